@@ -1,0 +1,28 @@
+/* What a course changes: the trace sets, the heap limit, the alignment and the score. */
+#ifndef CONFIG_H
+#define CONFIG_H
+
+/* The project's own traces, in the order that they run. */
+#define DEFAULT_TRACEFILES                                                                         \
+    "coalesce.rep", "alternate.rep", "random.rep", "grow.rep", "buffers.rep", "small.rep",         \
+        "phases.rep"
+
+/* The lab's traces, in the lab's order. They are not included: point -t at them. */
+#define LAB_TRACEFILES                                                                             \
+    "amptjp-bal.rep", "cccp-bal.rep", "cp-decl-bal.rep", "expr-bal.rep", "coalescing-bal.rep",     \
+        "random-bal.rep", "random2-bal.rep", "binary-bal.rep", "binary2-bal.rep",                  \
+        "realloc-bal.rep", "realloc2-bal.rep"
+
+/* The most that the heap may grow to, in bytes. */
+#define MAX_HEAP (20 * (1 << 20))
+
+/* Every payload's address must be a multiple of this. */
+#define ALIGNMENT 8
+
+/* Utilization's share of the score. Throughput has the rest. */
+#define UTIL_WEIGHT 0.60
+
+/* The throughput, in requests a second, that earns full marks in the course's Perf index. */
+#define AVG_LIBC_THRUPUT 600E3
+
+#endif

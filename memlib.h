@@ -1,0 +1,47 @@
+/* A simulated sbrk heap: one stretch of memory whose used part only grows. */
+#ifndef MEMLIB_H
+#define MEMLIB_H
+
+/* Hand-ins count on this header for these. */
+#include <stddef.h>
+#include <unistd.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Reserves an empty heap that can grow to config.h's MAX_HEAP, or exits if it cannot.
+ * Does nothing when there is a heap already. */
+void mem_init(void);
+
+/* Puts an empty heap on `size` bytes of the caller's memory, which may have any alignment.
+ * The heap starts at the first 8-byte boundary in it. */
+void mem_init_at(void *memory, size_t size);
+
+/* Forgets the heap, and releases it if mem_init reserved it. */
+void mem_deinit(void);
+
+/* Empties the heap. Its old bytes stay as they are. */
+void mem_reset_brk(void);
+
+/* Grows the heap by `incr` bytes and returns the first of them. A negative or too large increment
+ * sets errno to ENOMEM and returns (void *)-1. */
+void *mem_sbrk(int incr);
+
+/* The heap's first byte. */
+void *mem_heap_lo(void);
+
+/* The heap's last byte: one below mem_heap_lo() when it is empty. */
+void *mem_heap_hi(void);
+
+/* The heap's size in bytes. */
+size_t mem_heapsize(void);
+
+/* The system's page size in bytes. */
+size_t mem_pagesize(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+# What the shell suites share. They start in the project's root; $tmp is theirs to fill.
+tmp=$(mktemp -d) || exit
+trap 'rm -rf "$tmp"' EXIT
+
+# check FUNCTION [ARG...]: one test. It runs in a subshell and fails at its first failing command.
+# (The shell does not count "! command" or the left side of "&&" as failing: use the helpers below.)
+check() {
+    (
+        set -e
+        "$@"
+    ) >"$tmp/log" 2>&1
+    case $? in
+    0) echo "ok $*" ;;
+    77) echo "skip $*: $(tail -n 1 "$tmp/log")" ;;
+    *) echo "FAIL $*" && sed 's/^/    /' "$tmp/log" ;;
+    esac
+}
+
+# skip WHY, fail WHY: end the test.
+skip() { echo "$*" && exit 77; }
+fail() { echo "$*" && exit 1; }
+
+# needs TOOL...: skips the test unless each is installed.
+needs() {
+    for tool; do
+        command -v "$tool" >/dev/null || skip "needs $tool"
+    done
+}
+
+# exits STATUS COMMAND...: runs it, leaving what it printed in $tmp/out and $tmp/err.
+exits() {
+    wanted=$1 got=0
+    shift
+    "$@" >"$tmp/out" 2>"$tmp/err" || got=$?
+    [ $got = "$wanted" ] || fail "status $got, not $wanted, from: $*
+$(cat "$tmp/out" "$tmp/err")"
+}
+
+# has FILE PATTERN, lacks FILE PATTERN: FILE lies in $tmp, and PATTERN is an extended regex.
+has() { grep -Eq -- "$2" "$tmp/$1" || fail "no /$2/ in $1: $(cat "$tmp/$1")"; }
+lacks() { ! grep -Eq -- "$2" "$tmp/$1" || fail "/$2/ in $1: $(cat "$tmp/$1")"; }
