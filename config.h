@@ -5,7 +5,7 @@
 /* The project's own traces, in the order that they run. */
 #define DEFAULT_TRACEFILES                                                                         \
     "coalesce.rep", "alternate.rep", "random.rep", "grow.rep", "buffers.rep", "small.rep",         \
-        "phases.rep"
+        "mixed.rep", "phases.rep"
 
 /* The lab's traces, in the lab's order. They are not included: point -t at them. */
 #define LAB_TRACEFILES                                                                             \
