@@ -2,6 +2,7 @@
 #include "memlib.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ static char *reserved; /* what mem_init took from libc; NULL on a caller's memor
 static char *start;
 static size_t used;
 static size_t limit;
+static void (*on_sbrk)(int incr);
 
 void mem_init(void)
 {
@@ -40,6 +42,7 @@ void mem_deinit(void)
     free(reserved);
     reserved = start = NULL;
     used = limit = 0;
+    on_sbrk = NULL;
 }
 
 void mem_reset_brk(void)
@@ -49,13 +52,16 @@ void mem_reset_brk(void)
 
 void *mem_sbrk(int incr)
 {
-    if (incr < 0 || (size_t)incr > limit - used) {
-        errno = ENOMEM;
-        return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's own way to fail
-    }
-    char *const old_break = start + used;
-    used += (size_t)incr;
-    return old_break;
+    const size_t old_break = used;
+    const bool granted = incr >= 0 && (size_t)incr <= limit - used;
+    if (granted)
+        used += (size_t)incr;
+    if (on_sbrk != NULL)
+        on_sbrk(incr);
+    if (granted)
+        return start + old_break;
+    errno = ENOMEM;
+    return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's own way to fail
 }
 
 void *mem_heap_lo(void)
@@ -77,4 +83,9 @@ size_t mem_heapsize(void)
 size_t mem_pagesize(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void mem_observe(void (*observer)(int incr))
+{
+    on_sbrk = observer;
 }

@@ -40,6 +40,10 @@ size_t mem_heapsize(void);
 /* The system's page size in bytes. */
 size_t mem_pagesize(void);
 
+/* For the driver: has every mem_sbrk, granted or refused, call `observer` with its increment just
+ * before it returns. NULL ends that, and so does mem_deinit. */
+void mem_observe(void (*observer)(int incr));
+
 #ifdef __cplusplus
 }
 #endif

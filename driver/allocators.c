@@ -1,0 +1,85 @@
+#include "allocators.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mm.h"
+#include "util.h"
+
+/* jemalloc's thread-local data fits in a running program only if the loader left room for it, and
+ * the loader reads this setting only when a program starts. */
+static void restart_with_room_for_peers(char **argv)
+{
+    const char *const tunables = getenv("GLIBC_TUNABLES");
+    if (tunables != NULL && strstr(tunables, "optional_static_tls") != NULL)
+        return;
+    char *const wanted =
+        must_format("glibc.rtld.optional_static_tls=65536:%s", tunables != NULL ? tunables : "");
+    if (setenv("GLIBC_TUNABLES", wanted, true) == 0)
+        execv("/proc/self/exe", argv);
+    free(wanted); /* most libraries load without it, and one that does not will say so */
+}
+
+/* The simulated heap keeps its pages between replays, so the peers are asked to keep theirs. */
+static void keep_peers_warm(void)
+{
+    setenv("MALLOC_CONF", "dirty_decay_ms:-1,muzzy_decay_ms:-1", false);
+    setenv("TCMALLOC_RELEASE_RATE", "0", false);
+    setenv("MIMALLOC_PURGE_DELAY", "-1", false);
+    setenv("MIMALLOC_PAGE_RESET", "0", false);
+    setenv("MIMALLOC_ALLOW_DECOMMIT", "0", false);
+}
+
+/* Stores a function of the library's own in `*function`. dlsym alone would settle for libc's. */
+static bool find_function(void *library, const char *prefix, const char *name, void *function)
+{
+    char *const symbol = must_format("%s%s", prefix, name);
+    void *const address = dlsym(library, symbol);
+    free(symbol);
+    const struct link_map *map = NULL;
+    Dl_info owner;
+    if (address == NULL || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 ||
+        dladdr(address, &owner) == 0 || strcmp(owner.dli_fname, map->l_name) != 0)
+        return false;
+    memcpy(function, &address, sizeof address); /* ISO C has no cast from data to code */
+    return true;
+}
+
+static allocator_t load_peer(const char *path)
+{
+    static const char *const PREFIXES[] = {"mi_", "tc_", "je_", ""};
+    void *const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL)
+        errx(EXIT_TROUBLE, "cannot load %s: %s", path, dlerror());
+    allocator_t peer = {.name = basename(path), .library = path};
+    for (size_t i = 0; i < sizeof PREFIXES / sizeof *PREFIXES; i++)
+        if (find_function(library, PREFIXES[i], "malloc", &peer.allocate) &&
+            find_function(library, PREFIXES[i], "free", &peer.release) &&
+            find_function(library, PREFIXES[i], "realloc", &peer.resize))
+            return peer;
+    errx(EXIT_TROUBLE,
+         "cannot use %s: it does not define malloc, free and realloc, either plain "
+         "or with the prefix mi_, tc_ or je_",
+         path);
+}
+
+allocators_t allocators_load(const char *const *libraries, size_t count, char **argv)
+{
+    allocators_t allocators = {
+        .all = {[MM] = {"mm", mm_malloc, mm_free, mm_realloc, NULL},
+                [LIBC] = {"libc", malloc, free, realloc, NULL}},
+        .count = FIRST_PEER + count,
+    };
+    if (count != 0) {
+        keep_peers_warm();
+        restart_with_room_for_peers(argv);
+    }
+    for (size_t i = 0; i < count; i++)
+        allocators.all[FIRST_PEER + i] = load_peer(libraries[i]);
+    return allocators;
+}

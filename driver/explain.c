@@ -1,0 +1,287 @@
+#include "explain.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "config.h"
+#include "quote.h"
+#include "util.h"
+
+enum { MIB = 1 << 20, NEAR_NULL = 4096, NEAR_HEAP = 16 * MIB };
+
+typedef struct {
+    FILE *out;
+    const char *path;
+    const trace_t *trace;
+    const plan_t *plan;
+    const result_t *result;
+    const fault_t *fault;
+    position_t at;
+    uint32_t line;
+} story_t;
+
+static uint32_t id_of(const story_t *s, uint32_t slot)
+{
+    return s->trace->ids[slot];
+}
+
+/* ---- Addresses ---- */
+
+static bool near_heap(const story_t *s, uintptr_t address)
+{
+    return address - (s->result->heap_start - NEAR_HEAP) < s->result->heap_limit + 2 * NEAR_HEAP;
+}
+
+/* Whether just one half of a 64-bit address is that of an address in the heap. */
+static bool looks_truncated(const story_t *s, uint64_t address)
+{
+    const uint64_t start = s->result->heap_start;
+    if (sizeof(void *) < sizeof address || near_heap(s, (uintptr_t)address))
+        return false;
+    return (uint32_t)(address - start) <= s->result->heap_now || address >> 32 == start >> 32;
+}
+
+static void say_place(const story_t *s, uintptr_t address)
+{
+    const intptr_t offset = (intptr_t)(address - s->result->heap_start);
+    const size_t size = s->result->heap_now;
+    if (address < NEAR_NULL || -address < NEAR_NULL)
+        fprintf(s->out, "NULL%+" PRIdPTR ", outside the heap", (intptr_t)address);
+    else if (!near_heap(s, address))
+        fprintf(s->out, "address %#" PRIxPTR ", far outside the heap", address);
+    else if (offset < 0)
+        fprintf(s->out, "heap offset %" PRIdPTR ", before the heap's start", offset);
+    else if ((size_t)offset >= size)
+        fprintf(s->out, "heap offset %" PRIdPTR ", past the break at %zu", offset, size);
+    else
+        fprintf(s->out, "heap offset %" PRIdPTR, offset);
+}
+
+/* ---- The first line ---- */
+
+static void say_call(const story_t *s)
+{
+    const op_t op = *s->at.op;
+    if (s->at.activity == IN_INIT) {
+        fputs("mm_init", s->out);
+        return;
+    }
+    if (s->at.allocator == MM)
+        fputs("mm_", s->out);
+    else
+        fprintf(s->out, "%s's ", s->plan->allocators.all[s->at.allocator].name);
+    const uint32_t id = id_of(s, op.slot);
+    if (op.slot == NULL_SLOT)
+        fputs("free(NULL)", s->out);
+    else if (op.kind == OP_FREE)
+        fprintf(s->out, "free(block %" PRIu32 ")", id);
+    else if (op.kind == OP_REALLOC)
+        fprintf(s->out, "realloc(block %" PRIu32 ", %" PRIu32 ")", id, op.size);
+    else
+        fprintf(s->out, "%s%" PRIu32 ") for block %" PRIu32,
+                op.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", op.size, id);
+}
+
+/* Whether the fault may be the work of an earlier request than the one at which it was found. */
+static bool cause_is_unknown(const story_t *s)
+{
+    const fault_kind_t kind = s->fault->kind;
+    const bool abrupt = kind == FAULT_CRASH || kind == FAULT_EXIT;
+    if (kind == FAULT_DAMAGE || kind == FAULT_STRAY)
+        return s->fault->noticed_line == 0 && s->at.activity != IN_INIT;
+    return s->at.op->kind == OP_WRITE || (abrupt && s->at.activity == IN_DRIVER);
+}
+
+static void say_actor(const story_t *s)
+{
+    if (cause_is_unknown(s)) {
+        fputs("something at or before this line", s->out);
+        return;
+    }
+    if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
+        fputs("mm_check, called after ", s->out);
+    say_call(s);
+    if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
+        fputc(',', s->out);
+}
+
+static void say_heap_limit(const story_t *s)
+{
+    const result_t *const result = s->result;
+    if (result->refused_sbrk != 0)
+        fprintf(s->out, ": %smem_sbrk(%d) was refused",
+                result->refused_sbrk > 0 ? "out of memory, as " : "", result->refused_sbrk);
+    fprintf(s->out, "; the heap has %zu bytes, and its limit is ", result->heap_now);
+    if (result->heap_limit % MIB == 0)
+        fprintf(s->out, "%zu MiB", result->heap_limit / MIB);
+    else
+        fprintf(s->out, "%zu bytes", result->heap_limit);
+    fputs(" (see --heap)", s->out);
+}
+
+static void say_damage(const story_t *s)
+{
+    const fault_t *const fault = s->fault;
+    const bool own = s->at.op->kind == OP_REALLOC && s->at.op->slot == fault->victim.slot;
+    fprintf(s->out, "%s byte %" PRIuPTR " of block %" PRIu32 "'s payload, at ",
+            own ? "did not preserve" : "overwrote",
+            fault->address - (uintptr_t)fault->victim.payload, id_of(s, fault->victim.slot));
+    say_place(s, fault->address);
+    fprintf(s->out, " (0x%02x became 0x%02x)", fault->wanted, fault->found);
+}
+
+static void say_crash(const story_t *s)
+{
+    const char *const name = sigabbrev_np(s->fault->code);
+    fprintf(s->out, "crashed with SIG%s (%s)", name != NULL ? name : "RT",
+            strsignal(s->fault->code));
+    if (s->fault->has_address) {
+        fputs(" at ", s->out);
+        say_place(s, s->fault->address);
+    } else if (s->fault->code == SIGSEGV) {
+        fputs(" at no valid address, far outside the heap", s->out);
+    }
+}
+
+static void say_deed(const story_t *s)
+{
+    FILE *const out = s->out;
+    switch (s->fault->kind) {
+    case FAULT_NONE:
+        break;
+    case FAULT_INIT:
+    case FAULT_NULL:
+        fputs(s->fault->kind == FAULT_INIT ? "failed" : "returned NULL", out);
+        say_heap_limit(s);
+        break;
+    case FAULT_MISALIGNED:
+        fprintf(out, "returned a payload that is not aligned to %d bytes", ALIGNMENT);
+        break;
+    case FAULT_OUTSIDE:
+        fprintf(out, "returned a payload that lies outside the heap's %zu bytes, in whole or part",
+                s->result->heap_now);
+        break;
+    case FAULT_OVERLAP:
+        fprintf(out, "returned a payload that overlaps block %" PRIu32,
+                id_of(s, s->fault->victim.slot));
+        break;
+    case FAULT_DAMAGE:
+        say_damage(s);
+        break;
+    case FAULT_STRAY:
+        fputs("wrote outside the heap, at ", out);
+        /* The heap may have grown over the place since. */
+        if (s->fault->address - s->result->heap_start < s->result->heap_now)
+            fputs("what was then past the break: ", out);
+        say_place(s, s->fault->address);
+        break;
+    case FAULT_CHECK:
+        fputs("returned 0: the heap is inconsistent", out);
+        break;
+    case FAULT_CRASH:
+        say_crash(s);
+        break;
+    case FAULT_EXIT:
+        fprintf(out, "called exit(%d)", s->fault->code);
+        break;
+    case FAULT_HANG:
+        fprintf(out, "hung: it timed out after %g s (see --timeout)", s->plan->timeout);
+        break;
+    }
+}
+
+/* ---- The lines under it ---- */
+
+static void say_request(const story_t *s)
+{
+    fprintf(s->out, "\n    %s:%" PRIu32 ": %s", s->path, s->line,
+            s->at.activity == IN_INIT ? "before " : "");
+    trace_print_op(s->out, s->trace, *s->at.op);
+}
+
+static void say_block(const story_t *s, const block_t *block)
+{
+    if (block->born == 0 || block->payload == NULL)
+        return;
+    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", id_of(s, block->slot),
+            block->size);
+    say_place(s, (uintptr_t)block->payload);
+    fprintf(s->out, ", allocated at line %" PRIu32, block->born);
+    if (block->resized != 0)
+        fprintf(s->out, ", resized at line %" PRIu32, block->resized);
+}
+
+static void say_hints(const story_t *s)
+{
+    static const char *const PASSES[] = {[PASS_SECOND] = "the second pass",
+                                         [PASS_TIMED] = "the timed pass",
+                                         [PASS_LAST] = "the pass after timing"};
+    const fault_t *const fault = s->fault;
+    if (fault->noticed_line > s->line)
+        fprintf(s->out, "\n    This came to light at line %" PRIu32 ".", fault->noticed_line);
+    if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
+        fprintf(s->out,
+                "\n    The first pass was right, and this is %s: does mm_init reset "
+                "every global?",
+                PASSES[s->at.pass]);
+
+    const bool wild = fault->kind == FAULT_CRASH && fault->code == SIGSEGV && !fault->has_address;
+    const uintptr_t address =
+        fault->has_address ? fault->address : (uintptr_t)s->result->subject.payload;
+    if (looks_truncated(s, address))
+        fputs("\n    That address looks truncated to 32 bits: try make BITS=32.", s->out);
+    else if (wild && sizeof(void *) > sizeof(uint32_t))
+        fputs("\n    If the allocator keeps pointers in 4-byte slots, try make BITS=32.", s->out);
+}
+
+static void say_command(const story_t *s)
+{
+    const plan_t *const plan = s->plan;
+    fputs("\n    gdb --args ", s->out);
+    quote_shell(s->out, program_invocation_name);
+    fputs(" --no-fork", s->out);
+    if (s->at.activity != IN_INIT && s->at.op->kind != OP_WRITE && s->at.pass != PASS_TIMED)
+        fprintf(s->out, " --break %" PRIu32, s->line);
+    if (plan->check_every != 0)
+        fputs(" --check", s->out);
+    if (plan->heap_limit != 0)
+        fprintf(s->out, " --heap %zu", plan->heap_limit);
+    if (plan->touch)
+        fputs(" --touch", s->out);
+    if (s->at.allocator >= FIRST_PEER) {
+        fputs(" --vs ", s->out);
+        quote_shell(s->out, plan->allocators.all[s->at.allocator].library);
+    }
+    fputs(" -f ", s->out);
+    quote_shell(s->out, s->path);
+}
+
+char *explain_fault(size_t number, const char *path, const trace_t *trace, const plan_t *plan,
+                    const result_t *result)
+{
+    char *message = NULL;
+    size_t length = 0;
+    const story_t s = {.out = must_have(open_memstream(&message, &length)),
+                       .path = path,
+                       .trace = trace,
+                       .plan = plan,
+                       .result = result,
+                       .fault = &result->fault,
+                       .at = result->at,
+                       .line = trace_line(trace, result->at.op)};
+
+    fprintf(s.out, "ERROR [trace %zu, line %" PRIu32 "]: ", number, s.line);
+    say_actor(&s);
+    fputc(' ', s.out);
+    say_deed(&s);
+    say_request(&s);
+    say_block(&s, &result->subject);
+    if (result->fault.victim.born != result->subject.born)
+        say_block(&s, &result->fault.victim);
+    say_hints(&s);
+    say_command(&s);
+    must_close(s.out, "a message");
+    return message;
+}

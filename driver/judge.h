@@ -1,0 +1,16 @@
+/* Gives the verdict on one trace: check, check again, time, and check once more. */
+#ifndef DRIVER_JUDGE_H
+#define DRIVER_JUDGE_H
+
+#include "plan.h"
+
+/* The most that the heap may grow to for this trace. */
+size_t judge_heap_limit(const trace_t *trace, const plan_t *plan);
+
+/* Runs the trace up to its first fault. The result points into the trace. */
+result_t judge_run(const trace_t *trace, const plan_t *plan);
+
+/* The same, but a fault that can come to light late is traced to the request that caused it. */
+result_t judge_trace(const trace_t *trace, const plan_t *plan);
+
+#endif

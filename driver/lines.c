@@ -1,0 +1,68 @@
+#include "lines.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+bool lines_refuse(lines_t *lines, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it overlooks va_start
+    vsnprintf(lines->remark->text, sizeof lines->remark->text, format, arguments);
+    va_end(arguments);
+    lines->remark->line = lines->number;
+    lines->refused = true;
+    return false;
+}
+
+/* Unlike getline, this stops early in a file that is not text, however large that is. */
+static bool read_line(lines_t *lines)
+{
+    if (++lines->number > TRACE_MAX_LINES)
+        return lines_refuse(lines, "the file is over the limit of %d lines", TRACE_MAX_LINES);
+    size_t length = 0;
+    int c = 0;
+    while ((c = getc_unlocked(lines->file)) != EOF && c != '\n') {
+        if (c < ' ' && !isspace(c))
+            return lines_refuse(lines,
+                                "byte 0x%02x: this is a binary file, or UTF-16 text that "
+                                "should be saved as UTF-8",
+                                (unsigned)c);
+        if (length == TRACE_MAX_LINE_LENGTH)
+            return lines_refuse(lines, "the line is over the limit of %d bytes",
+                                TRACE_MAX_LINE_LENGTH);
+        lines->text[length++] = (char)c;
+        if (c == '\r' && ungetc(getc_unlocked(lines->file), lines->file) != '\n')
+            break; /* a carriage return alone ends a line too */
+    }
+    if (c == EOF && ferror(lines->file))
+        return lines_refuse(lines, "%s", strerror(errno));
+    lines->text[length] = '\0';
+    return c != EOF || length != 0;
+}
+
+static void split_line(lines_t *lines)
+{
+    char *rest = lines->text;
+    if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        rest += strlen(BYTE_ORDER_MARK);
+    *strchrnul(rest, '#') = '\0';
+    lines->word_count = 0;
+    for (const char *word; lines->word_count < MAX_WORDS && (word = strsep(&rest, " \t\r\v\f"));)
+        if (*word != '\0')
+            lines->words[lines->word_count++] = word;
+}
+
+bool lines_next(lines_t *lines)
+{
+    while (read_line(lines)) {
+        split_line(lines);
+        if (lines->word_count != 0)
+            return true;
+    }
+    return false;
+}

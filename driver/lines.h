@@ -1,0 +1,25 @@
+/* Splits a text file into lines of words, leaving out comments and blank lines. */
+#ifndef DRIVER_LINES_H
+#define DRIVER_LINES_H
+
+#include "trace.h"
+
+enum { MAX_WORDS = 4 }; /* one more than any line of a trace has */
+
+typedef struct {
+    FILE *file;
+    remark_t *remark;
+    bool refused;
+    uint32_t number;
+    size_t word_count;
+    const char *words[MAX_WORDS];
+    char text[TRACE_MAX_LINE_LENGTH + 1];
+} lines_t;
+
+/* Moves to the next line that has words. Returns false at the end, and when it refuses the file. */
+bool lines_next(lines_t *lines);
+
+/* Refuses the file at the present line, and returns false. */
+__attribute__((format(printf, 2, 3))) bool lines_refuse(lines_t *lines, const char *format, ...);
+
+#endif

@@ -1,0 +1,64 @@
+#!/bin/sh
+# usage: rules.sh OBJECT SOURCE
+# Names each breach of the lab's rules in an unoptimised object with debug information.
+set -e
+object=$1
+export LC_ALL=C source="$2"
+entries=$(readelf --debug-dump=info "$object")
+symbols=$(nm --line-numbers "$object")
+
+# Variables with a fixed address, whose type is an aggregate under any typedefs and qualifiers.
+aggregates() {
+    printf '%s\n' "$entries" | awk '
+        /^ *<[0-9]+><[0-9a-f]+>:/ {
+            split($1, part, /[<>]/)
+            entry = order[++count] = "<0x" part[4] ">"
+            tag[entry] = $NF
+        }
+        { sub(/^ *<[0-9a-f]+>/, ""); sub(/:/, " ") }
+        $1 == "DW_AT_name" { name[entry] = $NF }
+        $1 == "DW_AT_decl_line" { line[entry] = $NF }
+        $1 == "DW_AT_type" { type[entry] = $NF }
+        $1 == "DW_AT_specification" { declaration[entry] = $NF }
+        $1 == "DW_AT_artificial" { artificial[entry] = 1 }
+        $1 == "DW_AT_location" && /DW_OP_addr|_tls_address/ { fixed[entry] = 1 }
+        $1 == "DW_AT_external" { external[entry] = 1 }
+        END {
+            for (i = 1; i <= count; i++) {
+                entry = order[i]
+                declared = entry in declaration ? declaration[entry] : entry
+                if (!(entry in fixed) || entry in artificial || !(declared in name))
+                    continue
+                if (name[declared] == "team" && declared in external)
+                    continue
+                t = type[declared]
+                while (tag[t] ~ /typedef|const|volatile|atomic/)
+                    t = type[t]
+                kind = tag[t] ~ /array/ ? "array" : tag[t] ~ /structure/ ? "struct" : \
+                       tag[t] ~ /union/ ? "union" : ""
+                if (kind != "")
+                    printf "%s:%s: %s is a global or static %s\n", ENVIRON["source"],
+                        line[entry in line ? entry : declared], name[declared], kind
+            }
+        }'
+}
+
+# Calls that manage memory; and compound literals, which have a symbol but no debug information.
+forbidden() {
+    printf '%s\n' "$symbols" | awk '
+        BEGIN {
+            calls = "^_*(libc_)?(malloc|calloc|realloc|reallocarray|c?free|free_(aligned_)?sized|" \
+                "p?valloc|aligned_alloc|(posix_)?memalign|malloc_[a-z_]*|mallopt|s?brk|" \
+                "mmap(64)?|munmap|mremap|mprotect|madvise|shm(get|at|dt|_open)|syscall|" \
+                "strn?dup|wcsdup|v?asprintf|open_memstream|mem_init_at|mem_observe)$"
+        }
+        { place = ENVIRON["source"] (match($0, /:[0-9]+$/) ? substr($0, RSTART) : "") }
+        $1 ~ /^[Uw]$/ && $2 ~ calls { print place ": " $2 " is a forbidden call" }
+        $3 ~ /^(__compound_literal|\.compoundliteral)/ {
+            print place ": a compound literal is a global array or struct"
+        }'
+}
+
+breaches=$(aggregates && forbidden)
+printf '%s\n' "${breaches:-$source keeps the rules}"
+[ -z "$breaches" ]

@@ -1,0 +1,150 @@
+/* It tries the trace without each half, then each quarter, and so on down to single requests, and
+ * keeps every cut after which the fault remains. A candidate is judged by reading the very text
+ * that would be saved. */
+#include "shrink.h"
+
+#include <stdlib.h>
+
+#include "config.h"
+#include "judge.h"
+#include "util.h"
+
+static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */
+
+typedef struct {
+    const char *path;
+    plan_t plan;
+    const result_t *failure;
+    progress_t *progress;
+    size_t attempts;
+    trace_t best;
+} shrinker_t;
+
+/* Copies the requests outside [from, to) that still make sense, and returns how many there are. */
+static size_t select_ops(const trace_t *trace, size_t from, size_t to, op_t *kept)
+{
+    bool *const live = must_calloc(trace->slot_count, sizeof *live);
+    size_t count = 0;
+    for (size_t i = 0; i < trace->op_count; i++) {
+        op_t op = trace->ops[i];
+        if (op.kind == OP_REALLOC && !live[op.slot] && op.size != 0)
+            op.kind = OP_MALLOC;
+        const bool needs_block =
+            op.kind == OP_REALLOC || (op.kind == OP_FREE && op.slot != NULL_SLOT);
+        if ((i >= from && i < to) || op.kind == OP_WRITE || needs_block != live[op.slot])
+            continue;
+        live[op.slot] = op_leaves_block(op);
+        kept[count++] = op;
+    }
+    free(live);
+    return count;
+}
+
+/* Prints the trace without [from, to). Only a classic trace gets the classic header, because the
+ * heap limit depends on it. */
+static void print_without(FILE *out, const trace_t *trace, size_t from, size_t to)
+{
+    op_t *const ops = must_calloc(trace->op_count, sizeof *ops);
+    const size_t count = select_ops(trace, from, to, ops);
+    size_t ids = 0;
+    for (size_t i = 0; i < count; i++)
+        if (ops[i].slot != NULL_SLOT)
+            ids = larger_of(ids, smaller_of(trace->ids[ops[i].slot], TRACE_MAX_REQUESTS - 1) + 1);
+    if (trace->classic)
+        fprintf(out, "%d\n%zu\n%zu\n1\n", MAX_HEAP, ids, count);
+    else
+        fprintf(out, "%zu\n%zu\n", ids, count);
+    for (size_t i = 0; i < count; i++) {
+        trace_print_op(out, trace, ops[i]);
+        fputc('\n', out);
+    }
+    free(ops);
+}
+
+static bool read_without(const trace_t *trace, size_t from, size_t to, trace_t *candidate)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = must_have(open_memstream(&text, &length));
+    print_without(out, trace, from, to);
+    must_close(out, "a trace");
+
+    FILE *const in = must_have(fmemopen(text, length, "r"));
+    remark_t remark;
+    const bool readable = trace_read(in, candidate, &remark);
+    fclose(in);
+    free(text);
+    return readable;
+}
+
+/* The same kind of fault; and if it is a crash, an exit or a hang, then in the same function. */
+static bool fails_alike(const result_t *a, const result_t *b)
+{
+    const fault_kind_t kind = a->fault.kind;
+    if (kind != b->fault.kind || a->fault.code != b->fault.code)
+        return false;
+    if (kind != FAULT_CRASH && kind != FAULT_EXIT && kind != FAULT_HANG)
+        return true;
+    return a->at.activity == b->at.activity &&
+           (a->at.activity != IN_REQUEST || a->at.op->kind == b->at.op->kind);
+}
+
+/* Makes `trace` without [from, to) the best so far if it still fails. That is saved at once, so an
+ * interrupted search loses nothing. */
+static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t to)
+{
+    trace_t candidate;
+    if (!read_without(trace, from, to, &candidate))
+        return false;
+    const result_t result = judge_run(&candidate, &s->plan);
+    const bool alike = fails_alike(&result, s->failure);
+    if (alike) {
+        FILE *const file = must_create(s->path);
+        print_without(file, &candidate, 0, 0);
+        must_close(file, s->path);
+        trace_free(&s->best);
+        s->best = candidate;
+    } else {
+        trace_free(&candidate);
+    }
+    s->progress(s->best.requests, ++s->attempts);
+    return alike;
+}
+
+/* Works from the end, so that a cut does not move the stretches that are still to be tried. */
+static bool cut_stretches(shrinker_t *s, size_t length)
+{
+    bool shrank = false;
+    for (size_t to = s->best.op_count; to > 0;) {
+        const size_t from = to - smaller_of(to, length);
+        shrank = try_without(s, &s->best, from, to) || shrank;
+        to = smaller_of(from, s->best.op_count);
+    }
+    return shrank;
+}
+
+size_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
+                    const result_t *failure, progress_t *progress)
+{
+    shrinker_t s = {.path = path, .plan = *plan, .failure = failure, .progress = progress};
+    s.plan.silent = true;
+    s.plan.check_every = plan->check_every != 0;
+    if (failure->at.pass < PASS_TIMED)
+        s.plan.allocators.count = 0;
+    if (failure->fault.kind == FAULT_HANG && plan->timeout > HANG_SECONDS)
+        s.plan.timeout = HANG_SECONDS;
+
+    const size_t after_fault = (size_t)(failure->at.op - trace->ops) + 1;
+    if (!try_without(&s, trace, after_fault, trace->op_count) && !try_without(&s, trace, 0, 0))
+        return 0;
+    for (bool shrank = true; shrank;) {
+        shrank = false;
+        for (size_t length = s.best.op_count; length > 1;) {
+            length = (smaller_of(length, s.best.op_count) + 1) / 2;
+            shrank = cut_stretches(&s, length) || shrank;
+        }
+    }
+    const size_t requests = s.best.requests;
+    trace_free(&s.best);
+    return requests;
+}

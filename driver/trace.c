@@ -1,0 +1,283 @@
+#include "trace.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ids.h"
+#include "lines.h"
+
+enum { FULL_HEADER = 4, SHORT_HEADER = 2, MAX_CMU_WEIGHT = 3 };
+
+typedef struct {
+    lines_t in;
+    trace_t *trace;
+    size_t capacity; /* of the trace's ops and lines */
+    id_table_t ids;
+    int64_t highest_id;
+    uint64_t live_bytes;
+    int64_t header[FULL_HEADER];
+    size_t header_count;
+    const int64_t *counts; /* the header's ids and requests, if there is a header */
+    bool sizes_repeat;     /* "a ID" means the last size given, as in CMU's traces of 2014 */
+    int64_t last_size;     /* -1 before the first */
+} reader_t;
+
+/* A number too large for the type becomes its largest, which is over every limit. */
+static bool parse_integer(const char *word, int64_t *value)
+{
+    char *end = NULL;
+    *value = strtoll(word, &end, 10);
+    return *end == '\0';
+}
+
+/* The line's first word in lower case if that is the letter of an op, and otherwise 0. */
+static int op_letter(const lines_t *in)
+{
+    const int letter = tolower((unsigned char)in->words[0][0]);
+    return in->words[0][1] == '\0' && strchr("afrw", letter) != NULL ? letter : 0;
+}
+
+/* ---- The header ---- */
+
+/* Gathers the numbers at the top. Returns whether a line follows them. */
+static bool read_header(reader_t *r)
+{
+    int64_t number = 0;
+    while (lines_next(&r->in)) {
+        if (!parse_integer(r->in.words[0], &number))
+            return true;
+        if (number < 0 || r->in.word_count != 1)
+            return lines_refuse(&r->in, "a header has one number a line, and none is negative");
+        if (r->header_count < FULL_HEADER)
+            r->header[r->header_count] = number;
+        r->header_count++;
+    }
+    return false;
+}
+
+static bool choose_dialect(reader_t *r)
+{
+    static const char *const AMOUNTS[] = {"", "one number",  "", "three numbers",
+                                          "", "five numbers"};
+    const size_t count = r->header_count;
+    if (count == 0)
+        return true;
+    if (count != FULL_HEADER && count != SHORT_HEADER)
+        return lines_refuse(&r->in, "the header above has %s; it should have four, two or none",
+                            count <= FULL_HEADER + 1 ? AMOUNTS[count] : "more than five numbers");
+    r->counts = count == FULL_HEADER ? r->header + 1 : r->header;
+    r->trace->classic = count == FULL_HEADER && r->header[0] > MAX_CMU_WEIGHT;
+    r->sizes_repeat = count == FULL_HEADER && !r->trace->classic && r->header[3] <= 1;
+    if (r->counts[0] > TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS)
+        return lines_refuse(&r->in,
+                            "the header above claims %" PRId64 " ids and %" PRId64
+                            " requests; the limit is %d of each",
+                            r->counts[0], r->counts[1], TRACE_MAX_REQUESTS);
+    return true;
+}
+
+/* Courses differ on whether unused ids and w lines count, so either way agrees with the body. */
+static void compare_counts(const reader_t *r, remark_t *remark)
+{
+    if (r->counts == NULL)
+        return;
+    const trace_t *const trace = r->trace;
+    const int64_t ids = r->counts[0];
+    const size_t requests = (size_t)r->counts[1];
+    const bool ids_agree = ids == r->highest_id + 1 || ids == r->ids.count;
+    if (!ids_agree || (requests != trace->requests && requests != trace->op_count))
+        snprintf(remark->text, sizeof remark->text,
+                 "the header says %" PRId64 " ids and %zu requests, but the body has %" PRId64
+                 " and %zu; going by the body",
+                 ids, requests, ids_agree ? ids : r->ids.count, trace->requests);
+}
+
+/* ---- The requests ---- */
+
+static bool parse_field(lines_t *in, size_t index, const char *name, int64_t limit, int64_t *value)
+{
+    if (index >= in->word_count)
+        return lines_refuse(in, "the %s is missing", name);
+    const char *const word = in->words[index];
+    if (!parse_integer(word, value))
+        return lines_refuse(in, "the %s '%.40s' is not a whole number", name, word);
+    if (*value < 0)
+        return lines_refuse(in, "the %s %.40s is negative", name, word);
+    if (*value > limit)
+        return lines_refuse(in, "the %s %.40s is over the limit of %" PRId64, name, word, limit);
+    return true;
+}
+
+static bool parse_size(reader_t *r, int letter, int64_t *size)
+{
+    if (letter == 'a' && r->in.word_count == 2 && r->sizes_repeat && r->last_size >= 0)
+        *size = r->last_size;
+    else if (!parse_field(&r->in, 2, "size", TRACE_MAX_SIZE, size))
+        return false;
+    if (letter != 'w')
+        r->last_size = *size;
+    return true;
+}
+
+static bool append(reader_t *r, op_t op)
+{
+    trace_t *const trace = r->trace;
+    if (trace->op_count == TRACE_MAX_REQUESTS)
+        return lines_refuse(&r->in, "the trace is over the limit of %d requests",
+                            TRACE_MAX_REQUESTS);
+    if (trace->op_count == r->capacity) {
+        r->capacity += r->capacity / 2 + 256;
+        op_t *const ops = reallocarray(trace->ops, r->capacity, sizeof *ops);
+        trace->ops = ops != NULL ? ops : trace->ops;
+        uint32_t *const lines = reallocarray(trace->lines, r->capacity, sizeof *lines);
+        trace->lines = lines != NULL ? lines : trace->lines;
+        if (ops == NULL || lines == NULL)
+            return lines_refuse(&r->in, "out of memory");
+    }
+    trace->ops[trace->op_count] = op;
+    trace->lines[trace->op_count++] = r->in.number;
+    trace->requests += op.kind != OP_WRITE;
+    return true;
+}
+
+/* Decides what a letter means for an id in its present state, or refuses it. */
+static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *op)
+{
+    const bool live = entry->state == ID_LIVE;
+    switch (letter) {
+    case 'a':
+        op->kind = OP_MALLOC;
+        return !live || lines_refuse(&r->in, "id %" PRIu32 " is already live", entry->id);
+    case 'r':
+        op->kind = live ? OP_REALLOC : OP_REALLOC_NULL;
+        return true;
+    case 'f':
+        *op = (op_t){.kind = OP_FREE, .slot = live ? op->slot : NULL_SLOT};
+        return entry->state != ID_FREED ||
+               lines_refuse(&r->in, "id %" PRIu32 " is freed a second time", entry->id);
+    default:
+        op->kind = OP_WRITE;
+        return (live && op->size <= entry->size) ||
+               lines_refuse(&r->in,
+                            "id %" PRIu32 " is not a live block of %" PRIu32 " bytes or more",
+                            entry->id, op->size);
+    }
+}
+
+/* Brings the id's state, the live bytes and their peak up to date. */
+static void account(reader_t *r, id_entry_t *entry, op_t op)
+{
+    if (op.kind == OP_WRITE || op.slot == NULL_SLOT)
+        return;
+    r->live_bytes = r->live_bytes - entry->size + op.size;
+    entry->size = op.size;
+    entry->state = op_leaves_block(op) ? ID_LIVE : op.kind == OP_FREE ? ID_FREED : ID_NULL;
+    if (r->live_bytes > r->trace->peak_bytes) {
+        r->trace->peak_bytes = r->live_bytes;
+        r->trace->peak_line = r->in.number;
+    }
+}
+
+static bool read_op(reader_t *r)
+{
+    lines_t *const in = &r->in;
+    const int letter = op_letter(in);
+    const size_t words = letter == 'f' ? 2 : 3;
+    if (letter == 0)
+        return lines_refuse(in, "unknown request '%.40s'; expected a, f, r or w, then a space",
+                            in->words[0]);
+    if (in->word_count > words)
+        return lines_refuse(in, "unexpected '%.40s' after the request", in->words[words]);
+    if (letter == 'f' && in->word_count == 2 && strcmp(in->words[1], "-1") == 0)
+        return append(r, (op_t){.kind = OP_FREE, .slot = NULL_SLOT});
+
+    int64_t id = 0;
+    int64_t size = 0;
+    if (!parse_field(in, 1, "id", UINT32_MAX, &id) ||
+        (letter != 'f' && !parse_size(r, letter, &size)))
+        return false;
+    const uint32_t slot = ids_slot(&r->ids, (uint32_t)id);
+    if (slot == 0)
+        return lines_refuse(in, "out of memory");
+    if (id > r->highest_id)
+        r->highest_id = id;
+
+    op_t op = {.slot = slot & ((1U << OP_SLOT_BITS) - 1), .size = (uint32_t)size};
+    if (!choose_kind(r, letter, &r->ids.entries[slot], &op))
+        return false;
+    account(r, &r->ids.entries[slot], op);
+    return append(r, op);
+}
+
+/* Keeps what the driver needs of the table of ids. */
+static bool keep_ids(reader_t *r)
+{
+    trace_t *const trace = r->trace;
+    trace->slot_count = r->ids.count + 1;
+    trace->ids = calloc(trace->slot_count, sizeof *trace->ids);
+    trace->leftovers = calloc(trace->slot_count, sizeof *trace->leftovers);
+    if (trace->ids == NULL || trace->leftovers == NULL)
+        return lines_refuse(&r->in, "out of memory");
+    for (uint32_t slot = 1; slot <= r->ids.count; slot++) {
+        trace->ids[slot] = r->ids.entries[slot].id;
+        if (r->ids.entries[slot].state == ID_LIVE)
+            trace->leftovers[trace->leftover_count++] = slot;
+    }
+    return true;
+}
+
+/* ---- The interface ---- */
+
+bool trace_read(FILE *file, trace_t *trace, remark_t *remark)
+{
+    *trace = (trace_t){0};
+    *remark = (remark_t){0};
+    reader_t r = {
+        .in = {.file = file, .remark = remark}, .trace = trace, .highest_id = -1, .last_size = -1};
+
+    bool more = read_header(&r) && choose_dialect(&r);
+    while (more)
+        more = read_op(&r) && lines_next(&r.in);
+    if (!r.in.refused && trace->requests == 0)
+        lines_refuse(&r.in, "the file ends before its first request");
+
+    if (!r.in.refused && keep_ids(&r))
+        compare_counts(&r, remark);
+    else
+        trace_free(trace);
+    ids_free(&r.ids);
+    return !r.in.refused;
+}
+
+void trace_free(trace_t *trace)
+{
+    free(trace->ops);
+    free(trace->lines);
+    free(trace->ids);
+    free(trace->leftovers);
+    *trace = (trace_t){0};
+}
+
+bool trace_begins(FILE *file)
+{
+    remark_t remark;
+    reader_t r = {.in = {.file = file, .remark = &remark}};
+    int64_t id = 0;
+    return read_header(&r) && op_letter(&r.in) != 0 && r.in.word_count >= 2 &&
+           parse_integer(r.in.words[1], &id);
+}
+
+void trace_print_op(FILE *out, const trace_t *trace, op_t op)
+{
+    static const char LETTERS[] = {[OP_MALLOC] = 'a',
+                                   [OP_FREE] = 'f',
+                                   [OP_REALLOC] = 'r',
+                                   [OP_REALLOC_NULL] = 'r',
+                                   [OP_WRITE] = 'w'};
+    const int64_t id = op.slot == NULL_SLOT ? -1 : (int64_t)trace->ids[op.slot];
+    fprintf(out, "%c %" PRId64, LETTERS[op.kind], id);
+    if (op.kind != OP_FREE)
+        fprintf(out, " %" PRIu32, op.size);
+}

@@ -1,0 +1,76 @@
+/* A trace in memory, and the reader that makes one from any of docs/traces.md's formats. */
+#ifndef DRIVER_TRACE_H
+#define DRIVER_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+    TRACE_MAX_REQUESTS = 50 * 1000 * 1000, /* and as many different ids */
+    TRACE_MAX_LINES = 2 * TRACE_MAX_REQUESTS,
+    TRACE_MAX_LINE_LENGTH = 4096,
+    TRACE_MAX_SIZE = 1 << 30,
+    OP_SLOT_BITS = 29,
+    NULL_SLOT = 0, /* never holds a block: free(NULL) frees this */
+};
+
+typedef enum {
+    OP_MALLOC,
+    OP_FREE,
+    OP_REALLOC,
+    OP_REALLOC_NULL, /* of an id that holds no block */
+    OP_WRITE,        /* uses a block's first bytes; the only one that is not a request */
+} op_kind_t;
+
+/* Eight bytes, because the timed loop streams through these. */
+typedef struct {
+    unsigned kind : 3;
+    unsigned slot : OP_SLOT_BITS; /* stands for the id */
+    uint32_t size;                /* 0 for a free */
+} op_t;
+
+typedef struct {
+    op_t *ops;
+    uint32_t *lines; /* of each op in the file */
+    size_t op_count;
+    size_t requests;
+    uint32_t *ids; /* of each slot */
+    size_t slot_count;
+    uint32_t *leftovers; /* the slots that are live at the end */
+    size_t leftover_count;
+    uint64_t peak_bytes;
+    uint32_t peak_line;
+    bool classic; /* has the course's own header */
+} trace_t;
+
+/* Why a trace was refused, or a warning about one that was read. Empty if there is neither. */
+typedef struct {
+    uint32_t line; /* of a refusal */
+    char text[200];
+} remark_t;
+
+/* Reads a whole trace, for trace_free to release. On false there is nothing to release. */
+bool trace_read(FILE *file, trace_t *trace, remark_t *remark);
+
+void trace_free(trace_t *trace);
+
+/* Whether the file has, after any comments and header, something that looks like a request. */
+bool trace_begins(FILE *file);
+
+/* Prints an op as a line of a trace, without the newline. */
+void trace_print_op(FILE *out, const trace_t *trace, op_t op);
+
+static inline uint32_t trace_line(const trace_t *trace, const op_t *op)
+{
+    return trace->lines[op - trace->ops];
+}
+
+/* Whether the op's slot holds a block after it. A block of size 0 counts, even if it is NULL. */
+static inline bool op_leaves_block(op_t op)
+{
+    return op.kind == OP_MALLOC || op.kind == OP_WRITE || op.size != 0;
+}
+
+#endif

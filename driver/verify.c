@@ -1,0 +1,256 @@
+#include "verify.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config.h"
+#include "fence.h"
+#include "mm.h"
+#include "optional.h"
+#include "pattern.h"
+#include "util.h"
+
+/* A larger block that realloc leaves in place is not compared until it moves, is freed or the
+ * trace ends. Otherwise growing it in small steps would take quadratic time. */
+enum { ALWAYS_COMPARED = 4096 };
+
+typedef struct {
+    const trace_t *trace;
+    const plan_t *plan;
+    const fault_t *suspect; /* the plan's, if it belongs to this pass */
+    pass_t pass;
+    result_t *result;
+    block_t *blocks; /* by slot */
+    uint8_t *taken;  /* for each ALIGNMENT bytes of the heap, whether a payload lies on them */
+    size_t requests; /* made so far */
+} verifier_t;
+
+static bool fail(verifier_t *v, fault_kind_t kind)
+{
+    v->result->fault.kind = kind;
+    v->result->heap_now = fence_heap_size();
+    return false;
+}
+
+static uint32_t present_line(const verifier_t *v)
+{
+    return trace_line(v->trace, v->result->at.op);
+}
+
+static size_t offset_of(const verifier_t *v, const block_t *block)
+{
+    return (uintptr_t)block->payload - v->result->heap_start;
+}
+
+/* ---- Where blocks lie ---- */
+
+static size_t units(size_t bytes)
+{
+    return (bytes + ALIGNMENT - 1) / ALIGNMENT;
+}
+
+/* Marks the block's bytes after its first `kept` as no longer taken. */
+static void vacate(verifier_t *v, const block_t *block, size_t kept)
+{
+    if (kept < block->size)
+        memset(v->taken + offset_of(v, block) / ALIGNMENT + units(kept), false,
+               units(block->size) - units(kept));
+}
+
+static block_t block_over(const verifier_t *v, size_t offset)
+{
+    const block_t *block = v->blocks;
+    while (offset - offset_of(v, block) >= block->size)
+        block++;
+    return *block;
+}
+
+/* Checks where a block lies, and marks its bytes after the first `kept` as taken. */
+static bool occupy(verifier_t *v, const block_t *block, size_t kept)
+{
+    const size_t offset = offset_of(v, block);
+    if (block->payload == NULL)
+        return fail(v, FAULT_NULL);
+    if ((uintptr_t)block->payload % ALIGNMENT != 0)
+        return fail(v, FAULT_MISALIGNED);
+    if (offset > fence_heap_size() || block->size > fence_heap_size() - offset)
+        return fail(v, FAULT_OUTSIDE);
+
+    uint8_t *const first = v->taken + offset / ALIGNMENT + units(kept);
+    const size_t count = units(block->size) - units(kept);
+    const uint8_t *const clash = memchr(first, true, count);
+    if (clash != NULL) {
+        v->result->fault.victim = block_over(v, (size_t)(clash - v->taken) * ALIGNMENT);
+        return fail(v, FAULT_OVERLAP);
+    }
+    memset(first, true, count);
+    return true;
+}
+
+/* ---- What was written ---- */
+
+static bool intact(verifier_t *v, const block_t *block, size_t from, size_t to)
+{
+    const size_t at = pattern_mismatch(block, v->pass, from, to);
+    if (at == to)
+        return true;
+    fault_t *const fault = &v->result->fault;
+    fault->victim = *block;
+    fault->address = (uintptr_t)(block->payload + at);
+    fault->found = block->payload[at];
+    fault->wanted = pattern_byte(block, v->pass, at);
+    return fail(v, FAULT_DAMAGE);
+}
+
+static bool fence_holds(verifier_t *v, bool thorough)
+{
+    const unsigned char *const breach =
+        fence_breach(thorough, v->suspect != NULL ? v->suspect->address : 0);
+    if (breach == NULL)
+        return true;
+    v->result->fault.address = (uintptr_t)breach;
+    return fail(v, FAULT_STRAY);
+}
+
+/* Watches the one byte that an earlier run found damaged, wherever realloc has taken it. */
+static bool suspect_intact(verifier_t *v)
+{
+    if (v->suspect == NULL || v->suspect->kind != FAULT_DAMAGE)
+        return true;
+    const block_t *const then = &v->suspect->victim;
+    const block_t *const now = &v->blocks[then->slot];
+    const size_t at = v->suspect->address - (uintptr_t)then->payload;
+    return now->born != then->born || at >= now->size || intact(v, now, at, at + 1);
+}
+
+/* ---- mm_check ---- */
+
+/* It is slow, so the later passes call it only at their end, unless they are looking for a fault.
+ */
+static bool check_is_due(const verifier_t *v)
+{
+    const uint32_t every = v->plan->check_every;
+    if (v->suspect != NULL && v->suspect->kind == FAULT_CHECK)
+        return present_line(v) > v->suspect->sound_line;
+    return every != 0 && (v->requests == v->trace->requests ||
+                          (v->pass == PASS_FIRST && v->requests % every == 0));
+}
+
+static bool check_passes(verifier_t *v)
+{
+    v->result->at.activity = IN_CHECK;
+    const bool consistent = optional_mm_check() != 0;
+    v->result->at.activity = IN_DRIVER;
+    if (!consistent)
+        return fail(v, FAULT_CHECK);
+    v->result->fault.sound_line = present_line(v);
+    return true;
+}
+
+/* ---- The replay ---- */
+
+static void *call_allocator(verifier_t *v, op_t op, void *old)
+{
+    void *payload = NULL;
+    fence_take_refusal();
+    if (present_line(v) == v->plan->break_line)
+        raise(SIGTRAP);
+    v->result->at.activity = IN_REQUEST;
+    if (op.kind == OP_MALLOC)
+        payload = mm_malloc(op.size);
+    else if (op.kind == OP_FREE)
+        mm_free(old);
+    else
+        payload = mm_realloc(old, op.size);
+    v->result->at.activity = IN_DRIVER;
+    v->result->refused_sbrk = fence_take_refusal();
+    return payload;
+}
+
+/* Every request turns an old block into a new one, though either may be absent. */
+static bool request(verifier_t *v, op_t op)
+{
+    const block_t old = v->blocks[op.slot];
+    const size_t kept = smaller_of(old.size, op.size);
+    if (!intact(v, &old, kept, old.size))
+        return false;
+
+    block_t new = {.payload = call_allocator(v, op, old.payload), .size = op.size, .slot = op.slot};
+    new.born = old.born != 0 ? old.born : present_line(v);
+    new.resized = old.born != 0 ? present_line(v) : 0;
+    if (!op_leaves_block(op))
+        new = (block_t){0};
+    if (new.payload != NULL)
+        v->result->subject = new;
+
+    const size_t unmoved = new.payload == old.payload ? kept : 0;
+    vacate(v, &old, unmoved);
+    v->blocks[op.slot] = (block_t){0};
+    if ((new.size != 0 && !occupy(v, &new, unmoved)) || !fence_holds(v, false) ||
+        (unmoved <= ALWAYS_COMPARED && !intact(v, &new, 0, kept)))
+        return false;
+    pattern_fill(&new, v->pass, kept);
+    v->blocks[op.slot] = new;
+    v->requests++;
+    return (!check_is_due(v) || check_passes(v)) && suspect_intact(v);
+}
+
+static bool step(verifier_t *v, const op_t *op)
+{
+    const block_t *const block = &v->blocks[op->slot];
+    v->result->at.op = op;
+    v->result->subject = *block;
+    if (!(op->kind == OP_WRITE ? intact(v, block, 0, op->size) : request(v, *op)))
+        return false;
+    if (v->plan->placements != NULL && v->pass == PASS_FIRST)
+        v->plan->placements[v->result->placed++] =
+            (placement_t){.offset = offset_of(v, block), .heap_bytes = fence_heap_size()};
+    return true;
+}
+
+static bool replay(verifier_t *v)
+{
+    const trace_t *const trace = v->trace;
+    v->result->at.activity = IN_INIT;
+    if (mm_init() < 0) {
+        v->result->refused_sbrk = fence_take_refusal();
+        return fail(v, FAULT_INIT);
+    }
+    if (!fence_holds(v, true))
+        return false;
+    v->result->at.activity = IN_DRIVER;
+
+    for (size_t i = 0; i < trace->op_count; i++)
+        if (!step(v, &trace->ops[i]))
+            return false;
+    for (size_t i = 0; i < trace->leftover_count; i++) {
+        const block_t *const block = &v->blocks[trace->leftovers[i]];
+        if (!intact(v, block, 0, block->size))
+            return false;
+    }
+    return fence_holds(v, true);
+}
+
+bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t *result)
+{
+    verifier_t v = {
+        .trace = trace,
+        .plan = plan,
+        .suspect = plan->suspect != NULL && plan->suspect->pass == pass ? plan->suspect : NULL,
+        .pass = pass,
+        .result = result,
+        .blocks = must_calloc(trace->slot_count, sizeof(block_t)),
+        .taken = must_calloc(units(result->heap_limit), sizeof(uint8_t)),
+    };
+    result->at = (position_t){.pass = pass, .replay = result->at.replay + 1, .op = trace->ops};
+    result->subject = (block_t){0};
+    result->fault = (fault_t){.pass = pass};
+    fence_reset(pass == PASS_SECOND ? FENCE_DOWN : FENCE_UP);
+
+    const bool passed = replay(&v);
+    result->heap_bytes = larger_of(result->heap_bytes, fence_heap_size());
+    free(v.blocks);
+    free(v.taken);
+    return passed;
+}

@@ -1,0 +1,11 @@
+/* A checked pass: replays a trace through mm.c, and trusts nothing that it does. */
+#ifndef DRIVER_VERIFY_H
+#define DRIVER_VERIFY_H
+
+#include "plan.h"
+
+/* Runs on the open fence's heap. Returns false at the first fault, which it leaves in the result.
+ */
+bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t *result);
+
+#endif
