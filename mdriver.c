@@ -59,7 +59,7 @@ static outcome_t run_trace(size_t number, const options_t *options, bool *failed
 
     if (result.fault.kind != FAULT_NONE) {
         outcome.error = explain_fault(number, path, &trace, plan, &result);
-        printf("%s\n", outcome.error);
+        printf("\n%s\n", outcome.error); /* the allocator may have left a line unfinished */
         const char *const small = options->shrink_path;
         if (small != NULL && !*failed_before)
             report_shrunk(small, trace.requests,

@@ -111,15 +111,13 @@ static void print_verdict(const score_t *score)
 void report_results(const options_t *options, const outcome_t *outcomes, size_t count,
                     const score_t *score)
 {
-    const bool compare = (options->show_libc || options->peer_count != 0) && score->valid != 0;
     if (options->show_libc)
         print_table(LIBC, outcomes, count, score);
     if (options->show_table || options->show_libc)
         print_table(MM, outcomes, count, score);
-    if (compare)
+    if ((options->show_libc || options->peer_count != 0) && score->valid != 0)
         print_comparison(&options->plan.allocators, outcomes, count, score->valid);
-    if (options->show_table || options->show_libc || compare)
-        putchar('\n');
+    putchar('\n');
     print_verdict(score);
     if (options->grade)
         printf("correct:%zu\nperfidx:%.0f\n", score->valid,

@@ -6,7 +6,24 @@ SUITES = $(TEST_PROGRAMS) $(wildcard tests/*_test.sh)
 $(TEST_PROGRAMS): %: %.o
 	$(LINK) $^ $(LDLIBS) -o $@
 
+$(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
+$(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/%.o,trace lines ids)
+
+# The driver's suites run it on allocators of their own, whatever mm.c holds.
+TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
+
+$(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(DRIVER_OBJECTS) $(BUILD)/tests/optional.o \
+		$(BUILD)/tests/allocators/%.o
+	$(LINK) $^ $(DRIVER_LIBS) -o $@
+
+$(BUILD)/tests/optional.o: driver/optional.c driver/optional.h mm.h $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -DMM_CHECK_HAS_LAB_TYPE -c $< -o $@
+
+# Its faults are for the driver to find, not a sanitizer.
+$(BUILD)/tests/allocators/broken.o: private TARGET_FLAGS += -fno-sanitize=all
+
 .PHONY: test
-test: $(TEST_PROGRAMS) ## run the tests
+test: $(TEST_PROGRAMS) $(TEST_DRIVERS) ## run the tests
 	@CC='$(CC)' BITS='$(BITS)' SANITIZE='$(SANITIZE)' BUILD='$(BUILD)' EMULATOR='$(EMULATOR)' \
 		tests/run.sh $(SUITES)

@@ -40,7 +40,8 @@ static void flip(volatile char *byte)
     *byte = (char)~*byte; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
-static char *at_address(uintptr_t address)
+/* volatile, or the compiler would see the fault too. */
+static char *at_address(volatile uintptr_t address)
 {
     return (char *)address; // NOLINT(performance-no-int-to-ptr)
 }
@@ -139,7 +140,7 @@ void *mm_malloc(size_t size)
 void mm_free(void *ptr)
 {
     if (is("free-scribbles") && previous != NULL && previous != ptr)
-        flip(previous);
+        *previous = 0;
     if (ptr == previous)
         previous = NULL;
     bump_free(ptr);

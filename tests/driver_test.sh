@@ -1,0 +1,271 @@
+# The driver's command line and reports, on allocators that are correct.
+. tests/lib.sh
+
+ring=$(cd "$BUILD/tests" && pwd)/mdriver-ring bump=${ring%ring}bump
+sample=tests/traces/classic.rep
+
+# The names in one of config.h's lists.
+listed() { sed -n "/define $1/,/^\$/p" config.h | grep -o '"[^"]*"' | tr -d '"'; }
+
+# fill FOLDER LIST: a small trace under each of the list's names.
+fill() {
+    mkdir -p "$1"
+    for name in $(listed "$2"); do echo 'a 0 8' >"$1/$name"; done
+}
+
+prints_the_courses_lines() {
+    # By hand: the bump allocator takes 112 + 64 + 312 + 16 bytes, and 350 / 504 is 69.4%.
+    exits 0 "$bump" -vgf $sample
+    has out '^Results for mm malloc:$'
+    has out '^trace +valid +util +ops +secs +Kops +name$'
+    has out '^ 0 +yes +69\.4% +7 +0\.[0-9]*[1-9][0-9]* +[0-9]+  classic\.rep$'
+    has out '^Total +69\.4% +7 +[0-9.]+ +[0-9]+$'
+    has out '^Perf index = 42 \(util\) \+ [0-9]+ \(thru\) = [0-9]+/100$'
+    has out '^Against libc: 42 \(util\) \+ [0-9]+ \(thru\) = [0-9]+/100'
+    counts out 'correct:' 1
+    index=$(sed -n 's|^Perf index.*= \(.*\)/100|\1|p' "$tmp/out")
+    [ "$(tail -n 2 "$tmp/out" | tr '\n' ' ')" = "correct:1 perfidx:$index " ]
+}
+
+utilization_is_the_plain_mean() {
+    echo 'a 0 8' >"$tmp/half.rep"
+    exits 0 "$bump" --verbose --file "$PWD/$sample" "$tmp/half.rep"
+    has out '^ 1 +yes +50\.0% +1 '
+    has out '^Total +59\.7% +8 '
+}
+
+says_little_unless_asked() {
+    exits 0 "$ring" -f $sample
+    has out '^Team Name:next-fit ring$'
+    lacks out 'Results|Reading|correct'
+    lacks err .
+    exits 0 "$ring" -aVlf $sample
+    lacks out 'Team|Member'
+    has out "^Reading tracefile: $sample"
+    has out '^Results for libc malloc:$'
+    has out '^ 0 +yes +- +7 '
+}
+
+a_missing_team_is_only_a_warning() {
+    exits 0 "$bump" -f $sample
+    has err 'warning: .*team'
+    exits 0 "$bump" -af $sample
+    lacks err .
+}
+
+help_and_manual_list_the_same_options() {
+    exits 0 "$ring" --version
+    has out '^mdriver \(malloclab\) [0-9]+\.[0-9]+'
+    exits 0 "$ring" -h
+    grep -o -- '--[a-z-]*' "$tmp/out" | sort -u >"$tmp/helped"
+    grep '^| `-' docs/driver.md | cut -d '|' -f 2 | grep -o -- '--[a-z-]*' | sort -u >"$tmp/manual"
+    has helped shrink
+    diff "$tmp/helped" "$tmp/manual"
+}
+
+# refuses PATTERN ARG...
+refuses() {
+    pattern=$1
+    shift
+    exits 2 "$bump" -af $sample "$@"
+    has err "$pattern"
+}
+
+bad_options_are_refused() {
+    refuses 'try .* --help' -x
+    refuses 'needs a size' --heap 12X
+    refuses 'needs a size' --heap 0
+    refuses 'more than this build' --heap 1e30
+    refuses 'needs seconds' --timeout -1
+    refuses 'needs seconds' --timeout nan
+    refuses 'whole number' --check=0
+    refuses 'non-static .int mm_check\(void\)' --check
+    refuses 'classic.rep:2: there is no request here' --break 2
+    refuses 'leave out --no-fork' --no-fork --shrink "$tmp/small.rep"
+    refuses 'draws one trace' -f $sample --map "$tmp/map.svg"
+    refuses 'a file each' --map "$tmp/both" --shrink "$tmp/both"
+    refuses 'cannot write' --map "$tmp/nowhere/map.svg"
+    refuses 'cannot write' --map /dev/full
+}
+
+an_output_never_replaces_a_trace() {
+    cp $sample "$tmp/mine.rep"
+    ln -s mine.rep "$tmp/link"
+    for option in --map --shrink; do
+        exits 2 "$ring" -f "$tmp/mine.rep" $option "$tmp/link"
+        has err 'would overwrite'
+    done
+    cmp $sample "$tmp/mine.rep"
+}
+
+every_sample_has_its_right_values() {
+    exits 0 "$ring" --json --check --touch -t tests/traces
+    has err '^Using every trace in tests/traces$'
+    lacks err warning
+    counts out '"name": ".*"valid": true, "requests": 7, "peak_bytes": 350,' 7
+    [ "$(grep -o '"file": "[^"]*' "$tmp/out" | sed 's|.*/||' | tr '\n' ' ')" = \
+        'classic.rep cmu2014.rep cmu2016.rep mit stanford.script two-number.rep windows.rep ' ]
+}
+
+a_folder_runs_the_first_whole_set() {
+    fill "$tmp/set" LAB_TRACEFILES
+    echo 'not a trace' >"$tmp/set/other.rep"
+    exits 0 "$ring" -vgt "$tmp/set/"
+    has out "^Using the lab's traces in"
+    [ "$(awk '/ yes / { print $NF }' "$tmp/out")" = "$(listed LAB_TRACEFILES)" ]
+    fill "$tmp/set" DEFAULT_TRACEFILES
+    exits 0 "$ring" -vt "$tmp/set"
+    has out '^Using the default traces in'
+    mkdir "$tmp/empty"
+    exits 2 "$ring" -t "$tmp/empty"
+    has err 'no traces in'
+    exits 2 "$ring" -t "$tmp/absent"
+    has err 'absent: No such file'
+}
+
+finds_its_own_traces_from_any_folder() {
+    mkdir -p "$tmp/prefix/bin" "$tmp/prefix/share/malloclab/traces"
+    cp $sample "$tmp/prefix/share/malloclab/traces"
+    cp "$ring" "$tmp/prefix/bin/mdriver"
+    cd /
+    exits 0 "$tmp/prefix/bin/mdriver" -v
+    has out 'yes.*classic.rep'
+    mv "$tmp/prefix/share/malloclab/traces" "$tmp/prefix/bin"
+    exits 0 "$tmp/prefix/bin/mdriver"
+    has out 'Using .*prefix/bin/traces$'
+    rm -r "$tmp/prefix/bin/traces"
+    exits 2 "$tmp/prefix/bin/mdriver"
+    has err 'name a folder with -t'
+}
+
+a_bad_file_fails_alone_even_when_grading() {
+    printf 'a 0 8\nf 0\nf 0\n' >"$tmp/twice.rep"
+    printf 'a 0 1000000000\na 1 1000000000\n' >"$tmp/giant.rep"
+    printf '1\n9\na 0 8\n' >"$tmp/cut.rep"
+    exits 2 "$ring" -vg "$tmp/twice.rep" "$tmp/absent.rep" "$tmp/giant.rep" tests "$tmp/cut.rep"
+    has err 'twice.rep:3: id 0 is freed a second time'
+    has err 'absent.rep: No such file'
+    has err 'giant.rep:2: .*limit of 1073741824'
+    has err 'tests:1: Is a directory'
+    counts err 'cut.rep: warning: .* 9 requests.* 1' 1
+    has out '^ 4 +yes'
+    has out '^Terminated with 4 errors$'
+    has out '^perfidx:0$'
+}
+
+refusals_need_little_memory() {
+    [ -z "$SANITIZE" ] || skip 'a sanitizer cannot start under ulimit -v'
+    printf '99\n4000000000\n4000000000\n1\na 0 8\n' >"$tmp/claims.rep"
+    printf '99\n50000000\n1\n1\na 4000000000 8\n' >"$tmp/sparse.rep"
+    ulimit -v 65536
+    exits 2 "$ring" "$tmp/claims.rep" /dev/zero "$ring"
+    has err 'claims.rep:5: .*limit is 50000000'
+    counts err ':1: .*binary file' 2
+    exits 0 "$ring" "$tmp/sparse.rep"
+    exits 2 "$ring" --heap 1G $sample
+    has err 'cannot reserve a heap'
+}
+
+# limit_is TEXT HEADER PEAK [OPTION...]: asks the bump allocator for the peak, over and over.
+limit_is() {
+    limit=$1 header=$2 peak=$3
+    shift 3
+    { printf %b "$header" && for i in 1 2 3 4 5 6 7 8; do echo "r 0 $peak"; done; } >"$tmp/t.rep"
+    exits 1 "$bump" -a "$@" "$tmp/t.rep"
+    has out "^ERROR .*returned NULL: out of memory.* limit is $limit "
+}
+
+the_heap_limit_follows_the_trace() {
+    limit_is '20 MiB' '99\n1\n8\n1\n' 16777216
+    limit_is '100 MiB' '99\n1\n8\n1\n' 16777217
+    limit_is '100 MiB' '1\n1\n8\n1\n' 16777216
+    limit_is '120 MiB' '' 41943040
+    limit_is '1536 bytes' '99\n1\n8\n1\n' 1000 --heap 1.5KiB
+    limit_is '2 MiB' '' 1000000 --heap=2m
+}
+
+names_stay_text_in_json_and_svg() {
+    needs python3
+    odd=$(printf '%s/<a> & "b" \\ \303\251\360\237\230\200\t\377.rep' "$tmp")
+    cp $sample "$odd"
+    exits 0 "$bump" --json -vg --map "$tmp/map.svg" -f "$odd"
+    python3 -c 'import json, sys, xml.etree.ElementTree as xml
+report = json.load(open(sys.argv[1]))
+trace, = report["traces"]
+assert trace["name"] == "<a> & \"b\" \\ \xe9\U0001f600\t\ufffd.rep"
+assert (trace["heap_bytes"], trace["error"]) == (504, None) and trace["seconds"] > 0
+assert abs(trace["util"] - 350 / 504) < 1e-9 and 42 <= report["perf_index"] <= 82
+assert "<a> & \"b\" \\ \xe9" in "".join(xml.parse(sys.argv[2]).getroot().itertext())
+' "$tmp/out" "$tmp/map.svg"
+}
+
+the_map_shows_where_blocks_lay() {
+    # 800 bytes make rows of 5. Block 0 fills rows 2 to 79 for two requests, and block 1 the rest.
+    printf 'a 0 392\na 1 392\nf 0\n' >"$tmp/two.rep"
+    exits 0 "$bump" --map "$tmp/map.svg" "$tmp/two.rep"
+    has map.svg '98\.0% utilization of a heap of 800 bytes<'
+    has map.svg 'peak: 784 live bytes at line 2<'
+    has map.svg "opacity='1.000' d='M0 0M0 2h2v1H0z.*M0 79h2v1H0zM1 82h2v1H1z.*M1 159h2v1H1z'"
+}
+
+the_map_of_a_long_trace_stays_small() {
+    awk 'BEGIN { for (i = 0; i < 50000; i++) print "a", i, 1 + i * i % 60 "\nf", int(i / 2) * 2 + 50000 * (i % 2) }' >"$tmp/long.rep"
+    exits 0 "$bump" --map "$tmp/map.svg" "$tmp/long.rep"
+    has map.svg '>100000<'
+    [ "$(wc -c <"$tmp/map.svg")" -lt 2000000 ]
+}
+
+# library NAME SOURCE: builds $tmp/NAME.
+library() {
+    printf '#include <stdlib.h>\n%s\n' "$2" | $CC ${BITS:+-m$BITS} -w -shared -fPIC -x c - -o "$tmp/$1"
+}
+passes_on='void *je_realloc(void *p, size_t n) { return realloc(p, n); }
+    void *je_malloc(size_t n) { return malloc(n); }'
+
+another_allocator_is_timed_beside_ours() {
+    library libpeer.so "$passes_on void je_free(void *p) { free(p); }"
+    exits 0 "$ring" --vs "$tmp/libpeer.so" --json tests/traces/stanford.script
+    has out '"name": "libpeer.so", "seconds": [1-9]'
+    has err '^ +mm +libc +libpeer.so +name$'
+    has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed over each"
+
+    mkdir "$tmp/bench" && cp $sample "$tmp/bench"
+    exits 0 sh driver/bench.sh "$bump" "$tmp/bench" "$tmp/libpeer.so" libabsent.so
+    has out '^Left out libabsent.so'
+    counts out '^\| Trace \| Utilization \| mm \| libc \| peer \|$' 2
+    counts out '^\| (classic.rep|Mean.*) \| 69.4% (\| [0-9.]+ ){3}\|$' 4
+}
+
+touch_writes_payloads_and_a_peers_crash_is_its_own() {
+    library libspy.so "$passes_on void je_free(void *p) { if (p && *(char *)p == 1) abort(); free(p); }"
+    printf 'r 0 64\nf 0\n' >"$tmp/one.rep"
+    exits 1 "$ring" --touch --vs "$tmp/libspy.so" "$tmp/one.rep"
+    has out "^ERROR .*line 2.*libspy.so's free\\(block 0\\) crashed with SIGABRT"
+    has out 'gdb .* --touch --vs .*libspy.so'
+}
+
+a_library_without_an_allocator_is_refused() {
+    library libhalf.so "$passes_on"
+    refuses 'does not define malloc, free and realloc' --vs "$tmp/libhalf.so"
+    refuses 'cannot load libabsent.so' --vs libabsent.so
+}
+
+check prints_the_courses_lines
+check utilization_is_the_plain_mean
+check says_little_unless_asked
+check a_missing_team_is_only_a_warning
+check help_and_manual_list_the_same_options
+check bad_options_are_refused
+check an_output_never_replaces_a_trace
+check every_sample_has_its_right_values
+check a_folder_runs_the_first_whole_set
+check finds_its_own_traces_from_any_folder
+check a_bad_file_fails_alone_even_when_grading
+check refusals_need_little_memory
+check the_heap_limit_follows_the_trace
+check names_stay_text_in_json_and_svg
+check the_map_shows_where_blocks_lay
+check the_map_of_a_long_trace_stays_small
+check another_allocator_is_timed_beside_ours
+check touch_writes_payloads_and_a_peers_crash_is_its_own
+check a_library_without_an_allocator_is_refused

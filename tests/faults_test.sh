@@ -1,0 +1,204 @@
+# The driver fails each broken allocator, at the right line and for the right reason.
+. tests/lib.sh
+
+broken=$BUILD/tests/mdriver-broken
+sample=tests/traces/classic.rep
+
+# The request of 77 bytes, on line 4, sets off most of the flaws.
+trace=$tmp/bait.rep
+printf '%s\n' 'a 7 40' 'a 8 24' 'a 200 16' 'a 9 77' 'a 10 8' 'f 8' 'r 7 9000' 'r 7 8000' 'f 200' \
+    'f 9' 'f 7' >"$trace"
+
+# The same in the midst of two thousand harmless requests.
+awk 'function noise(from) { for (i = from; i < from + 500; i++) print "a", i, 8 + i % 9 * 8 }
+    NR == 1 { noise(1000) } NR == 7 { noise(2000) } { print }
+    END { for (i = 1000; i < 1500; i++) print "f", i "\nf", i + 1000 }' "$trace" >"$tmp/long.rep"
+
+# fails FLAW LINE PATTERN [OPTION...]: the verdict; and that --shrink keeps the cause.
+fails() {
+    export FAULT="$1"
+    line=$2 pattern=$3
+    shift 3
+    exits 1 "$broken" -a "$@" -f "$trace"
+    has out "^ERROR \\[trace 0, line $line\\]: $pattern"
+    has out "^    $trace:$line: "
+    has out "^    gdb --args $broken --no-fork .*-f $trace\$"
+    has out '^Terminated with 1 errors$'
+    cp "$tmp/out" "$tmp/verdict"
+
+    case $FAULT in hang | timed-* | tenth-init) long=$trace ;; *) long=$tmp/long.rep ;; esac
+    export ASAN_OPTIONS=detect_leaks=0 # for speed
+    exits 1 "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
+    has out '^Shrank [0-9]+ requests to [1-3], in '
+    exits 1 "$broken" -a "$@" -f "$tmp/small.rep"
+    has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|hung|failed' | tail -n 1)"
+    lacks err warning
+}
+
+bad='mm_malloc\(77\) for block 9'
+
+wrong_answers_are_caught() {
+    fails init 1 'mm_init failed'
+    fails null 4 "$bad returned NULL; .* limit is 100 MiB"
+    fails misalign 4 "$bad returned a payload that is not aligned to 8 bytes"
+    fails outside 4 "$bad returned a payload that lies outside the heap's 192 bytes"
+    fails enclose 4 "$bad returned a payload that overlaps block 200"
+    fails overlap 4 "$bad returned a payload that overlaps block 200"
+    has verdict '^    block 9: 77 bytes at heap offset 88, allocated at line 4$'
+    has verdict '^    block 200: 16 bytes at heap offset 88, allocated at line 3$'
+}
+
+damage_is_traced_to_its_cause() {
+    fails flip 4 "$bad overwrote byte 5 of block 200's payload, at heap offset 93 "
+    has verdict 'came to light at line 9'
+    has verdict ' --break 4 '
+    fails free-scribbles 6 "mm_free\\(block 8\\) overwrote byte 0 of block 10's payload"
+    has verdict 'came to light at line 11'
+}
+
+realloc_must_keep_every_byte() {
+    fails realloc-zeroes 7 'mm_realloc\(block 7, 9000\) did not preserve byte 0 of block 7'
+    fails realloc-drops-byte 7 'mm_realloc\(block 7, 9000\) did not preserve byte 39 of block 7'
+    fails realloc-in-place 8 'mm_realloc\(block 7, 8000\) did not preserve byte 7999 of block 7'
+    has verdict 'allocated at line 1, resized at line 8$'
+}
+
+writes_outside_the_heap_are_caught() {
+    fails past-break 4 "$bad wrote outside the heap, at heap offset 192, past the break at 192"
+    fails well-past-break 4 "$bad wrote outside the heap, at heap offset 5192, past the break"
+    fails write-then-grow 4 "$bad wrote outside the heap, at what was then past the break"
+    fails before-heap 4 "$bad wrote outside the heap, at heap offset -1, before"
+    fails far-past-break 4 "$bad crashed with SIGSEGV .* at heap offset 1000192, past the break"
+}
+
+later_passes_are_checked_too() {
+    fails second-init 4 "$bad overwrote"
+    has verdict 'this is the second pass'
+    fails tenth-init 4 "$bad overwrote"
+    has verdict 'this is the pass after timing'
+    fails timed-crash 4 "$bad crashed with SIGSEGV"
+    fails timed-init 1 'mm_init failed'
+    has verdict 'this is the timed pass'
+}
+
+crashes_exits_and_hangs_name_their_line() {
+    fails null-pointer 4 "$bad crashed with SIGSEGV .* at NULL\\+16"
+    lacks verdict BITS
+    fails abort 4 "$bad crashed with SIGABRT"
+    fails killed 4 "$bad crashed with SIGKILL"
+    fails recurse 4 "$bad crashed with SIGSEGV"
+    fails exit 4 "$bad called exit\\(0\\)"
+    fails hang 4 "$bad hung: it timed out after 0.3 s" --timeout 0.3
+}
+
+a_truncated_pointer_suggests_32_bits() {
+    export FAULT=truncate
+    if echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E - | grep -qx 4; then
+        exits 0 "$broken" -f "$trace"
+    else
+        fails truncate 4 "$bad crashed with SIGSEGV"
+        has verdict 'looks truncated.*BITS=32'
+    fi
+}
+
+check_names_the_first_bad_line() {
+    fails inconsistent 4 "mm_check, called after $bad, returned 0" --check
+    fails inconsistent 4 "mm_check, called after $bad, returned 0" --check=7
+    has verdict 'came to light at line 7'
+    fails check-crashes 1 'mm_check, called after .* crashed with SIGABRT' --check
+    FAULT=inconsistent
+    exits 0 "$broken" -f "$trace"
+    FAULT=count-checks
+    exits 0 "$broken" --check=5 -f "$trace"
+    counts out '^checked$' 5 # after requests 5, 10 and 11, and at the end of two more passes
+}
+
+odd_but_correct_allocators_pass() {
+    printf '%s\n' 'a 0 0' 'a 1 0' 'r 128 300' 'r 128 500' 'r 0 8' 'f 1' 'r 128 0' 'r 5 0' 'f -1' >"$tmp/odd.rep"
+    for FAULT in none null-for-0 reinit; do
+        export FAULT
+        exits 0 "$broken" --touch -f "$tmp/odd.rep"
+    done
+}
+
+a_failure_stops_no_other_trace() {
+    export FAULT=abort
+    exits 0 "$broken" -vg $sample "$trace" $sample
+    has out '^ERROR \[trace 1, line 4\]'
+    has out '^ 1 +no +- +- +- +-  bait.rep$'
+    counts out ' yes ' 2
+    lacks out 'Perf index'
+    [ "$(tail -n 2 "$tmp/out" | tr '\n' ' ')" = 'correct:2 perfidx:0 ' ]
+}
+
+a_pipe_loses_and_doubles_nothing() {
+    FAULT=exit "$broken" "$trace" "$trace" 2>&1 | cat >"$tmp/out"
+    counts out 'Team Name:broken' 1
+    counts out 'last words' 2
+    counts out '^ERROR' 2
+}
+
+json_is_alone_on_standard_output() {
+    export FAULT=chatter
+    exits 0 "$broken" --json -V "$trace"
+    lacks out 'chatter|Team|Reading'
+    has err chatter
+    FAULT=flip
+    exits 2 "$broken" --json "$trace" "$tmp/absent"
+    has out '"perf_index": 0,'
+    has out '"valid": false, "requests": 11, .*"util": null, .*"error": "ERROR .*overwrote.*\\n'
+    has out '"requests": null, .*"error": ".*absent: No such file'
+}
+
+the_map_goes_up_to_a_failure() {
+    for FAULT in abort init; do
+        export FAULT
+        exits 1 "$broken" --map "$tmp/map.svg" "$trace"
+        has map.svg 'up to the failure'
+        lacks map.svg 'nan|inf'
+    done
+}
+
+shrink_writes_nothing_without_a_failure() {
+    exits 0 "$broken" --shrink "$tmp/none.rep" "$trace"
+    has err 'was not written'
+    [ ! -e "$tmp/none.rep" ]
+}
+
+shrink_shows_progress_only_on_a_terminal() {
+    needs script
+    export FAULT=flip
+    exits 1 script -qec "$broken --shrink $tmp/small.rep $trace" /dev/null
+    has out 'Shrinking: 2 requests'
+    exits 1 "$broken" --shrink "$tmp/small.rep" "$trace"
+    lacks err Shrinking
+}
+
+the_printed_command_traps_before_the_request() {
+    export FAULT=abort
+    odd="$tmp/it's \$(false) odd.rep"
+    cp "$trace" "$odd"
+    exits 1 "$broken" --heap 1M "$odd"
+    command=$(sed -n 's/^    gdb --args //p' "$tmp/out")
+    exits 133 sh -c "ulimit -c 0; $command; exit" # SIGTRAP, and not yet SIGABRT
+    FAULT=flip
+    exits 1 "$broken" --no-fork "$trace"
+    has out 'line 9\]: something at or before this line overwrote byte 5 of block 200'
+}
+
+check wrong_answers_are_caught
+check damage_is_traced_to_its_cause
+check realloc_must_keep_every_byte
+check writes_outside_the_heap_are_caught
+check later_passes_are_checked_too
+check crashes_exits_and_hangs_name_their_line
+check a_truncated_pointer_suggests_32_bits
+check check_names_the_first_bad_line
+check odd_but_correct_allocators_pass
+check a_failure_stops_no_other_trace
+check a_pipe_loses_and_doubles_nothing
+check json_is_alone_on_standard_output
+check the_map_goes_up_to_a_failure
+check shrink_writes_nothing_without_a_failure
+check shrink_shows_progress_only_on_a_terminal
+check the_printed_command_traps_before_the_request
