@@ -107,7 +107,7 @@ static double y_of(const grid_t *grid, size_t bytes)
 static void draw_cells(FILE *out, const grid_t *grid)
 {
     fprintf(out,
-            "<g clip-path='url(#heap)'><g fill='%s' shape-rendering='crispEdges' "
+            "<g fill='%s' shape-rendering='crispEdges' "
             "transform='translate(%d %d) scale(%f %f)'>\n",
             PAYLOAD_COLOUR, LEFT, TOP + HEIGHT, x_of(1, grid->columns) - LEFT,
             y_of(grid, grid->row_bytes) - y_of(grid, 0));
@@ -123,21 +123,28 @@ static void draw_cells(FILE *out, const grid_t *grid)
             }
         fputs("'/>\n", out);
     }
-    fputs("</g></g>\n", out);
+    fputs("</g>\n", out);
 }
 
-/* Draws the heap's size or the live bytes as steps, from the plot's left corner to its right. */
-static void draw_steps(FILE *out, const grid_t *grid, bool live, const char *fill,
-                       const char *stroke)
+/* Prints the start of a path: the heap's size or the live bytes, as steps from left to right. */
+static void begin_steps(FILE *out, const grid_t *grid, bool live)
 {
-    fprintf(out, "<path fill='%s' stroke='%s' stroke-width='1.6' d='M%d %d", fill, stroke, LEFT,
-            TOP + HEIGHT);
+    fprintf(out, "<path d='M%d %d", LEFT, TOP + HEIGHT);
     for (size_t x = 0; x < grid->columns; x++) {
         const column_t *const column = &grid->column[x];
         fprintf(out, "V%.1fH%.1f", y_of(grid, live ? column->live_bytes : column->heap_bytes),
                 x_of((double)x + 1, grid->columns));
     }
-    fprintf(out, "V%d'/>\n", TOP + HEIGHT);
+}
+
+static void draw_curves(FILE *out, const grid_t *grid)
+{
+    begin_steps(out, grid, false); /* blanks what lies above the break */
+    fprintf(out, "H%dV0H%dz' fill='white'/>\n", LEFT + WIDTH, LEFT);
+    begin_steps(out, grid, false);
+    fprintf(out, "' fill='none' stroke='%s' stroke-width='1.6'/>\n", HEAP_COLOUR);
+    begin_steps(out, grid, true);
+    fprintf(out, "' fill='none' stroke='%s' stroke-width='1.6'/>\n", LIVE_COLOUR);
 }
 
 static void draw_peak(FILE *out, const grid_t *grid)
@@ -192,7 +199,7 @@ static void draw_axes(FILE *out, const grid_t *grid)
 
 static void draw_key(FILE *out, int place, const char *colour, int thickness, const char *label)
 {
-    const int x = LEFT + 150 * place;
+    const int x = LEFT + 170 * place;
     fprintf(out,
             "<path stroke='%s' stroke-width='%d' d='M%d 50h20'/>"
             "<text x='%d' y='55'>%s</text>\n",
@@ -226,14 +233,12 @@ void map_draw(FILE *out, const char *title, const trace_t *trace, const placemen
     fprintf(out,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
             "font-family='sans-serif' font-size='13'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n<clipPath id='heap'>",
+            "<rect width='100%%' height='100%%' fill='white'/>\n",
             width, height, width, height);
-    draw_steps(out, grid, false, "black", "none");
-    fputs("</clipPath>\n", out);
-    draw_steps(out, grid, false, UNUSED_COLOUR, "none");
+    fprintf(out, "<path fill='%s' d='M%d %dh%dv%dH%dz'/>\n", UNUSED_COLOUR, LEFT, TOP, WIDTH,
+            HEIGHT, LEFT);
     draw_cells(out, grid);
-    draw_steps(out, grid, false, "none", HEAP_COLOUR);
-    draw_steps(out, grid, true, "none", LIVE_COLOUR);
+    draw_curves(out, grid);
     draw_axes(out, grid);
     draw_peak(out, grid);
     draw_heading(out, grid, title, count == trace->op_count);

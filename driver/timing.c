@@ -177,6 +177,7 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
             take_turn(&bench, who, &replays[who], &result->seconds[who]);
 
     close_bench(&bench);
+    result->heap_now = mem_heapsize();
     if (bench.init_failed)
         result->fault.kind = FAULT_INIT;
     else

@@ -92,7 +92,7 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
 
 static bool intact(verifier_t *v, const block_t *block, size_t from, size_t to)
 {
-    const size_t at = pattern_mismatch(block, v->pass, from, to);
+    const size_t at = block->payload != NULL ? pattern_mismatch(block, v->pass, from, to) : to;
     if (at == to)
         return true;
     fault_t *const fault = &v->result->fault;
@@ -201,6 +201,7 @@ static bool step(verifier_t *v, const op_t *op)
     const block_t *const block = &v->blocks[op->slot];
     v->result->at.op = op;
     v->result->subject = *block;
+    v->result->heap_now = fence_heap_size();
     if (!(op->kind == OP_WRITE ? intact(v, block, 0, op->size) : request(v, *op)))
         return false;
     if (v->plan->placements != NULL && v->pass == PASS_FIRST)

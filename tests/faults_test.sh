@@ -88,6 +88,8 @@ crashes_exits_and_hangs_name_their_line() {
     fails killed 4 "$bad crashed with SIGKILL"
     fails recurse 4 "$bad crashed with SIGSEGV"
     fails exit 4 "$bad called exit\\(0\\)"
+    fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
+    has verdict '^    block 8: 24 bytes at heap offset 56, allocated at line 2$'
     fails hang 4 "$bad hung: it timed out after 0.3 s" --timeout 0.3
 }
 

@@ -141,6 +141,8 @@ void mm_free(void *ptr)
 {
     if (is("free-scribbles") && previous != NULL && previous != ptr)
         *previous = 0;
+    if (is("free-exits") && ptr != NULL)
+        exit(3);
     if (ptr == previous)
         previous = NULL;
     bump_free(ptr);
