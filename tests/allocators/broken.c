@@ -71,7 +71,7 @@ static void write_wrongly(void)
     if (is("null-pointer") || (is("timed-crash") && inits == 3))
         flip(at_address(16));
     if (is("truncate"))
-        flip(at_address((uint32_t)(uintptr_t)mem_heap_lo()));
+        (void)*(volatile char *)at_address((uint32_t)(uintptr_t)mem_heap_lo());
 }
 
 static void end_wrongly(void)
