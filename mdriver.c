@@ -14,6 +14,7 @@
 #include "driver/report.h"
 #include "driver/sandbox.h"
 #include "driver/shrink.h"
+#include "driver/timing.h"
 #include "driver/util.h"
 
 /* Judges the trace while noting where each block goes, and draws that. */
@@ -96,6 +97,7 @@ static int run_traces(const options_t *options, FILE *json)
 
 int main(int argc, char **argv)
 {
+    timing_prepare();
     options_t options;
     options_parse(&options, argc, argv);
     options.plan.allocators = allocators_load(options.peers, options.peer_count, argv);

@@ -159,6 +159,11 @@ static void close_bench(bench_t *bench)
     free(bench->sizes);
 }
 
+void timing_prepare(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 0);
+}
+
 bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     result->at.pass = PASS_TIMED;

@@ -4,6 +4,10 @@
 
 #include "plan.h"
 
+/* Keeps the driver's own memory out of libc's heap, where the holes that it left would slow libc
+ * down. Call it before anything is allocated. */
+void timing_prepare(void);
+
 /* Runs on the open fence's heap, and leaves each allocator's best time for one replay in the
  * result. Returns false, with the fault there instead, if mm_init fails. */
 bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result);
