@@ -81,7 +81,7 @@ debug: ## build mdriver for gdb
 	@$(MAKE) --no-print-directory mdriver CFLAGS='-O0 -g3 -fgnu89-inline'
 
 profile: ## build mdriver for gprof
-	@$(MAKE) --no-print-directory mdriver CFLAGS='-O2 -g -pg -fno-inline -fgnu89-inline -DPROFILING'
+	@$(MAKE) --no-print-directory mdriver CFLAGS='-O2 -g -pg -DPROFILING'
 
 # ---- Checks and measurements ----
 

@@ -13,9 +13,9 @@
 
 enum { ROUNDS = 9, FEWEST_ROUNDS = 2, CACHE_LINE = 64 };
 
-static const double BATCH_SECONDS = 0.001;   /* dwarfs the cost of reading the clock */
-static const double PATIENCE_SECONDS = 0.5;  /* after this, the fewest rounds will do */
-static const double EXERCISE_SECONDS = 0.25; /* gprof takes 100 samples a second */
+static const double BATCH_SECONDS = 0.001;  /* dwarfs the cost of reading the clock */
+static const double PATIENCE_SECONDS = 0.5; /* after this, the fewest rounds will do */
+static const double EXERCISE_SECONDS = 1;   /* gprof takes 100 samples a second */
 
 typedef struct {
     const trace_t *trace;
