@@ -1,0 +1,65 @@
+/* Linked into a --coverage build of mmrun, with the linker's --wrap. It saves gcov's counts at the
+ * very end of a process, however that comes: gcov's own destructor misses an abort or an exec, and
+ * runs before mmrun's checks at exit. */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void __gcov_dump(void);
+void __gcov_reset(void);
+void __wrap___gcov_exit(void);
+__typeof__(abort) __real_abort, __wrap_abort;
+__typeof__(execvp) __real_execvp, __wrap_execvp;
+__typeof__(on_exit) __real_on_exit, __wrap_on_exit;
+long __real_syscall(long number, ...);
+long __wrap_syscall(long number, int status);
+
+static void (*last_handler)(int, void *);
+
+/* gcov allocates, so where mmrun has no heap to give, saving fails and ends the process again. */
+static void save(void)
+{
+    static bool saving;
+    if (saving)
+        return;
+    saving = true;
+    __gcov_dump();
+    __gcov_reset();
+    saving = false;
+}
+
+void __wrap___gcov_exit(void)
+{
+    if (last_handler == NULL)
+        save();
+}
+
+static void handle_then_save(int status, void *argument)
+{
+    last_handler(status, argument);
+    save();
+}
+
+int __wrap_on_exit(void (*handler)(int, void *), void *argument)
+{
+    last_handler = handler;
+    return __real_on_exit(handle_then_save, argument);
+}
+
+void __wrap_abort(void)
+{
+    save();
+    __real_abort();
+}
+
+int __wrap_execvp(const char *file, char *const argv[])
+{
+    save();
+    return __real_execvp(file, argv);
+}
+
+long __wrap_syscall(long number, int status)
+{
+    save();
+    return __real_syscall(number, status);
+}
