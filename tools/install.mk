@@ -1,0 +1,60 @@
+# The library, installation, and the source archive.
+.PHONY: libmm install uninstall dist
+
+libmm: $(BUILD)/libmm.a ## build build/libmm.a, the allocator and memlib as a library
+
+$(BUILD)/libmm.a: $(BUILD)/mm.o $(BUILD)/memlib.o
+	rm -f $@
+	$(AR) rcs $@ $^
+
+define PKG_CONFIG_FILE
+prefix=$(subst $() ,\ ,$(PREFIX))
+
+Name: $(NAME)
+Description: A compact, fast allocator for a heap of your own
+Version: $(VERSION)
+Cflags: -I$${prefix}/include/$(NAME)
+Libs: -L$${prefix}/lib -lmm
+endef
+
+# Through the environment, so that the shell takes any path as it is.
+install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
+install: export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)
+
+# mdriver finds the traces, and mmrun its library, relative to bin/. So the tree may be moved.
+INSTALLED_PROGRAMS = $(BUILD)/mdriver $(if $(HAS_MMRUN),$(BUILD)/bin/mmrun)
+INSTALLED_HEADERS = mm.h memlib.h
+INSTALLED_TRACES = $(wildcard traces/*.rep) traces/README.md
+OWN_FOLDERS = include/$(NAME) share/$(NAME)/traces share/$(NAME) $(if $(HAS_MMRUN),lib/$(NAME))
+
+install: $(BUILD)/mdriver $(BUILD)/libmm.a ## install under PREFIX (/usr/local), staged in DESTDIR
+	install -d $(patsubst %,"$$ROOT"/%,bin lib/pkgconfig $(OWN_FOLDERS))
+	install $(INSTALLED_PROGRAMS) "$$ROOT"/bin
+	$(if $(HAS_MMRUN),install -m 644 $(BUILD)/$(MMRUN_LIBRARY) "$$ROOT"/$(MMRUN_LIBRARY))
+	install -m 644 $(BUILD)/libmm.a "$$ROOT"/lib
+	install -m 644 $(INSTALLED_HEADERS) "$$ROOT"/include/$(NAME)
+	install -m 644 $(INSTALLED_TRACES) "$$ROOT"/share/$(NAME)/traces
+	printf '%s\n' "$$PKG_CONFIG_TEXT" >"$$ROOT"/lib/pkgconfig/$(NAME).pc
+	chmod 644 "$$ROOT"/lib/pkgconfig/$(NAME).pc
+
+# File by file: traces that someone has added stay, and so does their folder.
+uninstall: ## remove what install put there
+	rm -f $(patsubst %,"$$ROOT"/%,bin/mdriver bin/mmrun $(MMRUN_LIBRARY) lib/libmm.a \
+		lib/pkgconfig/$(NAME).pc $(INSTALLED_HEADERS:%=include/$(NAME)/%) \
+		$(INSTALLED_TRACES:%=share/$(NAME)/%))
+	rmdir $(patsubst %,"$$ROOT"/%,$(OWN_FOLDERS)) 2>/dev/null || true
+
+# The files that git tracks; or, in an unpacked archive, all that it would not ignore.
+DIST = $(NAME)-$(VERSION)
+DIST_TO = .
+LIST_SOURCES = $(if $(wildcard .git),git ls-files,find . -type f ! -path './$(BUILD)/*' \
+	$$(sed 's|/$$|/*|; s|^|! -path .|' .gitignore))
+
+dist: ## write the sources as NAME-VERSION.tar.gz
+	rm -rf $(BUILD)/dist
+	mkdir -p $(BUILD)/dist/$(DIST)
+	set -f; $(LIST_SOURCES) >$(BUILD)/dist/files
+	tar -cf $(BUILD)/dist/files.tar -T $(BUILD)/dist/files
+	tar -xf $(BUILD)/dist/files.tar -C $(BUILD)/dist/$(DIST)
+	tar -czf '$(DIST_TO)/$(DIST).tar.gz' -C $(BUILD)/dist $(DIST)
+	rm -rf $(BUILD)/dist
