@@ -241,7 +241,7 @@ runtime_is_no_leak() {
     $1
     run 0 --leaks -- "$program" "$2"
     has err ': no leaks$'
-    has err ': still held by the runtime: [1-9][0-9]* bytes in [0-9]+ blocks$'
+    has err ': still held by the runtime: [1-9][0-9]* bytes in [0-9]+ blocks?$'
     counts out . 1
 }
 check runtime_is_no_leak proper leak_nothing
