@@ -59,6 +59,7 @@ void mm_dump(void);
 /* A slow path is kept out of its caller, so that the fast path has no registers to save. */
 #define OUT_OF_LINE __attribute__((noinline))
 #define INLINE inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(condition, true)
 
 /* ================================== Constants and state ======================================= */
 
@@ -102,6 +103,7 @@ enum {
     BYTES_PER_TRY = 1 << 14, /* a large request has more at stake, and tries one more for these */
     NEAR_BINS = 2,           /* in a bin further up than this, any hole is as good as another */
     GROWTH_DIVISOR = 1024,   /* of the heap: its least growth, which the peak may leave unused */
+    GM = 0,
     YOUNG_BLOCKS = 16,       /* a heap with more blocks than this gets tables */
     FIRST_CLASSES = 16,      /* the classes in the first tables, which reach 128 bytes */
     LARGE_HEAP = 1 << 17,    /* from here on, the other classes cost the heap under 0.5% */
@@ -191,7 +193,7 @@ static INLINE size_t lowest_bit(uint64_t mask)
 /* The index of the highest set bit of a word. There must be one. */
 static INLINE size_t highest_bit(size_t n)
 {
-    return 31 - (unsigned)__builtin_clz((uint32_t)n);
+    return 31 ^ (unsigned)__builtin_clz((uint32_t)n);
 }
 
 /* ==================================== Words and headers ======================================= */
@@ -307,8 +309,9 @@ static INLINE offset_t bin_head(size_t bin)
  * picks the doubling, and the two bits after it pick the quarter. */
 static INLINE size_t bin_of(size_t size)
 {
-    const size_t doublings = highest_bit(size | 4 * GRAIN) - highest_bit(4 * GRAIN);
-    return min(4 * doublings + (size / GRAIN >> doublings) - MIN_BLOCK / GRAIN, last_bin);
+    const size_t shift = highest_bit(size | 4 * GRAIN) - 2;
+    const size_t least = 4 * highest_bit(GRAIN) + MIN_BLOCK / GRAIN; /* the sum for MIN_BLOCK */
+    return min(4 * shift + (size >> shift) - least, last_bin);
 }
 
 /* Puts a hole at the front of its bin. */
@@ -411,22 +414,32 @@ static INLINE void release(offset_t block)
     make_hole(block, next - block);
 }
 
-/* Allocates the first `size` bytes of a hole or of the top, which must have them.
+/* Allocates the first `size` bytes of a hole, which must have them.
  *     | hole         |  ->  | block | hole | */
+static INLINE offset_t take_hole(offset_t hole, size_t size)
+{
+    const size_t have = size_of(hole);
+    bin_remove(hole, have);
+    if (have > size)
+        make_hole(hole + size, have - size);
+    else
+        set_header(hole + size, header(hole + size) & ~(size_t)PREV_FREE);
+    set_header(hole, size);
+    return hole;
+}
+
+/* Allocates the first `size` bytes of the top, which must have them. */
+static INLINE offset_t take_top(size_t size)
+{
+    set_header(top, size);
+    top += size;
+    return top - size;
+}
+
+/* Allocates the first `size` bytes of either. */
 static INLINE offset_t take(offset_t space, size_t size)
 {
-    if (space == top) {
-        top += size;
-    } else {
-        const size_t have = size_of(space);
-        bin_remove(space, have);
-        if (have > size)
-            make_hole(space + size, have - size);
-        else
-            set_header(space + size, header(space + size) & ~(size_t)PREV_FREE);
-    }
-    set_header(space, size);
-    return space;
+    return space == top ? take_top(size) : take_hole(space, size);
 }
 
 /* Cuts an allocated block in two after `size` bytes, and returns the second, also allocated. */
@@ -465,7 +478,7 @@ static INLINE bool ensure_top(size_t need)
     if (need <= free_at(top))
         return true;
     const size_t shortfall = need - free_at(top);
-    const size_t step = round_down(heap_end / GROWTH_DIVISOR, GRAIN);
+    const size_t step = round_down(heap_end / GROWTH_DIVISOR, GRAIN) + (class_count ? GM : 0);
     return (step > shortfall && extend_heap(step)) || extend_heap(shortfall);
 }
 
@@ -474,8 +487,8 @@ static INLINE bool ensure_top(size_t need)
 static INLINE offset_t take_or_grow(offset_t hole, size_t size)
 {
     if (hole != NONE)
-        return take(hole, size);
-    return ensure_top(size) ? take(top, size) : NONE;
+        return take_hole(hole, size);
+    return ensure_top(size) ? take_top(size) : NONE;
 }
 
 /* ========================================== Runs ============================================== */
@@ -831,7 +844,7 @@ static OUT_OF_LINE void reclaim(bool thorough)
     if (thorough) {
         release_reserve();
         if (class_count != 0 && free_before(bins) >= size_of(bins))
-            move_tables(take(bins - free_before(bins), size_of(bins)), class_count);
+            move_tables(take_hole(bins - free_before(bins), size_of(bins)), class_count);
     }
 }
 
@@ -889,6 +902,21 @@ static OUT_OF_LINE void *last_resort(size_t request)
     return block != NONE ? address_of(block) : out_of_memory();
 }
 
+/* The rest of place, for a block that no hole fits. */
+static OUT_OF_LINE void *place_without_hole(size_t size, size_t request)
+{
+    offset_t block = reclaim_before_growing(size) ? find_hole(size) : NONE;
+    if (block != NONE) {
+        take_hole(block, size);
+    } else if (size < last_carved || (size == reserve_size && reserve != NONE)) {
+        block = from_reserve(size);
+    } else {
+        last_carved = size;
+        block = take_or_grow(NONE, size);
+    }
+    return block != NONE ? address_of(block) : last_resort(request);
+}
+
 /* Allocates a block of `size` bytes for a request, from the first of these that has it:
  *   1. a hole, by best fit;
  *   2. a hole that reclaiming makes, if the heap would otherwise grow;
@@ -897,21 +925,8 @@ static OUT_OF_LINE void *last_resort(size_t request)
  *   5. the last resort. */
 static INLINE void *place(size_t size, size_t request)
 {
-    offset_t hole;
-    bool reclaimed = false;
-    while ((hole = find_hole(size)) == NONE && !reclaimed && reclaim_before_growing(size))
-        reclaimed = true;
-    if (hole != NONE)
-        return address_of(take(hole, size));
-
-    offset_t block;
-    if (size < last_carved || (size == reserve_size && reserve != NONE)) {
-        block = from_reserve(size);
-    } else {
-        block = take_or_grow(NONE, size);
-        last_carved = size;
-    }
-    return block != NONE ? address_of(block) : last_resort(request);
+    const offset_t hole = find_hole(size);
+    return hole != NONE ? address_of(take_hole(hole, size)) : place_without_hole(size, request);
 }
 
 /* Whether a class holds enough blocks that their headers cost more than runs would: a part-filled
@@ -1086,7 +1101,7 @@ int mm_init(void)
 void *mm_malloc(size_t size)
 {
     const size_t cls = class_for(size);
-    if (cls < class_count)
+    if (LIKELY(cls < class_count))
         return load(field(cls, HEAD)) != NONE ? pop(cls) : malloc_small(size);
     if (size > MAX_REQUEST)
         return out_of_memory();
@@ -1162,10 +1177,14 @@ static OUT_OF_LINE void *resize(offset_t block, size_t size)
         set_extent(block, need);
         return address_of(block);
     }
-    const offset_t grown = grow_in_place(block, need);
+    offset_t grown = grow_in_place(block, need);
     if (grown != NONE)
         return address_of(grown);
-    return relocate(address_of(block), size, with_slack(block, need) - WORD);
+    void *const moved = relocate(address_of(block), size, with_slack(block, need) - WORD);
+    if (moved != NULL)
+        return moved;
+    grown = grow_in_place(block, need); /* the failed malloc may have made holes next to it */
+    return grown != NONE ? address_of(grown) : out_of_memory();
 }
 
 /* Resizes a block or slot. The fast paths are for a buffer that keeps growing: into its slack, or
@@ -1190,7 +1209,8 @@ void *mm_realloc(void *ptr, size_t size)
         if (need <= have && need >= have - have / SLACK_DIVISOR && slide_distance(block) == 0)
             return ptr;
         if (need > have && block + have == top && need - have <= free_at(top)) {
-            set_extent(block, need);
+            top = block + need;
+            set_size(block, need);
             return ptr;
         }
     }

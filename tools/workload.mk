@@ -12,11 +12,16 @@ SYNTHETIC := \
 	phases:phases:12000:20:20000:10
 TRACES_TO = traces
 
-$(BUILD)/tracegen: $(BUILD)/tools/tracegen.o
+$(BUILD)/tracegen $(BUILD)/scaling: $(BUILD)/%: $(BUILD)/tools/%.o $(BUILD)/tools/workload.o
 	$(LINK) $^ -o $@
 
-.PHONY: traces
+$(BUILD)/scaling: $(BUILD)/mm.o $(BUILD)/memlib.o
+
+.PHONY: traces scaling
 traces: $(BUILD)/tracegen ## write the synthetic traces again, byte for byte
 	@for trace in $(SYNTHETIC); do \
 		$< $$(echo $${trace#*:} | tr : ' ') >'$(TRACES_TO)'/$${trace%%:*}.rep || exit; \
 	done
+
+scaling: $(BUILD)/scaling ## count instructions a call as the heap grows (needs valgrind)
+	@sh tools/scaling.sh $<

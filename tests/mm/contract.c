@@ -1,0 +1,184 @@
+/* What mm.h promises, and the faults that well-known allocators have shipped. */
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "memlib.h"
+#include "mm.h"
+#include "tests/check.h"
+#include "tests/mm/model.h"
+#include "tests/mm/suites.h"
+
+enum { MIB = 1 << 20 };
+
+static void null_and_zero_act_as_in_libc(void)
+{
+    model_start(ROOMY_HEAP);
+    mm_free(NULL);
+    CHECK(mm_usable_size(NULL) == 0);
+    void *const first = mm_malloc(0);
+    void *const second = mm_realloc(NULL, 0);
+    CHECK(first != NULL && second != NULL && first != second);
+    CHECK(mm_realloc(first, 0) == NULL);
+    CHECK(mm_malloc(0) == first);
+    CHECK(mm_usable_size(mm_realloc(NULL, 100)) >= 100);
+    model_verify();
+}
+
+static void calloc_zeroes_and_refuses_overflow(void)
+{
+    static const char zeroes[3000];
+    model_start(ROOMY_HEAP);
+    CHECK(memcmp(mm_calloc(1000, 3), zeroes, sizeof zeroes) == 0);
+    CHECK(mm_calloc(0, SIZE_MAX) != NULL && mm_calloc(SIZE_MAX, 0) != NULL);
+    const size_t refused[][2] = {
+        {SIZE_MAX / 2 + 2, 2}, {2, SIZE_MAX / 2 + 2}, {SIZE_MAX, SIZE_MAX}, {ROOMY_HEAP, 1}};
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+        errno = 0;
+        CHECK(mm_calloc(refused[i][0], refused[i][1]) == NULL && errno == ENOMEM);
+    }
+    model_verify();
+}
+
+static void init_fails_without_memory_and_starts_afresh_with_it(void)
+{
+    rng_t rng = rng_seeded(1);
+    model_start(ROOMY_HEAP);
+    size_t heap_sizes[2];
+    for (size_t run = 0; run < 2; run++) {
+        rng_t replay = rng;
+        for (size_t step = 0; step < 5000; step++)
+            model_random_request(&replay, 500, 9000);
+        heap_sizes[run] = mem_heapsize();
+        fail_sbrk(0, 1);
+        CHECK(mm_init() == -1);
+        model_restart();
+        model_verify();
+    }
+    CHECK(heap_sizes[0] == heap_sizes[1]);
+}
+
+/* A size near a power of two can wrap in rounding, in an int or in a word, to a size on a list. */
+static void enormous_requests_fail_with_every_list_populated(void)
+{
+    enum { SLOT, BLOCK, LAST, NEW };
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = NEW; id < 3000; id++)
+        CHECK(model_resize(id, 1 + id % 600));
+    CHECK(model_resize(SLOT, 8) && model_resize(BLOCK, 5000) && model_resize(LAST, 90000));
+    for (uint32_t id = NEW; id < 3000; id += 2)
+        model_resize(id + 1, 0);
+    model_resize(NEW, 0);
+
+    const size_t edges[] = {0, SIZE_MAX / 2, UINT32_MAX, INT_MAX};
+    for (size_t edge = 0; edge < sizeof edges / sizeof *edges; edge++) {
+        for (size_t size = edges[edge] - 600; size != edges[edge] + 600; size++)
+            for (uint32_t id = SLOT; id <= NEW && size > ROOMY_HEAP; id++)
+                CHECK(!model_resize(id, size));
+        model_verify();
+    }
+}
+
+static void shrinking_stays_in_place_and_frees_the_rest(void)
+{
+    model_start(ROOMY_HEAP);
+    CHECK(model_resize(0, 9000) && model_resize(1, 100));
+    const void *const before = model_block(0);
+    const size_t heap_size = mem_heapsize();
+    CHECK(model_resize(0, 10) && model_block(0) == before);
+    CHECK(model_resize(2, 8000) && mem_heapsize() == heap_size);
+    model_verify();
+}
+
+static void growing_takes_the_next_hole_or_the_top(void)
+{
+    model_start(ROOMY_HEAP);
+    CHECK(model_resize(0, 1000) && model_resize(1, 1000) && model_resize(2, 1000));
+    const void *const first = model_block(0);
+    const void *const last = model_block(2);
+    CHECK(model_resize(2, 50000) && model_block(2) == last);
+    model_resize(1, 0);
+    CHECK(model_resize(0, 2000) && model_block(0) == first);
+    model_verify();
+}
+
+static void growing_slides_down_rather_than_grow_the_heap(void)
+{
+    model_start(ROOMY_HEAP);
+    CHECK(model_resize(0, 1000) && model_resize(1, 1000) && model_resize(2, 1000));
+    const void *const first = model_block(0);
+    const size_t heap_size = mem_heapsize();
+    model_resize(0, 0);
+    CHECK(model_resize(1, 2000) && model_block(1) == first && mem_heapsize() == heap_size);
+    model_verify();
+}
+
+/* Under link-time optimisation the compiler sees these stores beside the allocator's own. */
+static void payloads_of_any_type_survive_reuse(void)
+{
+    model_start(ROOMY_HEAP);
+    for (int round = 0; round < 100; round++) {
+        double *numbers = mm_malloc(2 * sizeof *numbers);
+        numbers[0] = numbers[1] = round;
+        numbers = mm_realloc(numbers, 200 * sizeof *numbers);
+        uint16_t *const shorts = mm_malloc(8 * sizeof *shorts);
+        shorts[0] = shorts[1] = UINT16_MAX;
+        CHECK(numbers[0] == round && numbers[1] == round);
+        mm_free(round % 2 ? (void *)numbers : shorts);
+    }
+    model_verify();
+}
+
+/* Gives the allocator address space that is only paid for where it is touched. */
+static void start_on_untouched_memory(size_t size)
+{
+    void *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    mem_init_at(memory, size);
+    CHECK(mm_init() == 0);
+}
+
+static void sizes_do_not_collide_with_flags_or_run_off_the_bins(void)
+{
+    start_on_untouched_memory(600 * MIB);
+    for (size_t block = 0; block < 100; block++)
+        CHECK(mm_malloc(8) != NULL);
+    for (size_t power = 1024; power <= 256 * MIB; power *= 2) {
+        char *const block = mm_malloc(power - 4);
+        CHECK(mm_usable_size(block) == power - 4 && mm_malloc(600) != NULL);
+        mm_free(block);
+        CHECK(mm_malloc(power / 2 + 8) != NULL && mm_check());
+    }
+}
+
+static void the_heap_reaches_4_gib_and_stops(void)
+{
+    start_on_untouched_memory((size_t)(UINT64_C(5) << 30));
+    char *const largest = mm_malloc(INT_MAX - 16);
+    CHECK(largest != NULL && mm_malloc(INT_MAX - 15) == NULL);
+    for (size_t size = INT_MAX; size > 0; size /= 2)
+        for (char *block; (block = mm_malloc(size)) != NULL;)
+            block[0] = block[size - 1] = 1;
+    CHECK(mem_heapsize() <= UINT32_MAX && mem_heapsize() > UINT32_MAX - 32 && mm_check());
+    mm_free(largest);
+    CHECK(mm_malloc(INT_MAX / 2) != NULL && mm_check());
+}
+
+void test_contract(void)
+{
+    RUN(null_and_zero_act_as_in_libc);
+    RUN(calloc_zeroes_and_refuses_overflow);
+    RUN(init_fails_without_memory_and_starts_afresh_with_it);
+    RUN(enormous_requests_fail_with_every_list_populated);
+    RUN(shrinking_stays_in_place_and_frees_the_rest);
+    RUN(growing_takes_the_next_hole_or_the_top);
+    RUN(growing_slides_down_rather_than_grow_the_heap);
+    RUN(payloads_of_any_type_survive_reuse);
+    RUN(sizes_do_not_collide_with_flags_or_run_off_the_bins);
+    if (SIZE_MAX > UINT32_MAX)
+        RUN(the_heap_reaches_4_gib_and_stops);
+    else
+        puts("skip the_heap_reaches_4_gib_and_stops: needs a 64-bit build");
+}

@@ -1,0 +1,147 @@
+#include "tests/mm/model.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "memlib.h"
+#include "mm.h"
+#include "tests/check.h"
+
+enum { NOISE_STARTS = 4093 };
+
+/* A block is filled to its usable size with a stretch of noise, which is then its shadow copy. */
+typedef struct {
+    unsigned char *payload;
+    const unsigned char *shadow;
+    size_t size;
+} block_t;
+
+static unsigned char noise[2 * MODEL_MAX_SIZE];
+static size_t fills;
+static block_t blocks[MODEL_IDS];
+static uint32_t ids_used;
+static char *memory;
+static size_t sbrk_successes, sbrk_failures;
+
+void *faulty_sbrk(int incr)
+{
+    CHECK(incr > 0);
+    if (sbrk_successes > 0) {
+        sbrk_successes--;
+    } else if (sbrk_failures > 0) {
+        sbrk_failures--;
+        return mem_sbrk(-1);
+    }
+    return mem_sbrk(incr);
+}
+
+void fail_sbrk(size_t skip, size_t count)
+{
+    sbrk_successes = skip;
+    sbrk_failures = count;
+}
+
+bool sbrk_has_failed(void)
+{
+    return sbrk_failures == 0;
+}
+
+void model_restart(void)
+{
+    memset(blocks, 0, ids_used * sizeof *blocks);
+    ids_used = 0;
+    fail_sbrk(0, 0);
+    mem_reset_brk();
+    CHECK(mm_init() == 0);
+}
+
+void model_start(size_t limit)
+{
+    if (memory == NULL) {
+        rng_t rng = rng_seeded(1);
+        for (size_t i = 0; i < sizeof noise; i++)
+            noise[i] = (unsigned char)rng_below(&rng, 256);
+    }
+    /* The allocation ends where the heap must, so that a sanitizer sees any step past it. */
+    free(memory);
+    CHECK(posix_memalign((void **)&memory, 16, limit + 8) == 0);
+    memset(memory, 0xDB, limit + 8);
+    mem_init_at(memory + 8, limit);
+    model_restart();
+}
+
+static void check_contents(const block_t *block, size_t size)
+{
+    CHECK(size == 0 || memcmp(block->payload, block->shadow, size) == 0);
+}
+
+bool model_resize(uint32_t id, size_t size)
+{
+    CHECK(id < MODEL_IDS);
+    ids_used = id < ids_used ? ids_used : id + 1;
+    block_t *const block = &blocks[id];
+    check_contents(block, block->size);
+    if (size == 0) {
+        mm_free(block->payload);
+        *block = (block_t){NULL, NULL, 0};
+        return true;
+    }
+
+    errno = 0;
+    unsigned char *const payload =
+        block->payload == NULL ? mm_malloc(size) : mm_realloc(block->payload, size);
+    if (payload == NULL) {
+        CHECK(errno == ENOMEM);
+        check_contents(block, block->size);
+        return false;
+    }
+    const size_t usable = mm_usable_size(payload);
+    CHECK((uintptr_t)payload % 8 == 0 && usable >= size && usable <= sizeof noise - NOISE_STARTS);
+    CHECK((void *)payload >= mem_heap_lo() && (void *)(payload + usable - 1) <= mem_heap_hi());
+    block->payload = payload;
+    check_contents(block, size < block->size ? size : block->size);
+
+    *block = (block_t){payload, noise + ++fills % NOISE_STARTS, usable};
+    memcpy(payload, block->shadow, usable);
+    return true;
+}
+
+void model_request(uint32_t id, uint64_t old_size, uint64_t size)
+{
+    (void)old_size;
+    if (!model_resize(id, (size_t)size))
+        model_verify();
+}
+
+void model_random_request(rng_t *rng, uint32_t ids, uint32_t largest)
+{
+    const uint32_t id = rng_below(rng, ids);
+    const size_t size = blocks[id].size;
+    const uint32_t choice = rng_below(rng, 10);
+    if (size != 0 && choice < 6)
+        model_request(id, size, 0);
+    else if (size != 0 && choice < 8 && size < largest)
+        model_request(id, size, size + rng_skewed(rng, 1, 64));
+    else if (choice < 5) /* a few sizes in demand, as in real programs */
+        model_request(id, size, 8 * (uint64_t)rng_skewed(rng, 1, 6));
+    else
+        model_request(id, size, rng_skewed(rng, 1, largest));
+}
+
+void *model_block(uint32_t id)
+{
+    return blocks[id].payload;
+}
+
+void model_verify(void)
+{
+    CHECK(mm_check());
+    for (uint32_t id = 0; id < ids_used; id++)
+        check_contents(&blocks[id], blocks[id].size);
+}
+
+void model_free_all(void)
+{
+    for (uint32_t id = 0; id < ids_used; id++)
+        model_resize(id, 0);
+}

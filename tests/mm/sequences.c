@@ -1,0 +1,130 @@
+/* Sequences of calls: random ones, and every short one from each state that the heap can be in. */
+#include "memlib.h"
+#include "mm.h"
+#include "tests/check.h"
+#include "tests/mm/model.h"
+#include "tests/mm/suites.h"
+
+static void random_calls_keep_every_byte(void)
+{
+    static const struct {
+        uint32_t ids, largest;
+    } mixes[] = {{12, 3000}, {100, 100}, {300, 600}, {1200, 128}, {600, 5000}, {60, 200000}};
+    model_start(ROOMY_HEAP);
+    for (uint32_t mix = 0; mix < sizeof mixes / sizeof *mixes; mix++) {
+        rng_t rng = rng_seeded(mix);
+        model_restart();
+        for (uint32_t step = 1; step <= 9000; step++) {
+            model_random_request(&rng, mixes[mix].ids, mixes[mix].largest);
+            CHECK(mm_check());
+            if (step % 3000 == 0) { /* a phase ends, and leaves a few survivors */
+                model_verify();
+                for (uint32_t id = 3; id < mixes[mix].ids; id++)
+                    model_resize(id, 0);
+            }
+        }
+    }
+}
+
+/* ---- Every short sequence ---- */
+
+/* The least size, the first above the least block, the last and first on either side of both limits
+ * on classes, and one that is huge in a small heap. */
+static const size_t sizes[] = {1, 13, 128, 129, 512, 513, 3000};
+
+/* A call is a malloc of each size, a realloc of the newest block to each, or a free of the newest
+ * or the one before it. */
+enum { SIZES = sizeof sizes / sizeof *sizes, CALLS = 2 * SIZES + 2, MAX_LENGTH = 4 };
+
+static uint32_t next_id;
+
+static void add_blocks(size_t count, size_t size)
+{
+    while (count-- > 0)
+        CHECK(model_resize(next_id++, size));
+}
+
+static void make_call(size_t call)
+{
+    if (call < SIZES)
+        model_resize(next_id++, sizes[call]);
+    else if (call < 2 * SIZES)
+        model_resize(next_id - 1, sizes[call - SIZES]);
+    else if (call == 2 * SIZES)
+        model_resize(next_id - 1, 0);
+    else
+        model_resize(next_id - 2, 0);
+}
+
+static void try_every_sequence(void (*prepare)(void))
+{
+    for (size_t length = 1, count = CALLS; length <= MAX_LENGTH; length++, count *= CALLS) {
+        for (size_t sequence = 0; sequence < count; sequence++) {
+            model_restart();
+            next_id = 2;
+            prepare();
+            for (size_t left = length, digits = sequence; left > 0; left--, digits /= CALLS)
+                make_call(digits % CALLS);
+            model_verify();
+        }
+    }
+}
+
+static void empty(void)
+{
+}
+
+static void about_to_get_tables(void)
+{
+    add_blocks(13, 20);
+    add_blocks(2, 600);
+    model_resize(5, 0);
+}
+
+static void about_to_get_runs(void)
+{
+    add_blocks(17, 40);
+    add_blocks(7, 1);
+    add_blocks(7, 13);
+}
+
+static void with_runs_nearly_empty(void)
+{
+    add_blocks(32, 128);
+    add_blocks(4, 128);
+    for (uint32_t id = 20; id < next_id - 2; id++)
+        model_resize(id, 0);
+}
+
+static void large_with_a_reserve(void)
+{
+    CHECK(mm_malloc(1 << 17) != NULL);
+    for (size_t pair = 0; pair < 9; pair++) {
+        add_blocks(1, 513);
+        CHECK(mm_malloc(700) != NULL);
+    }
+    add_blocks(2, 512);
+}
+
+static void full(void)
+{
+    about_to_get_runs();
+    add_blocks(3, 1);
+    add_blocks(2, 600);
+    fail_sbrk(0, SIZE_MAX);
+}
+
+static void every_short_sequence_works_from_every_state(void)
+{
+    void (*const states[])(void) = {empty, about_to_get_tables, about_to_get_runs,
+                                    with_runs_nearly_empty, large_with_a_reserve, full};
+    model_start(ROOMY_HEAP);
+    for (size_t state = 0; state < sizeof states / sizeof *states; state++)
+        try_every_sequence(states[state]);
+}
+
+void test_sequences(void)
+{
+    RUN(random_calls_keep_every_byte);
+    RUN(every_short_sequence_works_from_every_state);
+}

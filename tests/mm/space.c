@@ -1,0 +1,82 @@
+/* What the placement policy is for. Utilization is exactly repeatable, so it can be tested. */
+#include "memlib.h"
+#include "mm.h"
+#include "tests/check.h"
+#include "tests/mm/model.h"
+#include "tests/mm/suites.h"
+#include "tools/workload.h"
+
+static uint64_t percent_used(const char *pattern, uint32_t count, uint32_t small, uint32_t large)
+{
+    model_start(ROOMY_HEAP);
+    const workload_t load = {find_pattern(pattern), count, small, large, 1};
+    const totals_t totals = run_workload(load, model_request);
+    model_verify();
+    return 100 * totals.peak_bytes / mem_heapsize();
+}
+
+static void small_sizes_in_demand_have_no_headers(void)
+{
+    CHECK(percent_used("skewed", 5000, 8, 8) >= 90);
+    CHECK(percent_used("skewed", 5000, 24, 24) >= 94);
+}
+
+static void a_young_heap_has_no_tables(void)
+{
+    CHECK(percent_used("coalesce", 100, 1000, 3000) >= 99);
+}
+
+static void alternating_sizes_are_kept_apart(void)
+{
+    CHECK(percent_used("alternate", 2000, 40, 200) >= 93);
+    CHECK(percent_used("alternate", 1000, 700, 2000) >= 93);
+}
+
+static void random_sizes_are_fitted_well(void)
+{
+    CHECK(percent_used("uniform", 1000, 1, 10000) >= 93);
+}
+
+static void a_growing_block_is_not_penned_in(void)
+{
+    CHECK(percent_used("grow", 1000, 20, 3000) >= 97);
+    CHECK(percent_used("grow", 500, 700, 30000) >= 97);
+}
+
+static void many_buffers_share_the_room_to_grow(void)
+{
+    CHECK(percent_used("buffers", 60, 16, 200) >= 82);
+}
+
+static void one_phase_leaves_its_space_to_the_next(void)
+{
+    CHECK(percent_used("phases", 5000, 60, 20000) >= 92);
+}
+
+static void a_heap_with_nothing_live_serves_nine_tenths_of_itself(void)
+{
+    model_start(ROOMY_HEAP);
+    for (uint32_t seed = 0; seed < 100; seed++) {
+        rng_t rng = rng_seeded(seed);
+        const uint32_t largest = rng_skewed(&rng, 200, 50000);
+        const size_t target = rng_skewed(&rng, 1 << 16, 1 << 19);
+        model_restart();
+        while (mem_heapsize() <= target)
+            model_random_request(&rng, MODEL_IDS, largest);
+        model_free_all();
+        const size_t heap_size = mem_heapsize();
+        CHECK(mm_malloc(heap_size / 10 * 9 + 9) != NULL && mem_heapsize() == heap_size);
+    }
+}
+
+void test_space(void)
+{
+    RUN(small_sizes_in_demand_have_no_headers);
+    RUN(a_young_heap_has_no_tables);
+    RUN(alternating_sizes_are_kept_apart);
+    RUN(random_sizes_are_fitted_well);
+    RUN(a_growing_block_is_not_penned_in);
+    RUN(many_buffers_share_the_room_to_grow);
+    RUN(one_phase_leaves_its_space_to_the_next);
+    RUN(a_heap_with_nothing_live_serves_nine_tenths_of_itself);
+}

@@ -1,0 +1,7 @@
+/* Compiles mm.c into the one file that includes this, on an sbrk that tests can make fail. */
+#include "memlib.h"
+#include "tests/mm/model.h"
+
+#define MM_LAB_INTERFACE_ONLY
+#define mem_sbrk faulty_sbrk
+#include "mm.c" // NOLINT(bugprone-suspicious-include): the checker's tests need its insides

@@ -1,0 +1,11 @@
+/* The parts of the allocator's tests. Each runs the tests in the file of its name. */
+#ifndef TESTS_MM_SUITES_H
+#define TESTS_MM_SUITES_H
+
+void test_contract(void);
+void test_sequences(void);
+void test_exhaustion(void);
+void test_space(void);
+void test_checker(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* The allocator's tests. They are one program, so that coverage counts one copy of mm.c. */
+#include "tests/mm/suites.h"
+
+int main(void)
+{
+    test_contract();
+    test_sequences();
+    test_exhaustion();
+    test_space();
+    test_checker();
+    return 0;
+}

@@ -1,0 +1,234 @@
+#include "tools/workload.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/rng.h"
+
+enum { MAX_ARGUMENT = 1 << 24 };
+
+struct generator {
+    workload_t load;
+    request_sink_t *sink;
+    rng_t rng;
+    uint64_t *sizes; /* by id; 0 when not live */
+    uint64_t live_bytes;
+    totals_t totals;
+};
+
+/* ---- Requests ---- */
+
+/* Makes block `id` this size: by malloc if it is not live, by free if the size is 0. */
+static void resize(generator_t *g, uint32_t id, uint64_t size)
+{
+    const uint64_t old = g->sizes[id];
+    if (old == 0 && size == 0)
+        return;
+    if (g->sink != NULL)
+        g->sink(id, old, size);
+    g->sizes[id] = size;
+    g->live_bytes = g->live_bytes - old + size;
+    g->totals.requests++;
+    if (id >= g->totals.ids)
+        g->totals.ids = id + 1;
+    if (g->live_bytes > g->totals.peak_bytes)
+        g->totals.peak_bytes = g->live_bytes;
+}
+
+static void release(generator_t *g, uint32_t id)
+{
+    resize(g, id, 0);
+}
+
+/* Frees block `id` if it is live, and allocates it afresh. */
+static void replace(generator_t *g, uint32_t id, uint32_t size)
+{
+    release(g, id);
+    resize(g, id, size);
+}
+
+static void release_all(generator_t *g)
+{
+    for (uint32_t id = 0; id < g->totals.ids; id++)
+        release(g, id);
+}
+
+/* ---- Patterns. Each stays below most_ids; the table after them says what they do. ---- */
+
+static void coalesce(generator_t *g)
+{
+    for (uint32_t round = 0; round < g->load.count; round++) {
+        resize(g, 0, g->load.small);
+        resize(g, 1, g->load.large);
+        release_all(g);
+        resize(g, 2, g->load.small + g->load.large);
+        release_all(g);
+    }
+}
+
+static void alternate(generator_t *g)
+{
+    for (uint32_t i = 0; i < g->load.count; i++) {
+        resize(g, 2 * i, g->load.small);
+        resize(g, 2 * i + 1, g->load.large);
+    }
+    for (uint32_t i = 0; i < g->load.count; i++)
+        release(g, 2 * i + 1);
+    for (uint32_t i = 0; i < g->load.count; i++)
+        resize(g, 2 * g->load.count + i, g->load.small + g->load.large);
+}
+
+static void uniform(generator_t *g)
+{
+    for (uint32_t step = 0; step < 3 * g->load.count; step++) {
+        const uint32_t id = rng_below(&g->rng, g->load.count);
+        replace(g, id, rng_between(&g->rng, g->load.small, g->load.large));
+    }
+}
+
+static void skewed(generator_t *g)
+{
+    for (uint32_t id = 0; id < g->load.count; id++)
+        resize(g, id, rng_skewed(&g->rng, g->load.small, g->load.large));
+    for (uint32_t step = 0; step < 2 * g->load.count; step++) {
+        const uint32_t id = rng_below(&g->rng, g->load.count);
+        replace(g, id, rng_skewed(&g->rng, g->load.small, g->load.large));
+    }
+}
+
+static void grow(generator_t *g)
+{
+    resize(g, 2, g->load.large);
+    for (uint32_t step = 0; step < g->load.count; step++) {
+        resize(g, step % 2, g->load.small);
+        release(g, (step + 1) % 2);
+        resize(g, 2, g->sizes[2] + g->load.small);
+    }
+}
+
+static void buffers(generator_t *g)
+{
+    for (uint32_t step = 0; step < 100 * g->load.count; step++) {
+        const uint32_t id = rng_below(&g->rng, g->load.count);
+        resize(g, id, g->sizes[id] + rng_between(&g->rng, g->load.small, g->load.large));
+    }
+}
+
+static void objects(generator_t *g)
+{
+    enum { TYPES = 8 };
+    uint32_t types[TYPES];
+    for (size_t type = 0; type < TYPES; type++)
+        types[type] = rng_skewed(&g->rng, g->load.small, g->load.large);
+    for (uint32_t id = 0; id < 3 * g->load.count; id++) {
+        resize(g, id, types[rng_skewed(&g->rng, 1, TYPES) - 1]);
+        const uint32_t age = rng_skewed(&g->rng, 1, g->load.count);
+        if (age <= id)
+            release(g, id - age);
+    }
+}
+
+static void phases(generator_t *g)
+{
+    const uint64_t budget = (uint64_t)g->load.count * g->load.small;
+    for (uint32_t size = g->load.small; size <= g->load.large; size *= 3) {
+        for (uint32_t id = 0; g->live_bytes < budget; id++)
+            resize(g, id, rng_between(&g->rng, size, 2 * size));
+        release_all(g);
+    }
+    resize(g, 0, budget);
+}
+
+static void misses(generator_t *g)
+{
+    for (uint32_t id = 0; id < 2 * g->load.count; id++)
+        resize(g, id, g->load.small);
+    for (uint32_t i = 0; i < g->load.count; i++)
+        release(g, 2 * i);
+    for (uint32_t i = 0; i < g->load.count; i++)
+        resize(g, 2 * i, g->load.large);
+}
+
+static void flushes(generator_t *g)
+{
+    for (uint32_t i = 0; i < g->load.count; i++) {
+        for (uint32_t id = 0; id < 3; id++)
+            resize(g, id, rng_between(&g->rng, 1, g->load.small));
+        for (uint32_t id = 0; id < 3; id++)
+            release(g, id);
+        resize(g, 3 + i, g->load.large);
+    }
+}
+
+const pattern_t patterns[] = {
+    {"coalesce", coalesce, "COUNT times: free SMALL and LARGE, then ask for their sum"},
+    {"alternate", alternate, "COUNT pairs of SMALL and LARGE; free each LARGE; ask for the sums"},
+    {"uniform", uniform, "up to COUNT blocks, SMALL to LARGE, replaced at random"},
+    {"skewed", skewed, "COUNT blocks, SMALL to LARGE but mostly small, replaced at random"},
+    {"grow", grow, "a LARGE block grows COUNT times by SMALL, among short-lived blocks"},
+    {"buffers", buffers, "COUNT buffers all grow by realloc, in steps of SMALL to LARGE"},
+    {"objects", objects, "about COUNT objects of eight sizes, SMALL to LARGE; most die young"},
+    {"phases", phases, "COUNT * SMALL bytes, all freed, in ever larger blocks up to LARGE"},
+    {"misses", misses, "COUNT holes of SMALL, then COUNT requests for LARGE"},
+    {"flushes", flushes, "COUNT times: free blocks of up to SMALL, then grow the heap by LARGE"},
+    {NULL, NULL, NULL},
+};
+
+/* ---- Interface ---- */
+
+const pattern_t *find_pattern(const char *name)
+{
+    for (const pattern_t *pattern = patterns; pattern->name != NULL; pattern++)
+        if (strcmp(pattern->name, name) == 0)
+            return pattern;
+    return NULL;
+}
+
+static _Noreturn void usage(const char *program)
+{
+    fprintf(stderr, "usage: %s PATTERN COUNT SMALL LARGE SEED\n", program);
+    fprintf(stderr, "Numbers run from 1 to %d, and SMALL is at most LARGE.\n\n", MAX_ARGUMENT);
+    for (const pattern_t *pattern = patterns; pattern->name != NULL; pattern++)
+        fprintf(stderr, "  %-10s %s\n", pattern->name, pattern->description);
+    exit(2);
+}
+
+static uint32_t number(char **argv, size_t index)
+{
+    char *end;
+    const long value = strtol(argv[index], &end, 10);
+    if (*end != '\0' || value < 1 || value > MAX_ARGUMENT)
+        usage(argv[0]);
+    return (uint32_t)value;
+}
+
+workload_t parse_workload(int argc, char **argv)
+{
+    if (argc != 6)
+        usage(argv[0]);
+    const workload_t load = {find_pattern(argv[1]), number(argv, 2), number(argv, 3),
+                             number(argv, 4), number(argv, 5)};
+    if (load.pattern == NULL || load.small > load.large)
+        usage(argv[0]);
+    return load;
+}
+
+size_t most_ids(workload_t load)
+{
+    return 3 * (size_t)load.count + 3;
+}
+
+totals_t run_workload(workload_t load, request_sink_t *sink)
+{
+    generator_t g = {.load = load, .sink = sink, .rng = rng_seeded(load.seed)};
+    g.sizes = calloc(most_ids(load), sizeof *g.sizes);
+    if (g.sizes == NULL) {
+        perror(load.pattern->name);
+        exit(EXIT_FAILURE);
+    }
+    load.pattern->run(&g);
+    release_all(&g);
+    free(g.sizes);
+    return g.totals;
+}
