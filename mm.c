@@ -103,12 +103,11 @@ enum {
     BYTES_PER_TRY = 1 << 14, /* a large request has more at stake, and tries one more for these */
     NEAR_BINS = 2,           /* in a bin further up than this, any hole is as good as another */
     GROWTH_DIVISOR = 1024,   /* of the heap: its least growth, which the peak may leave unused */
-    GM = 0,
     YOUNG_BLOCKS = 16,       /* a heap with more blocks than this gets tables */
     FIRST_CLASSES = 16,      /* the classes in the first tables, which reach 128 bytes */
     LARGE_HEAP = 1 << 17,    /* from here on, the other classes cost the heap under 0.5% */
     MAP_SPARE_DIVISOR = 4,   /* of the map: room to grow, so that the tables seldom move */
-    MAP_SPARE = 32,          /* the same, in pages, for a map that is still short */
+    MAP_SPARE = 64,          /* the same, in pages, for a map that is still short */
     RUN_DEMAND = 8,          /* blocks that the smallest class holds before it gets runs */
     PAGES_PER_DEMAND = 16,   /* and one more for this many pages that the map must gain */
     RUN_DIVISOR = 16,        /* of a class's bytes: a new run, which the peak may leave unused */
@@ -122,8 +121,7 @@ enum {
     RESERVE_STREAK = 3,      /* times that a size comes between larger ones before it is a habit */
     RESERVE_DIVISOR = 8,     /* of the heap: the most that is set aside for such a size */
     SLACK_DIVISOR = 8,       /* of a growing block: room to grow further without a copy */
-    SMALL_STEP_DIVISOR = 4,  /* of a block: growth by more than this plans ahead for itself */
-    SLIDE_DIVISOR = 32,      /* of a block: the least distance that is worth copying it down */
+    SLIDE_DIVISOR = 16,      /* of a block: the least distance that is worth copying it down */
     MIN_SLIDE = 256,         /* the same, for a small block */
     MAX_LEFT_BEHIND = 1 << 12, /* of a hole that the last block slides over: room for others */
 };
@@ -478,7 +476,7 @@ static INLINE bool ensure_top(size_t need)
     if (need <= free_at(top))
         return true;
     const size_t shortfall = need - free_at(top);
-    const size_t step = round_down(heap_end / GROWTH_DIVISOR, GRAIN) + (class_count ? GM : 0);
+    const size_t step = round_down(heap_end / GROWTH_DIVISOR, GRAIN);
     return (step > shortfall && extend_heap(step)) || extend_heap(shortfall);
 }
 
@@ -848,17 +846,27 @@ static OUT_OF_LINE void reclaim(bool thorough)
     }
 }
 
-/* Reclaims, and returns true, if taking `need` bytes from the top would grow the heap. But after
+/* Whether a request is worth any effort to make room for. */
+static INLINE bool is_huge(size_t need)
+{
+    return need > heap_end / HUGE_DIVISOR;
+}
+
+/* Whether to reclaim before taking `need` bytes from the top: only if the heap would grow. And once
  * reclaiming has failed to prevent growth, it rests until the heap has grown a little more. */
+static INLINE bool reclaim_is_due(size_t need)
+{
+    const size_t growth = heap_end - swept_at;
+    return need > free_at(top) && (growth == 0 || is_huge(need) ||
+                                   growth + need >= heap_end / SWEEP_DIVISOR + SWEEP_BYTES);
+}
+
+/* Reclaims if that is due, and returns whether it was. */
 static INLINE bool reclaim_before_growing(size_t need)
 {
-    if (need <= free_at(top))
+    if (!reclaim_is_due(need))
         return false;
-    const bool huge = need > heap_end / HUGE_DIVISOR;
-    const size_t growth = heap_end - swept_at;
-    if (!huge && growth != 0 && growth + need < heap_end / SWEEP_DIVISOR + SWEEP_BYTES)
-        return false;
-    reclaim(huge);
+    reclaim(is_huge(need));
     return true;
 }
 
@@ -903,7 +911,7 @@ static OUT_OF_LINE void *last_resort(size_t request)
 }
 
 /* The rest of place, for a block that no hole fits. */
-static OUT_OF_LINE void *place_without_hole(size_t size, size_t request)
+static INLINE void *place_without_hole(size_t size, size_t request)
 {
     offset_t block = reclaim_before_growing(size) ? find_hole(size) : NONE;
     if (block != NONE) {
@@ -1017,8 +1025,7 @@ static OUT_OF_LINE void *malloc_large(size_t request)
  * so that the bytes copied stay in proportion to the bytes gained. */
 static INLINE size_t with_slack(offset_t block, size_t need)
 {
-    const bool creeping =
-        header(block) & GROWN && need - need / SMALL_STEP_DIVISOR < size_of(block);
+    const bool creeping = header(block) & GROWN && need - need / SLACK_DIVISOR < size_of(block);
     return creeping ? round_down(need + need / SLACK_DIVISOR, GRAIN) : need;
 }
 
@@ -1205,10 +1212,11 @@ void *mm_realloc(void *ptr, size_t size)
 
     const size_t need = block_size_for(size);
     const size_t have = size_of(block);
-    if (header(block) & GROWN) {
-        if (need <= have && need >= have - have / SLACK_DIVISOR && slide_distance(block) == 0)
+    if (header(block) & GROWN && (!(header(block) & PREV_FREE) || slide_distance(block) == 0)) {
+        if (need <= have && need >= have - have / SLACK_DIVISOR)
             return ptr;
-        if (need > have && block + have == top && need - have <= free_at(top)) {
+        if (need > have && block + have == top && !reclaim_is_due(need - have) &&
+            ensure_top(need - have)) {
             top = block + need;
             set_size(block, need);
             return ptr;

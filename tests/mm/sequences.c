@@ -116,8 +116,9 @@ static void full(void)
 
 static void every_short_sequence_works_from_every_state(void)
 {
-    void (*const states[])(void) = {empty, about_to_get_tables, about_to_get_runs,
-                                    with_runs_nearly_empty, large_with_a_reserve, full};
+    void (*const states[])(void) = {
+        empty, about_to_get_tables, about_to_get_runs, with_runs_nearly_empty, large_with_a_reserve,
+        full};
     model_start(ROOMY_HEAP);
     for (size_t state = 0; state < sizeof states / sizeof *states; state++)
         try_every_sequence(states[state]);
