@@ -36,7 +36,7 @@ all: mdriver malloc-handin.zip ## build mdriver and refresh malloc-handin.zip
 
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
-	@printf '%s\n' $(call quote,$(COMPILE) $(LINK) $(LDLIBS) $(MM)) >$@.new && $(UPDATE)
+	@printf '%s\n' $(call quote,$(COMPILE) $(LINK) $(LDLIBS)) >$@.new && $(UPDATE)
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -56,9 +56,14 @@ void *mm_calloc(size_t count, size_t size);
 size_t mm_usable_size(const void *ptr);
 void mm_dump(void);
 
-/* A slow path is kept out of its caller, so that the fast path has no registers to save. */
-#define OUT_OF_LINE __attribute__((noinline))
+/* Hints for gcc and clang. Helpers cost no call, except in a build for debugging. A slow path is
+ * kept out of its caller, so that the fast path has no registers to save. */
+#ifdef __OPTIMIZE__
 #define INLINE inline __attribute__((always_inline))
+#else
+#define INLINE inline
+#endif
+#define OUT_OF_LINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(condition, true)
 
 /* ================================== Constants and state ======================================= */

@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include <ctype.h>
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "optional.h"
+#include "size.h"
 #include "util.h"
 
 enum { DEFAULT_TIMEOUT = 5, MAX_TIMEOUT = 24 * 60 * 60 };
@@ -91,20 +91,12 @@ static double parse_seconds(const char *text)
 
 static size_t parse_size(const char *text)
 {
-    static const char PREFIXES[] = "KMG";
-    char *unit = NULL;
-    double bytes = strtod(text, &unit);
-    const char *const prefix =
-        *unit != '\0' ? strchr(PREFIXES, toupper((unsigned char)*unit)) : NULL;
-    if (prefix != NULL) {
-        bytes *= 1 << (10 * (prefix - PREFIXES + 1));
-        unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
-    }
-    if ((*unit != '\0' && strcasecmp(unit, "B") != 0) || !(bytes >= 1))
-        errx(EXIT_TROUBLE, "--heap needs a size such as 65536, 64K, 20M or 1G, not '%s'", text);
-    if (bytes >= (double)PTRDIFF_MAX)
-        errx(EXIT_TROUBLE, "--heap %s is more than this build can address", text);
-    return (size_t)bytes;
+    const size_t bytes = size_from_text(text, PTRDIFF_MAX);
+    if (bytes == 0)
+        errx(EXIT_TROUBLE,
+             "--heap needs a size that this build can address, such as 65536, 64K or 1G, not '%s'",
+             text);
+    return bytes;
 }
 
 static void apply(options_t *options, int option, const char *argument)

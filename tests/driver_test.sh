@@ -75,7 +75,7 @@ bad_options_are_refused() {
     refuses 'try .* --help' -x
     refuses 'needs a size' --heap 12X
     refuses 'needs a size' --heap 0
-    refuses 'more than this build' --heap 1e30
+    refuses 'this build can address' --heap 1e30
     refuses 'needs seconds' --timeout -1
     refuses 'needs seconds' --timeout nan
     refuses 'whole number' --check=0

@@ -6,6 +6,7 @@ SUITES = $(TEST_PROGRAMS) $(wildcard tests/*_test.sh)
 $(TEST_PROGRAMS): %: %.o
 	$(LINK) $^ $(LDLIBS) -o $@
 
+$(BUILD)/tests/mm_test: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/mm/*.c) tools/workload.c memlib.c)
 $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
 $(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/%.o,trace lines ids)
 
@@ -24,6 +25,6 @@ $(BUILD)/tests/optional.o: driver/optional.c driver/optional.h mm.h $(BUILD)/set
 $(BUILD)/tests/allocators/broken.o: private TARGET_FLAGS += -fno-sanitize=all
 
 .PHONY: test
-test: $(TEST_PROGRAMS) $(TEST_DRIVERS) ## run the tests
+test: $(TEST_PROGRAMS) $(TEST_DRIVERS) $(BUILD)/mdriver $(BUILD)/tracegen ## run the tests
 	@CC='$(CC)' BITS='$(BITS)' SANITIZE='$(SANITIZE)' BUILD='$(BUILD)' EMULATOR='$(EMULATOR)' \
 		tests/run.sh $(SUITES)

@@ -9,15 +9,15 @@ HAS_MMRUN := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | awk -F. '$$2 >= 35 {
 mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the allocator (Linux)
 	@ln -sf $< $@
 
-$(BUILD)/bin/mmrun: $(patsubst %,$(BUILD)/tools/mmrun/%.o,main program settings size) \
-		| $(BUILD)/$(MMRUN_LIBRARY)
+$(BUILD)/bin/mmrun: $(patsubst %,$(BUILD)/tools/mmrun/%.o,main program settings) \
+		$(BUILD)/driver/size.o | $(BUILD)/$(MMRUN_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(MMRUN_LINK_FLAGS) -o $@
 
 # The library shows the program only what it replaces. Its thread-local variables must not need
 # malloc, and exceptions and backtraces pass through its frames.
 PRELOAD_FLAGS = -fPIC -fvisibility=hidden -ftls-model=initial-exec -funwind-tables
-PRELOAD_SOURCES := memlib.c $(filter-out %/main.c %/size.c,$(wildcard tools/mmrun/*.c))
+PRELOAD_SOURCES := memlib.c $(filter-out %/main.c,$(wildcard tools/mmrun/*.c))
 
 $(BUILD)/preload/%.o: tools/mmrun/%.c $(BUILD)/settings
 	@mkdir -p $(@D)

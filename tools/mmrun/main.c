@@ -15,9 +15,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver/size.h"
 #include "program.h"
 #include "settings.h"
-#include "size.h"
 
 static void print_usage(void)
 {

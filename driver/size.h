@@ -1,6 +1,6 @@
 /* Sizes as a command line gives them. */
-#ifndef MMRUN_SIZE_H
-#define MMRUN_SIZE_H
+#ifndef DRIVER_SIZE_H
+#define DRIVER_SIZE_H
 
 #include <stddef.h>
 

@@ -1,0 +1,52 @@
+# mm.c as a hand-in, and the traces that it is scored on.
+. tests/lib.sh
+
+it_builds_alone_as_the_course_does() {
+    mkdir "$tmp/course"
+    cp mm.c "$tmp/course"
+    cat >"$tmp/course/mm.h" <<'EOF'
+#include <stdio.h>
+int mm_init(void);
+void *mm_malloc(size_t), mm_free(void *), *mm_realloc(void *, size_t);
+typedef struct { char *teamname, *name1, *id1, *name2, *id2; } team_t;
+extern team_t team;
+EOF
+    cat >"$tmp/course/memlib.h" <<'EOF'
+#include <unistd.h>
+void *mem_sbrk(int), *mem_heap_lo(void), *mem_heap_hi(void);
+size_t mem_heapsize(void), mem_pagesize(void);
+EOF
+    exits 0 $CC -Wall -Werror -O2 ${BITS:+-m$BITS} -c "$tmp/course/mm.c" -o "$tmp/mm.o"
+}
+
+it_keeps_the_labs_rules() {
+    needs readelf nm
+    exits 0 env -u MAKEFLAGS make -s rules CC="$CC" BITS="$BITS" BUILD="$tmp/build"
+    has out 'keeps the rules'
+}
+
+it_passes_the_default_traces() {
+    exits 0 "$BUILD/mdriver" -t traces -vg --check=500
+    has out "^correct:$(($(find traces -name '*.rep' ! -name 'short*' | wc -l)))\$"
+    has out '^Total +9[0-9]\.[0-9]%'
+}
+
+the_synthetic_traces_are_reproduced() {
+    mkdir "$tmp/traces"
+    exits 0 env -u MAKEFLAGS make -s -o "$BUILD/tracegen" traces BUILD="$BUILD" TRACES_TO="$tmp/traces"
+    for trace in "$tmp"/traces/*.rep; do cmp "$trace" "traces/${trace##*/}"; done
+}
+
+tracegen_refuses_bad_arguments() {
+    for arguments in '' 'nonesuch 1 1 1 1' 'grow 0 1 1 1' 'grow 1 9 8 1' 'grow 1 1 1 1x'; do
+        exits 2 "$BUILD/tracegen" $arguments
+        has err '^  alternate +COUNT pairs'
+    done
+    exits 1 sh -c '"$0" grow 1 1 1 1 >/dev/full' "$BUILD/tracegen"
+}
+
+check it_builds_alone_as_the_course_does
+check it_keeps_the_labs_rules
+check it_passes_the_default_traces
+check the_synthetic_traces_are_reproduced
+check tracegen_refuses_bad_arguments
