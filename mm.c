@@ -50,12 +50,6 @@
 
 team_t team = {"malloclab", "malloclab", "malloclab", "", ""};
 
-/* Beyond the lab's four functions. The course's mm.h does not declare these. */
-int mm_check(void);
-void *mm_calloc(size_t count, size_t size);
-size_t mm_usable_size(const void *ptr);
-void mm_dump(void);
-
 /* Hints for gcc and clang. Helpers cost no call, except in a build for debugging. A slow path is
  * kept out of its caller, so that the fast path has no registers to save. */
 #ifdef __OPTIMIZE__
@@ -104,31 +98,43 @@ _Static_assert(MAX_CLASSES < (int)TALLY && TALLY + PAGE / GRAIN < EMPTY, "tags m
 
 /* The policy. A DIVISOR names a fraction: 8 stands for an eighth. */
 enum {
+    /* Bins and the top */
     FIT_TRIES = 6,           /* holes compared in a bin; more barely improves the fit */
     BYTES_PER_TRY = 1 << 14, /* a large request has more at stake, and tries one more for these */
     NEAR_BINS = 2,           /* in a bin further up than this, any hole is as good as another */
     GROWTH_DIVISOR = 1024,   /* of the heap: its least growth, which the peak may leave unused */
-    YOUNG_BLOCKS = 16,       /* a heap with more blocks than this gets tables */
-    FIRST_CLASSES = 16,      /* the classes in the first tables, which reach 128 bytes */
-    LARGE_HEAP = 1 << 17,    /* from here on, the other classes cost the heap under 0.5% */
-    MAP_SPARE_DIVISOR = 4,   /* of the map: room to grow, so that the tables seldom move */
-    MAP_SPARE = 64,          /* the same, in pages, for a map that is still short */
-    RUN_DEMAND = 8,          /* blocks that the smallest class holds before it gets runs */
-    PAGES_PER_DEMAND = 16,   /* and one more for this many pages that the map must gain */
-    RUN_DIVISOR = 16,        /* of a class's bytes: a new run, which the peak may leave unused */
-    MAX_RUN = 4096,          /* one live slot holds a whole run, so runs stay modest */
-    TAIL_DIVISOR = 32,       /* of a run: the most that its last slot should leave over */
-    MIN_HOLE_FILLER = 32,    /* slots this large would rather pay a header than grow the heap */
-    SWEEP_DIVISOR = 128,     /* of the heap: growth allowed after a sweep that did not help */
-    SWEEP_BYTES = 1024,      /* the same, for a small heap */
-    RESWEEP_DIVISOR = 8,     /* of what a sweep left listed: frees that pay for the next one */
-    HUGE_DIVISOR = 16,       /* of the heap: a request worth any effort to make room for */
-    RESERVE_STREAK = 3,      /* times that a size comes between larger ones before it is a habit */
-    RESERVE_DIVISOR = 8,     /* of the heap: the most that is set aside for such a size */
-    SLACK_DIVISOR = 8,       /* of a growing block: room to grow further without a copy */
-    SLIDE_DIVISOR = 16,      /* of a block: the least distance that is worth copying it down */
-    MIN_SLIDE = 256,         /* the same, for a small block */
-    MAX_LEFT_BEHIND = 1 << 12, /* of a hole that the last block slides over: room for others */
+
+    /* Tables */
+    YOUNG_BLOCKS = 16,     /* a heap with more blocks than this gets tables */
+    FIRST_CLASSES = 16,    /* the classes in the first tables, which reach 128 bytes */
+    LARGE_HEAP = 1 << 17,  /* from here on, the other classes cost the heap under 0.5% */
+    MAP_SPARE_DIVISOR = 4, /* of the map: room to grow, so that the tables seldom move */
+    MAP_SPARE = 64,        /* the same, in pages, for a map that is still short */
+
+    /* Runs */
+    RUN_DEMAND = 8,         /* blocks that a class holds before it gets runs, */
+    CLASSES_PER_DEMAND = 2, /* plus one for this many classes below it, */
+    PAGES_PER_DEMAND = 16,  /* plus one for this many pages that the map must gain */
+    RUN_DIVISOR = 16,       /* of a class's bytes: a new run, which the peak may leave unused */
+    MAX_RUN = 4096,         /* one live slot holds a whole run, so runs stay modest */
+    TAIL_DIVISOR = 32,      /* of a run: the most that its last slot should leave over */
+    MIN_HOLE_FILLER = 32,   /* slots this large would rather pay a header than grow the heap */
+
+    /* Making room */
+    SWEEP_DIVISOR = 128, /* of the heap: growth allowed after a sweep that did not help */
+    SWEEP_BYTES = 1024,  /* the same, for a small heap */
+    RESWEEP_DIVISOR = 8, /* of what a sweep left listed: frees that pay for the next one */
+    HUGE_DIVISOR = 16,   /* of the heap: a request worth any effort to make room for */
+
+    /* The reserve */
+    RESERVE_STREAK = 3,  /* times that a size comes between larger ones before it is a habit */
+    RESERVE_DIVISOR = 8, /* of the heap: the most that is set aside for such a size */
+
+    /* Resizing */
+    SLACK_DIVISOR = 8,      /* of a growing block: room to grow further without a copy */
+    SLIDE_DIVISOR = 16,     /* of a block: the least distance that is worth copying it down */
+    MIN_SLIDE = 256,        /* the same, for a small block */
+    MAX_LEFT_BEHIND = 4096, /* of a hole that the last block slides over: room for others */
 };
 
 static char *heap;        /* offset 0 */
@@ -601,10 +607,17 @@ static INLINE size_t slot_size(size_t cls)
     return (cls + 1) * GRAIN;
 }
 
-/* The class that a request belongs to, if there are that many. Size 0 wraps, and has none. */
+/* The class that a request belongs to, if there are that many. Size 0 counts as 1. */
 static INLINE size_t class_for(size_t size)
 {
-    return (size - 1) / GRAIN;
+    return (size - (size != 0)) / GRAIN;
+}
+
+/* The block size for a request that has no class. The block must have none either, or free would
+ * put it where the same request does not look. */
+static INLINE size_t large_size_for(size_t request)
+{
+    return max(round_up(request + WORD, GRAIN), MIN_BLOCK + class_count * GRAIN);
 }
 
 /* The class of a slot, from its page's entry in the map. */
@@ -743,8 +756,7 @@ static INLINE void release_empty_runs(const sweep_t *sweep)
 }
 
 /* Gives back all that a class's list can spare: its blocks, and its runs with no live slot. The
- * next sweep waits for frees in proportion to what is left, which keeps a free's average cost flat.
- */
+ * next sweep waits for frees in proportion to what is left, so that the cost for each is flat. */
 static OUT_OF_LINE void sweep_class(size_t cls)
 {
     sweep_t sweep = {.cls = cls, .chain = NONE};
@@ -947,7 +959,8 @@ static INLINE void *place(size_t size, size_t request)
 static INLINE bool deserves_runs(size_t cls)
 {
     const size_t unmapped = heap_end / PAGE - min(heap_end / PAGE, page_count);
-    return load(field(cls, DEMAND)) >= RUN_DEMAND + cls / 2 + unmapped / PAGES_PER_DEMAND;
+    return load(field(cls, DEMAND)) >=
+           RUN_DEMAND + cls / CLASSES_PER_DEMAND + unmapped / PAGES_PER_DEMAND;
 }
 
 /* How long a class's next run should be: a share of what the class holds, then as many more pages
@@ -980,13 +993,14 @@ static INLINE void list_slots(size_t cls, offset_t run, offset_t end)
 static OUT_OF_LINE bool add_run(size_t cls)
 {
     const size_t size = slot_size(cls);
-    const size_t length = run_length(cls);
+    const size_t shortest = round_up(size, PAGE);
     release_pending();
-    offset_t hole = find_run_hole(round_up(size, PAGE));
+    offset_t hole = find_run_hole(shortest);
     if (hole == NONE && size >= MIN_HOLE_FILLER && bin_mask >> bin_of(size + GRAIN) > 1)
-        return false;
+        return false; /* a later bin has a hole, too short for a run but enough for a block */
+    const size_t length = run_length(cls);
     if (hole == NONE && reclaim_before_growing(first_page_in(top) + length + GRAIN - top))
-        hole = find_run_hole(round_up(size, PAGE));
+        hole = find_run_hole(shortest);
 
     const offset_t space = hole != NONE ? hole : top;
     const offset_t run = first_page_in(space);
@@ -1018,7 +1032,7 @@ static OUT_OF_LINE void *malloc_small(size_t request)
 /* Serves a request that has no class, once the pending blocks have had their chance to merge. */
 static OUT_OF_LINE void *malloc_large(size_t request)
 {
-    const size_t size = block_size_for(request);
+    const size_t size = large_size_for(request);
     release_pending();
     add_classes_if_due(size);
     return place(size, request);
@@ -1064,8 +1078,7 @@ static offset_t slide(offset_t block, size_t distance)
  * block untouched, if that is too little.
  *
  * A block that has grown before slides down even when it need not. That passes the hole on to the
- * next block, so when many grow at once each finds room beside it, and holes drift up to the top.
- */
+ * next block, so when many grow at once each finds room beside it, and holes drift upward. */
 static OUT_OF_LINE offset_t grow_in_place(offset_t block, size_t need)
 {
     const size_t have = size_of(block);
@@ -1118,7 +1131,7 @@ void *mm_malloc(size_t size)
     if (size > MAX_REQUEST)
         return out_of_memory();
     const offset_t block = pending;
-    if (block == NONE || size_of(block) != block_size_for(size))
+    if (block == NONE || size_of(block) != large_size_for(size))
         return malloc_large(size);
     pending = word(block);
     return address_of(block);
@@ -1160,8 +1173,7 @@ void *mm_calloc(size_t count, size_t size)
     return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
 }
 
-/* Grows a block or slot by copying it to a new one of `wanted` bytes or, failing that, of `size`.
- */
+/* Grows a block or slot by copying it to a new one of `wanted` bytes, or at least of `size`. */
 static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
 {
     const size_t carved = last_carved; /* it is about the blocks around this one, not this one */

@@ -294,9 +294,9 @@ static void flipped_bits_are_survived_and_mostly_caught(void)
     size_t caught = 0;
     for (uint32_t seed = 0; seed < HEAPS; seed++) {
         rng_t rng = rng_seeded(seed);
-        model_start(20000 << seed % 5);
+        model_start(20000U << seed % 5);
         for (size_t step = 0; step < 3000; step++)
-            model_random_request(&rng, 200 << seed % 5, 3000);
+            model_random_request(&rng, 200U << seed % 5, 3000);
         const size_t count = list_metadata(words);
         for (size_t flip = 0; flip < FLIPS; flip++) {
             const offset_t at = words[rng_below(&rng, (uint32_t)count)];

@@ -12,18 +12,36 @@
 
 enum { MIB = 1 << 20 };
 
+static volatile size_t zero; /* a constant 0 draws a false warning from gcc -flto */
+
 static void null_and_zero_act_as_in_libc(void)
 {
     model_start(ROOMY_HEAP);
     mm_free(NULL);
     CHECK(mm_usable_size(NULL) == 0);
-    void *const first = mm_malloc(0);
-    void *const second = mm_realloc(NULL, 0);
+    void *const first = mm_malloc(zero);
+    void *const second = mm_realloc(NULL, zero);
     CHECK(first != NULL && second != NULL && first != second);
     CHECK(mm_realloc(first, 0) == NULL);
-    CHECK(mm_malloc(0) == first);
+    CHECK(mm_malloc(zero) == first);
     CHECK(mm_usable_size(mm_realloc(NULL, 100)) >= 100);
     model_verify();
+}
+
+static void a_freed_block_serves_the_same_request_again(void)
+{
+    model_start(ROOMY_HEAP);
+    for (size_t round = 0; round < 3; round++) { /* with no classes, the first few, and all */
+        for (size_t size = 0; size < 600; size++) {
+            void *const block = mm_malloc(size);
+            mm_free(block);
+            CHECK(mm_malloc(size) == block);
+            mm_free(block);
+        }
+        for (size_t i = 0; i < 20; i++)
+            CHECK(mm_malloc(round * 9000) != NULL);
+        CHECK(mm_malloc(500) != NULL);
+    }
 }
 
 static void calloc_zeroes_and_refuses_overflow(void)
@@ -31,7 +49,7 @@ static void calloc_zeroes_and_refuses_overflow(void)
     static const char zeroes[3000];
     model_start(ROOMY_HEAP);
     CHECK(memcmp(mm_calloc(1000, 3), zeroes, sizeof zeroes) == 0);
-    CHECK(mm_calloc(0, SIZE_MAX) != NULL && mm_calloc(SIZE_MAX, 0) != NULL);
+    CHECK(mm_calloc(zero, SIZE_MAX) != NULL && mm_calloc(SIZE_MAX, zero) != NULL);
     const size_t refused[][2] = {
         {SIZE_MAX / 2 + 2, 2}, {2, SIZE_MAX / 2 + 2}, {SIZE_MAX, SIZE_MAX}, {ROOMY_HEAP, 1}};
     for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
@@ -169,6 +187,7 @@ static void the_heap_reaches_4_gib_and_stops(void)
 void test_contract(void)
 {
     RUN(null_and_zero_act_as_in_libc);
+    RUN(a_freed_block_serves_the_same_request_again);
     RUN(calloc_zeroes_and_refuses_overflow);
     RUN(init_fails_without_memory_and_starts_afresh_with_it);
     RUN(enormous_requests_fail_with_every_list_populated);

@@ -2,6 +2,5 @@
 #include "memlib.h"
 #include "tests/mm/model.h"
 
-#define MM_LAB_INTERFACE_ONLY
 #define mem_sbrk faulty_sbrk
 #include "mm.c" // NOLINT(bugprone-suspicious-include): the checker's tests need its insides
