@@ -810,10 +810,9 @@ static OUT_OF_LINE void move_tables(offset_t block, size_t count)
 }
 
 /* Gives the tables `count` classes and at least `pages` of map. Returns false if there is no room,
- * and the old tables then serve on. */
+ * and the old tables then serve on. Nothing may be pending: it might be about to have a class. */
 static OUT_OF_LINE bool grow_tables(size_t count, size_t pages)
 {
-    release_pending(); /* some of them may be about to have a class */
     const size_t size = block_size_for(map_position(count) + pages);
     const offset_t block = take_or_grow(find_hole(size), size);
     if (block != NONE)

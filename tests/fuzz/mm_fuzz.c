@@ -1,8 +1,6 @@
 /* libFuzzer's entry for the allocator. The input is a heap limit, and then calls of four bytes. */
 #include "tests/mm/subject.h"
 
-#include <stdlib.h>
-
 enum { LARGEST_LIMIT = 1 << 19, CALL_BYTES = 4, IDS = 256 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

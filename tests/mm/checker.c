@@ -262,6 +262,20 @@ static void dump_shows_every_block_and_list(void)
     }
 }
 
+/* The checker ignores that word, which is right only if nothing reads it. */
+static void the_scratch_word_may_hold_anything(void)
+{
+    rng_t rng = rng_seeded(1);
+    model_start(ROOMY_HEAP);
+    for (size_t step = 1; step <= 20000; step++) {
+        set_word(NONE, UINT32_MAX);
+        model_random_request(&rng, 1000, step % 2000 < 1000 ? 64 : 3000);
+        if (step % 1000 == 0)
+            model_free_all();
+    }
+    model_verify();
+}
+
 /* Lists the offset of every word of metadata, and returns how many there are. */
 static size_t list_metadata(offset_t *words)
 {
@@ -322,5 +336,6 @@ void test_checker(void)
     RUN(damaged_quick_lists_are_named);
     RUN(damage_to_our_own_blocks_is_named);
     RUN(dump_shows_every_block_and_list);
+    RUN(the_scratch_word_may_hold_anything);
     RUN(flipped_bits_are_survived_and_mostly_caught);
 }

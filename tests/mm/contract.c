@@ -171,6 +171,20 @@ static void sizes_do_not_collide_with_flags_or_run_off_the_bins(void)
     }
 }
 
+static void the_tables_can_move_among_holes_of_every_size(void)
+{
+    void *holes[200];
+    size_t count = 0;
+    model_start(2 * ROOMY_HEAP);
+    for (size_t size = 12; size < 2 * MIB; size += 1 + size / 8) {
+        holes[count++] = mm_malloc(size);
+        CHECK(mm_malloc(600) != NULL);
+    }
+    while (count > 0)
+        mm_free(holes[--count]);
+    CHECK(mm_malloc(500) != NULL && mm_check()); /* the first such request in a large heap */
+}
+
 static void the_heap_reaches_4_gib_and_stops(void)
 {
     start_on_untouched_memory((size_t)(UINT64_C(5) << 30));
@@ -196,6 +210,7 @@ void test_contract(void)
     RUN(growing_slides_down_rather_than_grow_the_heap);
     RUN(payloads_of_any_type_survive_reuse);
     RUN(sizes_do_not_collide_with_flags_or_run_off_the_bins);
+    RUN(the_tables_can_move_among_holes_of_every_size);
     if (SIZE_MAX > UINT32_MAX)
         RUN(the_heap_reaches_4_gib_and_stops);
     else

@@ -69,11 +69,22 @@ static void a_full_heap_searches_a_bin_to_its_end(void)
     enum { HOLES = 40 };
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < 2 * HOLES; id++)
-        CHECK(model_resize(id, id == 2 * HOLES - 2 ? 1200 : 1100));
+        CHECK(model_resize(id, id == HOLES ? 1200 : 1100));
     for (uint32_t id = 0; id < 2 * HOLES; id += 2)
         model_resize(id, 0);
     fail_sbrk(0, SIZE_MAX);
     CHECK(model_resize(0, 1200));
+}
+
+static void a_full_heap_sweeps_even_just_after_growing(void)
+{
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = 0; id < 20; id++)
+        CHECK(model_resize(id, 1000));
+    CHECK(model_resize(20, 100) && model_resize(21, 9000) && model_resize(22, 8));
+    model_resize(20, 0);
+    fail_sbrk(0, SIZE_MAX);
+    CHECK(model_resize(20, 80));
 }
 
 static void the_last_bytes_are_had_when_a_step_is_refused(void)
@@ -110,6 +121,7 @@ void test_exhaustion(void)
     RUN(any_limit_is_survived);
     RUN(a_full_heap_reuses_any_freed_block);
     RUN(a_full_heap_searches_a_bin_to_its_end);
+    RUN(a_full_heap_sweeps_even_just_after_growing);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
     RUN(realloc_finds_room_that_waits_on_a_quick_list);

@@ -21,6 +21,31 @@ static void small_sizes_in_demand_have_no_headers(void)
     CHECK(percent_used("skewed", 5000, 24, 24) >= 94);
 }
 
+static void a_class_has_runs_only_while_it_is_in_demand(void)
+{
+    for (size_t size = 32; size <= 512; size *= 16) {
+        model_start(ROOMY_HEAP);
+        for (uint32_t id = 0; id < 1000; id++)
+            CHECK(model_resize(id, size));
+        CHECK(mm_usable_size(model_block(0)) > size && mm_usable_size(model_block(999)) == size);
+        model_free_all();
+        mm_free(mm_malloc(mem_heapsize() / 2));
+        CHECK(mm_usable_size(mm_malloc(size)) > size);
+    }
+}
+
+static void the_best_of_several_holes_is_taken(void)
+{
+    const size_t sizes[] = {1250, 600, 1050, 600, 1150, 600, 1200, 600};
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = 0; id < 8; id++)
+        CHECK(model_resize(id, sizes[id]));
+    const void *const best = model_block(4);
+    for (uint32_t id = 0; id < 8; id += 2)
+        model_resize(id, 0);
+    CHECK(mm_malloc(1100) == best);
+}
+
 static void a_young_heap_has_no_tables(void)
 {
     CHECK(percent_used("coalesce", 100, 1000, 3000) >= 99);
@@ -72,6 +97,8 @@ static void a_heap_with_nothing_live_serves_nine_tenths_of_itself(void)
 void test_space(void)
 {
     RUN(small_sizes_in_demand_have_no_headers);
+    RUN(a_class_has_runs_only_while_it_is_in_demand);
+    RUN(the_best_of_several_holes_is_taken);
     RUN(a_young_heap_has_no_tables);
     RUN(alternating_sizes_are_kept_apart);
     RUN(random_sizes_are_fitted_well);
