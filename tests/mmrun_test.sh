@@ -5,6 +5,7 @@
     exit
 }
 ABORTED=134
+mdriver=$(cd "$BUILD" && pwd)/mdriver
 # shellcheck disable=SC3045 # every shell on Linux has it
 ulimit -c 0
 
@@ -298,6 +299,7 @@ trace_is_classic() {
         $1 == "f" ? NF != 2 : (NF != 3 || $3 < 1) { wrong = 1 }
         { live[$2] = $1 != "f"; requests++ }
         END { exit wrong || header[1] < 4 || header[2] != ids || header[3] != requests }' "$trace"
+    "$mdriver" "$trace"
 }
 
 # records SCENARIO REQUESTS

@@ -1,6 +1,6 @@
 /* Writes the trace through shared mappings of its first and last pages. A buffer would be lost in a
  * crash, and a descriptor can be closed by the program; this way the file is a whole trace after
- * every call. It grows by pages of spaces, which a reader skips if a crash leaves some. */
+ * every call. It grows by pages of blank lines, which a reader skips if a crash leaves some. */
 #include "record.h"
 
 #include <errno.h>
@@ -23,7 +23,7 @@ static int *ids; /* of the live blocks, by block_index */
 static int id_count;
 static int request_count;
 
-static size_t length;    /* of the trace, without the spaces after it */
+static size_t length;    /* of the trace, without the blank lines after it */
 static size_t file_size; /* with them */
 static char *header;     /* the file's start */
 static char *window;     /* two pages of the file, the first of which holds `length` */
@@ -58,10 +58,10 @@ static void move_window(void)
     if (fd < 0)
         write_failed();
     window_start = length - length % (size_t)getpagesize();
-    char spaces[1024];
-    memset(spaces, ' ', sizeof spaces);
+    char blanks[1024];
+    memset(blanks, '\n', sizeof blanks);
     while (file_size < window_start + window_size()) {
-        const ssize_t written = pwrite(fd, spaces, sizeof spaces, (off_t)file_size);
+        const ssize_t written = pwrite(fd, blanks, sizeof blanks, (off_t)file_size);
         if (written < 0)
             write_failed();
         file_size += (size_t)written;
@@ -141,7 +141,7 @@ static void resume(void)
         char *const text = map(fd, 0, file_size);
         char counts[HEADER_SIZE + 1] = "";
         sscanf(memcpy(counts, text, HEADER_SIZE), "%*d %d %d", &id_count, &request_count);
-        for (length = file_size; length > HEADER_SIZE && text[length - 1] == ' ';)
+        for (length = file_size; length > HEADER_SIZE && text[length - 2] == '\n';)
             length--;
         munmap(text, file_size);
     }
