@@ -25,7 +25,8 @@
  *       ... block | fence |  32  |  32  |  32  |  32  | 8 | 8 | 8 | 8 | pad | block ...
  *       page map:     0   |  START + 4  |      4      |   START + 1   |     0
  *
- * To their neighbours, runs that lie side by side are one allocated block. Its header is the fence.
+ * To their neighbours, runs that lie side by side are one allocated block. Its header, the fence,
+ * has size 0, since the map knows the length. The pad is 4 unused bytes that align the next header.
  *
  * QUICK LISTS. free pushes a small block or slot on its class's singly linked list, and malloc pops
  * it. Larger blocks go on one such list, the pending list. All still count as allocated. Pending
@@ -78,7 +79,8 @@ enum {
     MAX_REQUEST = INT_MAX - 2 * GRAIN, /* its block must fit the int that mem_sbrk takes */
 };
 
-/* A header's low bits, which a size leaves clear. GROWN means that realloc has grown the block. */
+/* A header's low bits, which a size leaves clear. GROWN is a hint that realloc has resized the
+ * block. It may outlive a quick free and reuse, which does no harm. */
 enum { FREE = 1, PREV_FREE = 2, GROWN = 4, FLAGS = GRAIN - 1 };
 
 /* The words of a size class. HEAD and SURPLUS lie apart so that gcc does not join their stores
@@ -99,10 +101,9 @@ _Static_assert(MAX_CLASSES < (int)TALLY && TALLY + PAGE / GRAIN < EMPTY, "tags m
 /* The policy. A DIVISOR names a fraction: 8 stands for an eighth. */
 enum {
     /* Bins and the top */
-    FIT_TRIES = 6,           /* holes compared in a bin; more barely improves the fit */
-    BYTES_PER_TRY = 1 << 14, /* a large request has more at stake, and tries one more for these */
-    NEAR_BINS = 2,           /* in a bin further up than this, any hole is as good as another */
-    GROWTH_DIVISOR = 1024,   /* of the heap: its least growth, which the peak may leave unused */
+    FIT_TRIES = 6,         /* holes compared in a bin; more barely improves the fit */
+    NEAR_BINS = 2,         /* in a bin further up than this, any hole is as good as another */
+    GROWTH_DIVISOR = 1024, /* of the heap: its least growth, which the peak may leave unused */
 
     /* Tables */
     YOUNG_BLOCKS = 16,     /* a heap with more blocks than this gets tables */
@@ -116,15 +117,17 @@ enum {
     CLASSES_PER_DEMAND = 2, /* plus one for this many classes below it, */
     PAGES_PER_DEMAND = 16,  /* plus one for this many pages that the map must gain */
     RUN_DIVISOR = 16,       /* of a class's bytes: a new run, which the peak may leave unused */
-    MAX_RUN = 4096,         /* one live slot holds a whole run, so runs stay modest */
-    TAIL_DIVISOR = 32,      /* of a run: the most that its last slot should leave over */
-    MIN_HOLE_FILLER = 32,   /* slots this large would rather pay a header than grow the heap */
+    MAX_RUN = 4096,         /* longer would save little time */
+    RUN_SLOTS = 16,       /* one live slot holds a whole run, so it is divided about this finely */
+    TAIL_DIVISOR = 32,    /* of a run: the most that its last slot should leave over */
+    MIN_HOLE_FILLER = 32, /* slots this large would rather pay a header than grow the heap */
 
     /* Making room */
     SWEEP_DIVISOR = 128, /* of the heap: growth allowed after a sweep that did not help */
     SWEEP_BYTES = 1024,  /* the same, for a small heap */
     RESWEEP_DIVISOR = 8, /* of what a sweep left listed: frees that pay for the next one */
     HUGE_DIVISOR = 16,   /* of the heap: a request worth any effort to make room for */
+    DEEP_DIVISOR = 32,   /* of the heap: growth that pays for one search of a whole bin */
 
     /* The reserve */
     RESERVE_STREAK = 3,  /* times that a size comes between larger ones before it is a habit */
@@ -133,6 +136,7 @@ enum {
     /* Resizing */
     SLACK_DIVISOR = 8,      /* of a growing block: room to grow further without a copy */
     SLIDE_DIVISOR = 16,     /* of a block: the least distance that is worth copying it down */
+    SCRAP_DIVISOR = 8,      /* of a block: cut down to this, it moves if a quick list has room */
     MIN_SLIDE = 256,        /* the same, for a small block */
     MAX_LEFT_BEHIND = 4096, /* of a hole that the last block slides over: room for others */
 };
@@ -153,8 +157,9 @@ static offset_t pending;    /* the newest freed block that is too large for a cl
 static uint8_t *page_map;
 static size_t page_count; /* the map's length. No run lies beyond it */
 
-static size_t young_blocks; /* allocated blocks, while the heap is young */
-static offset_t swept_at;   /* the heap's size at the last sweep */
+static size_t young_blocks;  /* mallocs less frees, while the heap is young */
+static offset_t swept_at;    /* the heap's size at the last sweep */
+static offset_t searched_at; /* and at the last search of a whole bin */
 
 static size_t last_carved;    /* the size that last found no hole */
 static offset_t reserve;      /* space set aside for one size; see from_reserve */
@@ -344,15 +349,16 @@ static INLINE void bin_remove(offset_t hole, size_t size)
     const offset_t next = word(next_link(hole));
     set_word(back, next);
     set_word(next, back);
-    /* The bin is now empty if the hole came first and last. No branch: it could not be predicted.
-     */
+    /* The bin is now empty if `back` is its head and nothing follows. A branch here could not be
+     * predicted. When `back` is no head, `bin` is junk, and the % only keeps the shift legal. */
     const size_t bin = (back - bins) / WORD;
     bin_mask &= ~((uint64_t)((bin <= last_bin) & (next == NONE)) << bin % BINS);
 }
 
 /* The smallest hole of at least `need` bytes among a bin's first few, or NONE. The bin has one. */
-static INLINE offset_t best_in_bin(size_t bin, size_t need, size_t tries)
+static INLINE offset_t best_in_bin(size_t bin, size_t need)
 {
+    size_t tries = FIT_TRIES;
     offset_t best = NONE;
     size_t best_size = SIZE_MAX;
     offset_t hole = word(bin_head(bin));
@@ -369,23 +375,34 @@ static INLINE offset_t best_in_bin(size_t bin, size_t need, size_t tries)
 
 /* A hole of at least `need` bytes, or NONE. The mask skips empty bins, and any hole in a later bin
  * fits, so at most two are searched. */
-static INLINE offset_t search_bins(size_t need, size_t tries)
+static INLINE offset_t find_hole(size_t need)
 {
     const size_t own = bin_of(need);
     for (uint64_t ahead = bin_mask >> own; ahead != 0; ahead &= ahead - 1) {
         const size_t bin = own + lowest_bit(ahead);
-        const offset_t hole =
-            bin - own > NEAR_BINS ? word(bin_head(bin)) : best_in_bin(bin, need, tries);
+        const offset_t hole = bin - own > NEAR_BINS ? word(bin_head(bin)) : best_in_bin(bin, need);
         if (hole != NONE)
             return hole;
     }
     return NONE;
 }
 
-/* The same with the usual effort, which does not depend on the heap's size. */
-static INLINE offset_t find_hole(size_t need)
+/* Whether some bin after this size's own has a hole, which would certainly fit. */
+static INLINE bool has_larger_hole(size_t size)
 {
-    return search_bins(need, FIT_TRIES + need / BYTES_PER_TRY);
+    return bin_mask >> bin_of(size) > 1;
+}
+
+/* Moves the holes of `need`'s bin that fit it to the front, where find_hole will see them. */
+static void promote_fits(size_t need)
+{
+    for (offset_t hole = word(bin_head(bin_of(need))), next; hole != NONE; hole = next) {
+        next = word(next_link(hole));
+        if (size_of(hole) >= need) {
+            bin_remove(hole, size_of(hole));
+            bin_insert(hole, size_of(hole));
+        }
+    }
 }
 
 /* ================================== Splitting and merging ===================================== */
@@ -533,7 +550,8 @@ static INLINE void map_run(offset_t run, offset_t end, size_t tag)
 }
 
 /* Where a run could start in a hole or the top. Right after another run it needs no pad or fence,
- * and so starts a grain early. */
+ * and so starts a grain early. Two grains back is inside whatever comes before.
+ *     | run | pad | header | space ...      ->      | run | new run ... */
 static INLINE offset_t first_page_in(offset_t space)
 {
     return map_entry(space - MIN_BLOCK) != 0 ? space - GRAIN : round_up(space, PAGE);
@@ -632,7 +650,8 @@ static INLINE size_t class_of_block(offset_t block)
     return (header(block) - MIN_BLOCK) / GRAIN;
 }
 
-/* Whether a class's list has grown enough to be worth a sweep: its SURPLUS is positive. */
+/* Whether a class's list has grown enough to be worth a sweep: its SURPLUS is positive. One
+ * unsigned comparison rules out both 0 and the words that stand for negative numbers. */
 static INLINE bool has_surplus(size_t cls)
 {
     return load(field(cls, SURPLUS)) - 1 < INT32_MAX;
@@ -840,26 +859,29 @@ static void release_reserve(void)
     reserve = NONE;
 }
 
-/* Turns what waits on lists into holes. When `thorough`, it sweeps short lists too, gives up the
- * reserve, and moves the tables down out of the way, so that nothing of ours splits free space. */
-static OUT_OF_LINE void reclaim(bool thorough)
+/* Sweeps the lists that have had frees: all of them, or just those that have grown enough. */
+static INLINE void sweep_lists(bool all)
 {
-    swept_at = heap_end;
-    release_pending();
     for (uint64_t dirty = dirty_mask; dirty != 0; dirty &= dirty - 1) {
         const size_t cls = lowest_bit(dirty);
         if (load(field(cls, HEAD)) != NONE) {
-            if (!thorough && !has_surplus(cls))
+            if (!all && !has_surplus(cls))
                 continue;
             sweep_class(cls);
         }
         dirty_mask &= ~bit(cls);
     }
-    if (thorough) {
-        release_reserve();
-        if (class_count != 0 && free_before(bins) >= size_of(bins))
-            move_tables(take_hole(bins - free_before(bins), size_of(bins)), class_count);
-    }
+}
+
+/* Frees all that can be freed, and moves the tables down out of the way, so that nothing of the
+ * allocator's own splits the free space. */
+static OUT_OF_LINE void reclaim_everything(void)
+{
+    release_pending();
+    sweep_lists(true);
+    release_reserve();
+    if (class_count != 0 && free_before(bins) >= size_of(bins))
+        move_tables(take_hole(bins - free_before(bins), size_of(bins)), class_count);
 }
 
 /* Whether a request is worth any effort to make room for. */
@@ -877,12 +899,31 @@ static INLINE bool reclaim_is_due(size_t need)
                                    growth + need >= heap_end / SWEEP_DIVISOR + SWEEP_BYTES);
 }
 
+/* Tries to make room for `need` bytes, cheapest way first. It turns what waits on lists into holes;
+ * for a huge request it goes on to everything; and now and then it looks for fits that a few holes
+ * hide at the front of their bin. */
+static OUT_OF_LINE void reclaim(size_t need)
+{
+    swept_at = heap_end;
+    release_pending();
+    sweep_lists(false);
+    if (is_huge(need))
+        release_reserve();
+    if (heap_end - searched_at + need < heap_end / DEEP_DIVISOR || need <= free_at(top) ||
+        find_hole(need) != NONE)
+        return;
+    searched_at = heap_end;
+    if (is_huge(need))
+        reclaim_everything();
+    promote_fits(need);
+}
+
 /* Reclaims if that is due, and returns whether it was. */
 static INLINE bool reclaim_before_growing(size_t need)
 {
     if (!reclaim_is_due(need))
         return false;
-    reclaim(is_huge(need));
+    reclaim(need);
     return true;
 }
 
@@ -921,8 +962,9 @@ static void *out_of_memory(void)
 static OUT_OF_LINE void *last_resort(size_t request)
 {
     const size_t size = block_size_for(request);
-    reclaim(true);
-    const offset_t block = take_or_grow(search_bins(size, SIZE_MAX), size);
+    reclaim_everything();
+    promote_fits(size);
+    const offset_t block = take_or_grow(find_hole(size), size);
     return block != NONE ? address_of(block) : out_of_memory();
 }
 
@@ -974,7 +1016,8 @@ static INLINE size_t run_length(size_t cls)
     return length;
 }
 
-/* Makes a new run's slots the list of its class, which was empty. */
+/* Makes a new run's slots the list of its class, which was empty. Where a slot starts a page, the
+ * run can be divided at no cost into shorter ones, which are more likely to empty. */
 static INLINE void list_slots(size_t cls, offset_t run, offset_t end)
 {
     const size_t size = slot_size(cls);
@@ -983,6 +1026,9 @@ static INLINE void list_slots(size_t cls, offset_t run, offset_t end)
     for (offset_t slot = run; slot < last; slot += size)
         set_word(slot, slot + size);
     set_word(last, NONE);
+    for (offset_t slot = run; slot <= last; slot += RUN_SLOTS * size)
+        if (slot % PAGE == 0)
+            page_map[slot / PAGE] |= RUN_START;
     store(field(cls, HEAD), run);
     store(field(cls, DEMAND), load(field(cls, DEMAND)) + slots);
 }
@@ -995,8 +1041,8 @@ static OUT_OF_LINE bool add_run(size_t cls)
     const size_t shortest = round_up(size, PAGE);
     release_pending();
     offset_t hole = find_run_hole(shortest);
-    if (hole == NONE && size >= MIN_HOLE_FILLER && bin_mask >> bin_of(size + GRAIN) > 1)
-        return false; /* a later bin has a hole, too short for a run but enough for a block */
+    if (hole == NONE && size >= MIN_HOLE_FILLER && has_larger_hole(size + GRAIN))
+        return false;
     const size_t length = run_length(cls);
     if (hole == NONE && reclaim_before_growing(first_page_in(top) + length + GRAIN - top))
         hole = find_run_hole(shortest);
@@ -1043,7 +1089,7 @@ static OUT_OF_LINE void *malloc_large(size_t request)
  * so that the bytes copied stay in proportion to the bytes gained. */
 static INLINE size_t with_slack(offset_t block, size_t need)
 {
-    const bool creeping = header(block) & GROWN && need - need / SLACK_DIVISOR < size_of(block);
+    const bool creeping = (header(block) & GROWN) && need - need / SLACK_DIVISOR < size_of(block);
     return creeping ? round_down(need + need / SLACK_DIVISOR, GRAIN) : need;
 }
 
@@ -1088,7 +1134,7 @@ static OUT_OF_LINE offset_t grow_in_place(offset_t block, size_t need)
 
     const bool last = block + have == top;
     const size_t room = have + free_at(block + have);
-    const bool slides = room < need || (header(block) & GROWN && !last);
+    const bool slides = room < need || ((header(block) & GROWN) && !last);
     const size_t distance = slides ? slide_distance(block) : 0;
     if (distance + room < need && !(last && ensure_top(need - have - distance)))
         return NONE;
@@ -1114,7 +1160,7 @@ int mm_init(void)
     bins = WORD;
     set_word(bin_head(0), NONE);
     bin_mask = dirty_mask = 0;
-    last_bin = class_count = page_count = young_blocks = swept_at = 0;
+    last_bin = class_count = page_count = young_blocks = swept_at = searched_at = 0;
     pending = reserve = NONE;
     last_carved = reserve_size = reserve_streak = 0;
     return 0;
@@ -1172,7 +1218,7 @@ void *mm_calloc(size_t count, size_t size)
     return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
 }
 
-/* Grows a block or slot by copying it to a new one of `wanted` bytes, or at least of `size`. */
+/* Moves a block or slot to a new one of `wanted` bytes, or at least of `size`. */
 static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
 {
     const size_t carved = last_carved; /* it is about the blocks around this one, not this one */
@@ -1183,7 +1229,7 @@ static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
     if (moved == NULL)
         return NULL;
 
-    memcpy(moved, ptr, mm_usable_size(ptr));
+    memcpy(moved, ptr, min(size, mm_usable_size(ptr)));
     if (map_entry(offset_of(moved)) == 0)
         set_header(offset_of(moved), header(offset_of(moved)) | GROWN);
     mm_free(ptr);
@@ -1191,12 +1237,26 @@ static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
     return moved;
 }
 
+/* Resizes a slot. It cannot be cut, so it moves to grow, and also to shrink by half if it can. */
+static OUT_OF_LINE void *resize_slot(void *ptr, size_t size)
+{
+    const size_t have = mm_usable_size(ptr);
+    if (size <= have && 2 * round_up(size, GRAIN) > have)
+        return ptr;
+    void *const moved = relocate(ptr, size, size);
+    return moved == NULL && size <= have ? ptr : moved;
+}
+
 /* Resizes a block with a header: in place if it can, and else by moving it. */
-static OUT_OF_LINE void *resize(offset_t block, size_t size)
+static OUT_OF_LINE void *resize_block(offset_t block, size_t size)
 {
     const size_t need = block_size_for(size);
     const size_t have = size_of(block);
     if (need <= have && (!(header(block) & GROWN) || need < have - have / SLACK_DIVISOR)) {
+        /* A scrap left in place would split the space that it frees, perhaps for good. */
+        const size_t cls = class_for(size);
+        if (need <= have / SCRAP_DIVISOR && cls < class_count && load(field(cls, HEAD)) != NONE)
+            return relocate(address_of(block), size, size);
         set_extent(block, need);
         return address_of(block);
     }
@@ -1224,11 +1284,11 @@ void *mm_realloc(void *ptr, size_t size)
         return out_of_memory();
     const offset_t block = offset_of(ptr);
     if (map_entry(block) != 0)
-        return size <= mm_usable_size(ptr) ? ptr : relocate(ptr, size, size);
+        return resize_slot(ptr, size);
 
     const size_t need = block_size_for(size);
     const size_t have = size_of(block);
-    if (header(block) & GROWN && (!(header(block) & PREV_FREE) || slide_distance(block) == 0)) {
+    if ((header(block) & GROWN) && (!(header(block) & PREV_FREE) || slide_distance(block) == 0)) {
         if (need <= have && need >= have - have / SLACK_DIVISOR)
             return ptr;
         if (need > have && block + have == top && !reclaim_is_due(need - have) &&
@@ -1238,7 +1298,7 @@ void *mm_realloc(void *ptr, size_t size)
             return ptr;
         }
     }
-    return resize(block, size);
+    return resize_block(block, size);
 }
 
 /* ========================================= Checker ============================================ */

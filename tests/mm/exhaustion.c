@@ -103,6 +103,19 @@ static void realloc_does_without_slack_when_it_must(void)
     model_verify();
 }
 
+static void shrinking_never_fails(void)
+{
+    model_start(20000);
+    uint32_t count = 0;
+    while (model_resize(count, 128))
+        count++;
+    for (uint32_t id = count; model_resize(id, 8);)
+        id++;
+    while (count > 0)
+        CHECK(model_resize(--count, 8));
+    model_verify();
+}
+
 static void realloc_finds_room_that_waits_on_a_quick_list(void)
 {
     model_start(ROOMY_HEAP);
@@ -124,5 +137,6 @@ void test_exhaustion(void)
     RUN(a_full_heap_sweeps_even_just_after_growing);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
+    RUN(shrinking_never_fails);
     RUN(realloc_finds_room_that_waits_on_a_quick_list);
 }

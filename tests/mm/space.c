@@ -46,6 +46,54 @@ static void the_best_of_several_holes_is_taken(void)
     CHECK(mm_malloc(1100) == best);
 }
 
+static void shrinking_to_fit_gives_the_space_back(void)
+{
+    for (size_t first = 64; first <= 4096; first *= 2) {
+        model_start(ROOMY_HEAP);
+        for (uint32_t id = 0; id < 10000; id++)
+            CHECK(model_resize(id, first) && model_resize(id, 16));
+        CHECK(mem_heapsize() < 10000 * 26);
+        model_verify();
+    }
+}
+
+static void resizing_at_random_does_not_creep(void)
+{
+    rng_t rng = rng_seeded(1);
+    model_start(ROOMY_HEAP);
+    for (size_t step = 0; step < 200000; step++) {
+        const uint32_t size = rng_between(&rng, 1, rng_below(&rng, 50) == 0 ? 20000 : 100);
+        CHECK(model_resize(rng_below(&rng, 2000), size));
+    }
+    CHECK(mem_heapsize() < 1100000); /* about 500,000 bytes are live, and 700,000 at the peak */
+}
+
+static void near_misses_do_not_hide_the_fits_behind_them(void)
+{
+    enum { FITS = 300, MISSES = 20 };
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = 0; id < FITS + MISSES; id++)
+        CHECK(model_resize(id, id < MISSES ? 8200 : 10000) && mm_malloc(11000) != NULL);
+    model_free_all(); /* the last freed are merged first, and so end up behind the others */
+    const size_t heap_size = mem_heapsize();
+    for (uint32_t id = 0; id < FITS; id++)
+        CHECK(model_resize(id, 10000));
+    CHECK(mem_heapsize() < heap_size + heap_size / 16);
+}
+
+static void a_few_survivors_do_not_hold_every_run(void)
+{
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = 0; id < 16000; id++)
+        CHECK(model_resize(id, 16));
+    for (uint32_t id = 0; id < 16000; id++)
+        model_resize(id, id % 200 == 0 ? 16 : 0);
+    const size_t heap_size = mem_heapsize();
+    for (size_t i = 0; i < 5000; i++)
+        CHECK(mm_malloc(32) != NULL);
+    CHECK(mem_heapsize() < heap_size + heap_size / 16);
+}
+
 static void a_young_heap_has_no_tables(void)
 {
     CHECK(percent_used("coalesce", 100, 1000, 3000) >= 99);
@@ -99,6 +147,10 @@ void test_space(void)
     RUN(small_sizes_in_demand_have_no_headers);
     RUN(a_class_has_runs_only_while_it_is_in_demand);
     RUN(the_best_of_several_holes_is_taken);
+    RUN(shrinking_to_fit_gives_the_space_back);
+    RUN(resizing_at_random_does_not_creep);
+    RUN(near_misses_do_not_hide_the_fits_behind_them);
+    RUN(a_few_survivors_do_not_hold_every_run);
     RUN(a_young_heap_has_no_tables);
     RUN(alternating_sizes_are_kept_apart);
     RUN(random_sizes_are_fitted_well);
