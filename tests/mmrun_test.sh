@@ -433,7 +433,12 @@ students_allocator_serves_the_heap() {
     MMRUN=$tmp/build/bin/mmrun
     proper
     run 0 -- "$program" known_calls
-    refuses 125 'mm.c returned .*, which is misaligned' -- "$program" calls_then_exec
+    has out '^mm_malloc\([0-9]+\)$'
+    run 125 -- "$program" calls_then_exec
+    has err 'mm.c returned .*, which is misaligned'
     refuses 125 'mm_init failed on a heap of 4 bytes' --limit 4 -- "$program" known_calls
+    export NEVER_FREE=1
+    run 125 -- "$program" known_calls
+    has err "bump_mm.c:[0-9]+: mm_free: assertion 'ptr != NULL.*' failed"
 }
 check students_allocator_serves_the_heap

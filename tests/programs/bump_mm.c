@@ -1,5 +1,7 @@
 /* A first attempt at the lab: just the four functions, and it never reuses memory. It misaligns one
- * size, to show that it is the allocator in use. */
+ * size, to show that it is the allocator in use, and is full of debugging aids. */
+#include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "memlib.h"
@@ -12,13 +14,14 @@ int mm_init(void)
 
 void *mm_malloc(size_t size)
 {
+    printf("mm_malloc(%zu)\n", size);
     char *const block = mem_sbrk((int)((size + 7) / 8 * 8));
     return (intptr_t)block == -1 ? NULL : block + (size / 100 == 42);
 }
 
 void mm_free(void *ptr)
 {
-    (void)ptr;
+    assert(ptr != NULL && getenv("NEVER_FREE") == NULL);
 }
 
 void *mm_realloc(void *ptr, size_t size)

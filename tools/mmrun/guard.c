@@ -18,12 +18,27 @@
 /* What mm.c aligns to, and the most that it is asked for: mem_sbrk takes an int. */
 enum { MM_ALIGNMENT = 8, LARGEST_REQUEST = INT_MAX - (1 << 16) };
 
+/* Whether mm.c is at work, under the lock. A printf or the like in it comes back here for memory,
+ * and must do without: stdio then writes unbuffered. */
+static bool in_allocator;
+
+/* A failed assert in mm.c ends here. libc's would need memory for its message. */
+__attribute__((visibility("hidden"))) _Noreturn void
+__assert_fail(const char *assertion, const char *file, unsigned line, const char *function);
+
+void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function)
+{
+    report_failure("%s:%u: %s: assertion '%s' failed", file, line, function, assertion);
+}
+
 void guard_start(void)
 {
     if (heap.start != NULL)
         return;
     settings_import();
+    in_allocator = true;
     heap_start(settings.limit);
+    in_allocator = false;
     record_start();
     lock_start();
 }
@@ -98,6 +113,16 @@ static inline uint32_t site_of(void *caller)
     return settings.leaks ? site_of_stack(caller) : site_of_caller(caller);
 }
 
+static inline char *call_malloc(size_t size)
+{
+    if (in_allocator)
+        return NULL;
+    in_allocator = true;
+    char *const raw = mm_malloc(size);
+    in_allocator = false;
+    return raw;
+}
+
 static void *out_of_memory(void)
 {
     errno = ENOMEM;
@@ -114,7 +139,7 @@ void *guard_allocate(size_t size, size_t alignment, void *caller)
 
     const uint32_t site = site_of(caller);
     lock();
-    char *const raw = mm_malloc(with_markers(longest_lead(alignment), size));
+    char *const raw = call_malloc(with_markers(longest_lead(alignment), size));
     char *const bytes = raw != NULL ? aligned_in(raw, alignment) : out_of_memory();
     if (raw != NULL) {
         const Block *const block = mark(raw, bytes, size, site);
@@ -135,7 +160,9 @@ static void *resize(Block *block, size_t size, uint32_t site)
         return out_of_memory();
 
     block->state = FREED;
+    in_allocator = true;
     char *const raw = mm_realloc(block_bytes(block) - lead, with_markers(longest, size));
+    in_allocator = false;
     if (raw == NULL) {
         block->state = LIVE;
         return out_of_memory();
@@ -176,7 +203,9 @@ static inline void release(char *ptr, const size_t *size, Call call)
     if (recording)
         record_free(block);
     block->state = FREED;
+    in_allocator = true;
     mm_free(ptr - lead_of(block));
+    in_allocator = false;
     unlock();
 }
 
