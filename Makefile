@@ -8,6 +8,7 @@ CFLAGS = -O2 -g
 SANITIZE =
 BUILD = build
 PREFIX = /usr/local
+OBJCOPY = objcopy
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla
@@ -49,12 +50,15 @@ $(BUILD)/mm.c: FORCE
 	@{ printf '#line 1 "%s"\n' $(call quote,$(subst ",\",$(subst \,\\,$(MM)))) && \
 		LC_ALL=C sed '1s/^\xEF\xBB\xBF//' $(call quote,$(MM)); } >$@.new && $(UPDATE)
 
+# Only the lab's names and the compiler's stay global. Otherwise a helper called log or err would
+# take the place of libc's in the driver. (objcopy cannot do that to link-time bytecode.)
 $(BUILD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
-	$(COMPILE_MM) -c $< -o $@
+	$(COMPILE_MM) -fno-lto -c $< -o $@
+	@$(OBJCOPY) --wildcard -G 'mm_*' -G team -G '__*' $@
 
 # Only the compiler can tell whether the allocator's mm_check is the lab's.
 PROBE_MM_CHECK = echo '_Static_assert(_Generic(&mm_check, int (*)(void): 1), "");' | \
-	$(COMPILE_MM) -fsyntax-only -include $(BUILD)/mm.c -x c - 2>/dev/null
+	$(COMPILE_MM) -fsyntax-only -include $(BUILD)/mm.c -x c - -o $@.probe 2>/dev/null
 $(BUILD)/driver/optional.o: driver/optional.c driver/optional.h $(BUILD)/mm.o
 	@mkdir -p $(@D)
 	@$(COMPILE) $$($(PROBE_MM_CHECK) && echo -DMM_CHECK_HAS_LAB_TYPE) -c $< -o $@

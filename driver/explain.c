@@ -34,13 +34,18 @@ static bool near_heap(const story_t *s, uintptr_t address)
     return address - (s->result->heap_start - NEAR_HEAP) < s->result->heap_limit + 2 * NEAR_HEAP;
 }
 
-/* Whether just one half of a 64-bit address is that of an address in the heap. */
-static bool looks_truncated(const story_t *s, uint64_t address)
+/* Whether a 64-bit address lies far from the heap, but its low half is that of one inside. */
+static bool looks_truncated(const story_t *s, uintptr_t address)
 {
-    const uint64_t start = s->result->heap_start;
-    if (sizeof(void *) < sizeof address || near_heap(s, (uintptr_t)address))
-        return false;
-    return (uint32_t)(address - start) <= s->result->heap_now || address >> 32 == start >> 32;
+    return !near_heap(s, address) &&
+           (uint32_t)(address - s->result->heap_start) <= s->result->heap_now;
+}
+
+/* Whether it is the high half that agrees. A 4-byte store over a pointer does that, but so does a
+ * damaged size. */
+static bool has_wild_low_half(const story_t *s, uintptr_t address)
+{
+    return !near_heap(s, address) && (uint64_t)(address ^ s->result->heap_start) >> 32 == 0;
 }
 
 static void say_place(const story_t *s, uintptr_t address)
@@ -91,7 +96,8 @@ static bool cause_is_unknown(const story_t *s)
     const bool abrupt = kind == FAULT_CRASH || kind == FAULT_EXIT;
     if (kind == FAULT_DAMAGE || kind == FAULT_STRAY)
         return s->fault->noticed_line == 0 && s->at.activity != IN_INIT;
-    return s->at.op->kind == OP_WRITE || (abrupt && s->at.activity == IN_DRIVER);
+    return kind == FAULT_CRAMPED || s->at.op->kind == OP_WRITE ||
+           (abrupt && s->at.activity == IN_DRIVER);
 }
 
 static void say_actor(const story_t *s)
@@ -143,6 +149,8 @@ static void say_crash(const story_t *s)
     } else if (s->fault->code == SIGSEGV) {
         fputs(" at no valid address, far outside the heap", s->out);
     }
+    if (s->result->refused_sbrk != 0)
+        say_heap_limit(s);
 }
 
 static void say_deed(const story_t *s)
@@ -176,6 +184,10 @@ static void say_deed(const story_t *s)
         if (s->fault->address - s->result->heap_start < s->result->heap_now)
             fputs("what was then past the break: ", out);
         say_place(s, s->fault->address);
+        break;
+    case FAULT_CRAMPED:
+        fprintf(out, "returned a wrong answer: the heap has %zu bytes, but %" PRIu64 " were live",
+                s->result->heap_now, s->trace->peak_bytes);
         break;
     case FAULT_CHECK:
         fputs("returned 0: the heap is inconsistent", out);
@@ -232,7 +244,7 @@ static void say_hints(const story_t *s)
         fault->has_address ? fault->address : (uintptr_t)s->result->subject.payload;
     if (looks_truncated(s, address))
         fputs("\n    That address looks truncated to 32 bits: try make BITS=32.", s->out);
-    else if (wild && sizeof(void *) > sizeof(uint32_t))
+    else if ((wild || has_wild_low_half(s, address)) && sizeof(void *) > sizeof(uint32_t))
         fputs("\n    If the allocator keeps pointers in 4-byte slots, try make BITS=32.", s->out);
 }
 

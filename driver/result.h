@@ -38,6 +38,7 @@ typedef enum {
     FAULT_OVERLAP,    /* or overlaps `victim` */
     FAULT_DAMAGE,     /* the byte at `address`, in `victim`, changed */
     FAULT_STRAY,      /* the byte at `address`, outside the heap, changed */
+    FAULT_CRAMPED,    /* a timed replay ended on a heap too small for the trace's peak */
     FAULT_CHECK,      /* mm_check returned 0 */
     FAULT_CRASH,      /* signal `code`, perhaps at `address` */
     FAULT_EXIT,       /* exit with status `code` */

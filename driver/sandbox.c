@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fence.h"
 #include "memlib.h"
 #include "util.h"
 
@@ -45,6 +46,7 @@ static void record_crash(int signal, siginfo_t *info, void *context)
         (signal == SIGSEGV || signal == SIGBUS) && info->si_code > 0 && info->si_code != SI_KERNEL;
     fault->address = (uintptr_t)info->si_addr;
     shared->result.heap_now = mem_heapsize();
+    shared->result.refused_sbrk = fence_take_refusal();
     _exit(EXIT_FAULT);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     volatile position_t *at;
     void **blocks;   /* by slot */
     uint32_t *sizes; /* by slot, when touching */
-    bool init_failed;
+    fault_kind_t fault;
 } bench_t;
 
 static double now(void)
@@ -94,8 +94,9 @@ static bool restart_mm(bench_t *bench)
     mem_reset_brk();
     bench->at->op = bench->trace->ops;
     bench->at->activity = IN_INIT;
-    bench->init_failed = bench->init_failed || mm_init() < 0;
-    return !bench->init_failed;
+    if (mm_init() < 0)
+        bench->fault = FAULT_INIT;
+    return bench->fault == FAULT_NONE;
 }
 
 /* Only mm.c can start afresh. The others must be given back what a trace leaves live, and are not
@@ -117,12 +118,16 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
     const allocator_t *const allocator = &bench->plan->allocators.all[who];
     bench->at->allocator = who;
     double start = now();
-    for (uint32_t i = 0; i < replays && (who != MM || restart_mm(bench)); i++) {
+    for (uint32_t i = 0; i < replays && bench->fault == FAULT_NONE; i++) {
+        if (who == MM && !restart_mm(bench))
+            break;
         bench->at->replay++;
         bench->at->activity = IN_REQUEST;
         (bench->plan->touch ? replay_touching : replay)(bench, *allocator);
         if (who != MM)
             start += free_leftovers(bench, allocator);
+        else if (mem_heapsize() < bench->trace->peak_bytes)
+            bench->fault = FAULT_CRAMPED; /* it cannot have done the work */
     }
     return now() - start;
 }
@@ -131,7 +136,7 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
  * the caches warm. A batch that is too short doubles `*replays`. */
 static void take_turn(bench_t *bench, size_t who, uint32_t *replays, double *best)
 {
-    for (int batches = 0; batches < 2 && !bench->init_failed;) {
+    for (int batches = 0; batches < 2 && bench->fault == FAULT_NONE;) {
         const double seconds = time_batch(bench, who, *replays);
         if (seconds < BATCH_SECONDS) {
             *replays *= 2;
@@ -178,16 +183,15 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
         replays[who] = 1;
     const double deadline = now() + PATIENCE_SECONDS;
     for (int round = 0; round < ROUNDS && (round < FEWEST_ROUNDS || now() < deadline); round++)
-        for (size_t who = 0; who < plan->allocators.count; who++)
+        for (size_t who = 0; who < plan->allocators.count && bench.fault == FAULT_NONE; who++)
             take_turn(&bench, who, &replays[who], &result->seconds[who]);
 
     close_bench(&bench);
     result->heap_now = mem_heapsize();
-    if (bench.init_failed)
-        result->fault.kind = FAULT_INIT;
-    else
+    result->fault.kind = bench.fault;
+    if (bench.fault == FAULT_NONE)
         result->at.activity = IN_DRIVER;
-    return !bench.init_failed;
+    return bench.fault == FAULT_NONE;
 }
 
 void timing_exercise(const trace_t *trace, const plan_t *plan)

@@ -64,11 +64,14 @@ a_careless_file_builds_with_our_headers() {
         cat "$tmp/bump.c"
         echo 'team_t team = {"careless", "", 0, "", "", "sixth"};'
         echo 'static char mm_dump; void mm_calloc(void) { int p = &mm_dump; getpid(); puts(""); }'
+        echo 'int err, log;'
     } >"$theirs"
     build mdriver MM="$theirs"
     has err 'a student/mm.c:[0-9]+:[0-9]+: warning'
     exits 0 ./mdriver "$tmp/classic.rep"
     has out 'Team Name:careless'
+    exits 2 ./mdriver -l "$tmp/classic.rep" --map "$tmp/no/such/folder"
+    exits 0 ./mdriver -l "$tmp/classic.rep"
 }
 
 rules_go_by_type() {

@@ -77,6 +77,7 @@ later_passes_are_checked_too() {
     fails tenth-init 4 "$bad overwrote"
     has verdict 'this is the pass after timing'
     fails timed-crash 4 "$bad crashed with SIGSEGV"
+    fails timed-idle 11 'something at or before this line returned a wrong answer'
     fails timed-init 1 'mm_init failed'
     has verdict 'this is the timed pass'
 }
@@ -84,6 +85,7 @@ later_passes_are_checked_too() {
 crashes_exits_and_hangs_name_their_line() {
     fails null-pointer 4 "$bad crashed with SIGSEGV .* at NULL\\+16"
     lacks verdict BITS
+    fails unchecked-sbrk 4 "$bad crashed with SIGSEGV .* out of memory, .* limit is 100 MiB"
     fails abort 4 "$bad crashed with SIGABRT"
     fails killed 4 "$bad crashed with SIGKILL"
     fails recurse 4 "$bad crashed with SIGSEGV"

@@ -70,6 +70,8 @@ static void write_wrongly(void)
         flip((char *)mem_heap_lo() - 1);
     if (is("null-pointer") || (is("timed-crash") && inits == 3))
         flip(at_address(16));
+    if (is("unchecked-sbrk"))
+        flip(mem_sbrk(1 << 30));
     if (is("truncate"))
         (void)*(volatile char *)at_address((uint32_t)(uintptr_t)mem_heap_lo());
 }
@@ -105,6 +107,11 @@ static char *answer_wrongly(char *block)
     return block;
 }
 
+static bool is_idle(void)
+{
+    return is("timed-idle") && inits == 3;
+}
+
 int mm_init(void)
 {
     flaw = getenv("FAULT");
@@ -122,7 +129,7 @@ int mm_init(void)
 
 void *mm_malloc(size_t size)
 {
-    if (size == 0 && is("null-for-0"))
+    if ((size == 0 && is("null-for-0")) || is_idle())
         return NULL;
     if (size == BAD_SIZE && is("write-then-grow"))
         flip((char *)mem_heap_hi() + 20);
@@ -150,6 +157,8 @@ void mm_free(void *ptr)
 
 void *mm_realloc(void *ptr, size_t size)
 {
+    if (is_idle())
+        return NULL;
     const size_t old_size = ptr != NULL ? (size_t)((const uint64_t *)ptr)[-1] : 0;
     const size_t kept = old_size < size ? old_size : size;
     if (kept == size && kept != 0 && is("realloc-in-place")) {
