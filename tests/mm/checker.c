@@ -270,8 +270,13 @@ static void the_scratch_word_may_hold_anything(void)
     for (size_t step = 1; step <= 20000; step++) {
         set_word(NONE, UINT32_MAX);
         model_random_request(&rng, 1000, step % 2000 < 1000 ? 64 : 3000);
-        if (step % 1000 == 0)
-            model_free_all();
+        if (step % 1000 != 0)
+            continue;
+        model_free_all();
+        for (size_t cls = 0; cls < class_count; cls++) {
+            set_word(NONE, UINT32_MAX);
+            sweep_class(cls);
+        }
     }
     model_verify();
 }

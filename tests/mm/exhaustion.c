@@ -85,6 +85,17 @@ static void a_full_heap_sweeps_even_just_after_growing(void)
     model_resize(20, 0);
     fail_sbrk(0, SIZE_MAX);
     CHECK(model_resize(20, 80));
+    model_resize(5, 0);
+    CHECK(model_resize(5, 90));
+}
+
+static void a_full_heap_gives_up_its_reserve(void)
+{
+    model_start(ROOMY_HEAP);
+    for (uint32_t id = 0; id < 180; id++)
+        CHECK(model_resize(id, id % 2 == 0 ? 3000 : 1000));
+    fail_sbrk(0, SIZE_MAX);
+    CHECK(model_resize(180, 3500));
 }
 
 static void the_last_bytes_are_had_when_a_step_is_refused(void)
@@ -135,6 +146,7 @@ void test_exhaustion(void)
     RUN(a_full_heap_reuses_any_freed_block);
     RUN(a_full_heap_searches_a_bin_to_its_end);
     RUN(a_full_heap_sweeps_even_just_after_growing);
+    RUN(a_full_heap_gives_up_its_reserve);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
     RUN(shrinking_never_fails);

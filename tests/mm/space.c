@@ -73,8 +73,9 @@ static void near_misses_do_not_hide_the_fits_behind_them(void)
     enum { FITS = 300, MISSES = 20 };
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < FITS + MISSES; id++)
-        CHECK(model_resize(id, id < MISSES ? 8200 : 10000) && mm_malloc(11000) != NULL);
+        CHECK(model_resize(id, id < MISSES ? 8200 : 10000) && mm_malloc(600 + id % 7 * 8) != NULL);
     model_free_all(); /* the last freed are merged first, and so end up behind the others */
+    CHECK(mm_malloc(20000) != NULL);
     const size_t heap_size = mem_heapsize();
     for (uint32_t id = 0; id < FITS; id++)
         CHECK(model_resize(id, 10000));
