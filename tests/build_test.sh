@@ -64,7 +64,7 @@ a_careless_file_builds_with_our_headers() {
         cat "$tmp/bump.c"
         echo 'team_t team = {"careless", "", 0, "", "", "sixth"};'
         echo 'static char mm_dump; void mm_calloc(void) { int p = &mm_dump; getpid(); puts(""); }'
-        echo 'int err, log;'
+        echo 'int err; int log(int n) { return n; }'
     } >"$theirs"
     build mdriver MM="$theirs"
     has err 'a student/mm.c:[0-9]+:[0-9]+: warning'

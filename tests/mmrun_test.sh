@@ -439,6 +439,6 @@ students_allocator_serves_the_heap() {
     refuses 125 'mm_init failed on a heap of 4 bytes' --limit 4 -- "$program" known_calls
     export NEVER_FREE=1
     run 125 -- "$program" known_calls
-    has err "bump_mm.c:[0-9]+: mm_free: assertion 'ptr != NULL.*' failed"
+    has err "bump_mm.c:[0-9]+: .*mm_free.*: assertion 'ptr != NULL.*' failed"
 }
 check students_allocator_serves_the_heap
