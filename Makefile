@@ -113,7 +113,7 @@ $(LINTED): lint/%:
 
 help: ## list the targets
 	@sed -n 's/^\([a-z][a-z0-9-]*\):.*## /\1 /p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
-		while read -r target text; do printf '  %-10s %s\n' "$$target" "$$text"; done
+		while read -r target text; do printf '  %-12s %s\n' "$$target" "$$text"; done
 	@echo 'Settings: MM=FILE BITS=32 CC=clang CFLAGS=... SANITIZE=address,undefined PREFIX=DIR'
 
 clean: ## remove everything that was built
