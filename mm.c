@@ -136,9 +136,9 @@ enum {
     /* Resizing */
     SLACK_DIVISOR = 8,      /* of a growing block: room to grow further without a copy */
     SLIDE_DIVISOR = 16,     /* of a block: the least distance that is worth copying it down */
-    SCRAP_DIVISOR = 8,      /* of a block: cut down to this, it moves if a quick list has room */
     MIN_SLIDE = 256,        /* the same, for a small block */
     MAX_LEFT_BEHIND = 4096, /* of a hole that the last block slides over: room for others */
+    SCRAP_DIVISOR = 8,      /* of a block: cut down to this, it moves if a quick list has room */
 };
 
 static char *heap;        /* offset 0 */
@@ -957,8 +957,8 @@ static void *out_of_memory(void)
     return NULL;
 }
 
-/* When the heap cannot grow: reclaims everything, and searches the bins to their ends for the
- * smallest block that holds the request. */
+/* When the heap cannot grow: reclaims everything, and takes any hole at all that holds the request,
+ * without rounding it up to its class. */
 static OUT_OF_LINE void *last_resort(size_t request)
 {
     const size_t size = block_size_for(request);
@@ -1034,7 +1034,8 @@ static INLINE void list_slots(size_t cls, offset_t run, offset_t end)
 }
 
 /* Gives a class a run: in the smallest hole that has room for one, even a short one, or else at the
- * top. Returns false if an ordinary block would do better, or if the heap cannot grow. */
+ * top. Returns false if an ordinary block would do better, if the map had to grow first, or if the
+ * heap cannot grow. */
 static OUT_OF_LINE bool add_run(size_t cls)
 {
     const size_t size = slot_size(cls);
@@ -1218,10 +1219,11 @@ void *mm_calloc(size_t count, size_t size)
     return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
 }
 
-/* Moves a block or slot to a new one of `wanted` bytes, or at least of `size`. */
+/* Moves a block or slot to a new one of `wanted` bytes, or at least of `size`. It keeps
+ * last_carved as it was, since slide_distance needs the size of other blocks, not this one. */
 static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
 {
-    const size_t carved = last_carved; /* it is about the blocks around this one, not this one */
+    const size_t carved = last_carved;
     void *moved = mm_malloc(wanted);
     if (moved == NULL && wanted > size)
         moved = mm_malloc(size);
