@@ -59,7 +59,7 @@ $(BUILD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
 # Only the compiler can tell whether the allocator's mm_check is the lab's.
 PROBE_MM_CHECK = echo '_Static_assert(_Generic(&mm_check, int (*)(void): 1), "");' | \
 	$(COMPILE_MM) -fsyntax-only -include $(BUILD)/mm.c -x c - -o $@.probe 2>/dev/null
-$(BUILD)/driver/optional.o: driver/optional.c driver/optional.h $(BUILD)/mm.o
+$(BUILD)/driver/subject/optional.o: driver/subject/optional.c driver/subject/optional.h $(BUILD)/mm.o
 	@mkdir -p $(@D)
 	@$(COMPILE) $$($(PROBE_MM_CHECK) && echo -DMM_CHECK_HAS_LAB_TYPE) -c $< -o $@
 
@@ -67,10 +67,10 @@ $(BUILD)/driver/optional.o: driver/optional.c driver/optional.h $(BUILD)/mm.o
 
 # All of the driver that is the same for every allocator.
 DRIVER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o, \
-	mdriver.c memlib.c $(filter-out driver/optional.c,$(wildcard driver/*.c)))
+	mdriver.c memlib.c $(filter-out driver/subject/optional.c,$(wildcard driver/*.c driver/*/*.c)))
 DRIVER_LIBS = -ldl -lm $(LDLIBS)
 
-$(BUILD)/mdriver: $(DRIVER_OBJECTS) $(BUILD)/driver/optional.o $(BUILD)/mm.o
+$(BUILD)/mdriver: $(DRIVER_OBJECTS) $(BUILD)/driver/subject/optional.o $(BUILD)/mm.o
 	$(LINK) $^ $(DRIVER_LIBS) -o $@
 
 mdriver: $(BUILD)/mdriver FORCE ## build the driver alone; MM=FILE picks the allocator
@@ -93,14 +93,14 @@ profile: ## build mdriver for gprof
 rules: $(BUILD)/mm.c ## name each breach of the lab's rules in the allocator
 	@$(CC) $(MM_FLAGS) $(if $(BITS),-m$(BITS)) $(CPPFLAGS) -w -O0 -g -fno-builtin -c $< \
 		-o $(BUILD)/rules.o $$($(CC) --version | grep -q clang && echo -femit-all-decls)
-	@sh driver/rules.sh $(BUILD)/rules.o $(call quote,$(MM))
+	@sh driver/subject/rules.sh $(BUILD)/rules.o $(call quote,$(MM))
 
 TRACES = traces
 PEERS = libmimalloc.so.2 libjemalloc.so.2 libtcmalloc_minimal.so.4
 bench: $(BUILD)/mdriver ## compare speed with the allocators in PEERS, on the folder TRACES
-	@sh driver/bench.sh $< $(call quote,$(TRACES)) $(PEERS)
+	@sh tools/bench/bench.sh $< $(call quote,$(TRACES)) $(PEERS)
 
-C_FILES = $(wildcard *.[ch] $(foreach d,driver tools tests,$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch]))
+C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests,$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch]))
 LINTED = $(addprefix lint/,$(filter %.c,$(C_FILES)))
 .PHONY: $(LINTED)
 lint: $(LINTED) ## check formatting, run clang-tidy, and compile with warnings as errors
@@ -119,5 +119,5 @@ help: ## list the targets
 clean: ## remove everything that was built
 	rm -rf $(BUILD) mdriver mmrun malloc-handin.zip $(NAME)-*.tar.gz gmon.*
 
-include $(wildcard tools/*.mk tests/*.mk)
+include $(wildcard tools/*.mk tools/*/*.mk tests/*.mk)
 -include $(wildcard $(BUILD)/*.d $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

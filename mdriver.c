@@ -5,16 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/explain.h"
-#include "driver/json.h"
-#include "driver/judge.h"
-#include "driver/load.h"
-#include "driver/map.h"
 #include "driver/options.h"
-#include "driver/report.h"
-#include "driver/sandbox.h"
-#include "driver/shrink.h"
-#include "driver/timing.h"
+#include "driver/report/explain.h"
+#include "driver/report/json.h"
+#include "driver/report/map.h"
+#include "driver/report/report.h"
+#include "driver/run/judge.h"
+#include "driver/run/sandbox.h"
+#include "driver/run/shrink.h"
+#include "driver/run/timing.h"
+#include "driver/trace/load.h"
 #include "driver/util.h"
 
 /* Judges the trace while noting where each block goes, and draws that. */

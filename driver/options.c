@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "optional.h"
-#include "size.h"
+#include "driver/shared/size.h"
+#include "driver/subject/optional.h"
 #include "util.h"
 
 enum { DEFAULT_TIMEOUT = 5, MAX_TIMEOUT = 24 * 60 * 60 };

@@ -2,8 +2,8 @@
 #ifndef DRIVER_OPTIONS_H
 #define DRIVER_OPTIONS_H
 
-#include "plan.h"
-#include "sets.h"
+#include "driver/run/plan.h"
+#include "driver/trace/sets.h"
 
 typedef struct {
     trace_set_t traces; /* those that were named */

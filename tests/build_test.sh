@@ -23,9 +23,9 @@ only_what_changed_is_rebuilt() {
     has out 'next-fit ring'
     build
     lacks out ' -o '
-    touch driver/map.h
+    touch driver/report/map.h
     build
-    has out 'driver/map.c'
+    has out 'driver/report/map.c'
     lacks out 'driver/trace.c'
 }
 

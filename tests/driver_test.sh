@@ -230,7 +230,7 @@ another_allocator_is_timed_beside_ours() {
     has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed over each"
 
     mkdir "$tmp/bench" && cp $sample "$tmp/bench"
-    exits 0 sh driver/bench.sh "$bump" "$tmp/bench" "$tmp/libpeer.so" libabsent.so
+    exits 0 sh tools/bench/bench.sh "$bump" "$tmp/bench" "$tmp/libpeer.so" libabsent.so
     has out '^Left out libabsent.so'
     counts out '^\| Trace \| Utilization \| mm \| libc \| peer \|$' 2
     counts out '^\| (classic.rep|Mean.*) \| 69.4% (\| [0-9.]+ ){3}\|$' 4

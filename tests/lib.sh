@@ -38,7 +38,10 @@ $(cat "$tmp/out" "$tmp/err")"
 
 # has FILE PATTERN, lacks FILE PATTERN: FILE lies in $tmp, and PATTERN is an extended regex.
 has() { grep -Eq -- "$2" "$tmp/$1" || fail "no /$2/ in $1: $(cat "$tmp/$1")"; }
-lacks() { ! grep -Eq -- "$2" "$tmp/$1" || fail "/$2/ in $1: $(cat "$tmp/$1")"; }
+lacks() { counts "$1" "$2" 0; }
 
 # counts FILE PATTERN N: exactly N lines match.
-counts() { [ "$(grep -Ec -- "$2" "$tmp/$1")" = "$3" ] || fail "not $3 of /$2/ in $1: $(cat "$tmp/$1")"; }
+counts() {
+    [ -f "$tmp/$1" ] || fail "no file $1"
+    [ "$(grep -Ec -- "$2" "$tmp/$1")" = "$3" ] || fail "not $3 of /$2/ in $1: $(cat "$tmp/$1")"
+}

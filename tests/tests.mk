@@ -8,16 +8,19 @@ $(TEST_PROGRAMS): %: %.o
 
 $(BUILD)/tests/mm_test: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/mm/*.c) tools/workload.c memlib.c)
 $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
-$(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/%.o,trace lines ids)
+$(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/trace/%.o,trace lines ids)
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
 
-$(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(DRIVER_OBJECTS) $(BUILD)/tests/optional.o \
-		$(BUILD)/tests/allocators/%.o
+$(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(DRIVER_OBJECTS) $(BUILD)/tests/optional.o
 	$(LINK) $^ $(DRIVER_LIBS) -o $@
 
-$(BUILD)/tests/optional.o: driver/optional.c driver/optional.h mm.h $(BUILD)/settings
+$(BUILD)/tests/mdriver-bump: $(BUILD)/examples/bump.o
+$(BUILD)/tests/mdriver-ring: $(BUILD)/examples/ring.o
+$(BUILD)/tests/mdriver-broken: $(BUILD)/tests/allocators/broken.o
+
+$(BUILD)/tests/optional.o: driver/subject/optional.c driver/subject/optional.h mm.h $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -DMM_CHECK_HAS_LAB_TYPE -c $< -o $@
 

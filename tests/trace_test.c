@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "driver/trace.h"
+#include "driver/trace/trace.h"
 #include "tools/rng.h"
 
 static trace_t trace;

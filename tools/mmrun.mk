@@ -10,7 +10,7 @@ mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the alloca
 	@ln -sf $< $@
 
 $(BUILD)/bin/mmrun: $(patsubst %,$(BUILD)/tools/mmrun/%.o,main program settings) \
-		$(BUILD)/driver/size.o | $(BUILD)/$(MMRUN_LIBRARY)
+		$(BUILD)/driver/shared/size.o | $(BUILD)/$(MMRUN_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(MMRUN_LINK_FLAGS) -o $@
 

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/size.h"
+#include "driver/shared/size.h"
 #include "program.h"
 #include "settings.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ids.h"
-#include "lines.h"
+#include "driver/trace/ids.h"
+#include "driver/trace/lines.h"
 
 enum { FULL_HEADER = 4, SHORT_HEADER = 2, MAX_CMU_WEIGHT = 3 };
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "config.h"
-#include "judge.h"
+#include "driver/run/judge.h"
 #include "util.h"
 
 static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */

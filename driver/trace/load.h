@@ -2,7 +2,7 @@
 #ifndef DRIVER_LOAD_H
 #define DRIVER_LOAD_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* Returns whether there is a trace. `*message`, for the caller to free, is then a warning or NULL,
  * and otherwise says why not. It begins with the file and the line. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "config.h"
-#include "quote.h"
+#include "driver/report/quote.h"
 #include "util.h"
 
 enum { MIB = 1 << 20, NEAR_NULL = 4096, NEAR_HEAP = 16 * MIB };

@@ -2,7 +2,7 @@
 #ifndef DRIVER_JUDGE_H
 #define DRIVER_JUDGE_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* The most that the heap may grow to for this trace. */
 size_t judge_heap_limit(const trace_t *trace, const plan_t *plan);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "quote.h"
+#include "driver/report/quote.h"
 #include "util.h"
 
 FILE *json_claim_stdout(void)

@@ -1,11 +1,11 @@
 #include "judge.h"
 
 #include "config.h"
-#include "fence.h"
-#include "sandbox.h"
-#include "timing.h"
+#include "driver/run/fence.h"
+#include "driver/run/sandbox.h"
+#include "driver/run/timing.h"
+#include "driver/run/verify.h"
 #include "util.h"
-#include "verify.h"
 
 #ifndef PROFILING
 #define PROFILING false

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "allocators.h"
-#include "trace.h"
+#include "driver/subject/allocators.h"
+#include "driver/trace/trace.h"
 
 /* In the order that they run. All but the timed one are checked. */
 typedef enum { PASS_FIRST, PASS_SECOND, PASS_TIMED, PASS_LAST } pass_t;

@@ -2,8 +2,8 @@
 #ifndef DRIVER_REPORT_H
 #define DRIVER_REPORT_H
 
+#include "driver/run/score.h"
 #include "options.h"
-#include "score.h"
 
 void report_team(void);
 

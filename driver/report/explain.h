@@ -2,7 +2,7 @@
 #ifndef DRIVER_EXPLAIN_H
 #define DRIVER_EXPLAIN_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* Returns the message, for the caller to free. Its first line is "ERROR [trace N, line L]: ...",
  * and its last is a command that reproduces the fault. */

@@ -2,7 +2,7 @@
 #ifndef DRIVER_VERIFY_H
 #define DRIVER_VERIFY_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* Runs on the open fence's heap. Returns false at the first fault, which it leaves in the result.
  */

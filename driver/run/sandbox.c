@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fence.h"
+#include "driver/run/fence.h"
 #include "memlib.h"
 #include "util.h"
 

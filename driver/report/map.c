@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "quote.h"
+#include "driver/report/quote.h"
 #include "util.h"
 
 enum { MAX_COLUMNS = 400, MAX_ROWS = 200, SHADES = 8, MAX_TICKS = 6 };

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "trace.h"
+#include "driver/trace/trace.h"
 #include "util.h"
 
 void sets_add(trace_set_t *set, const char *path)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "optional.h"
+#include "driver/subject/optional.h"
 #include "util.h"
 
 static const char CLEAR_LINE[] = "\r\033[K";

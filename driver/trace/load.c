@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "judge.h"
+#include "driver/run/judge.h"
 #include "util.h"
 
 static bool has_request_at(const trace_t *trace, uint32_t line)

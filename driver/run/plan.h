@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "allocators.h"
-#include "result.h"
+#include "driver/run/result.h"
+#include "driver/subject/allocators.h"
 
 /* Where a request left its block, and how large the heap was then. */
 typedef struct {

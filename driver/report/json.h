@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "score.h"
+#include "driver/run/score.h"
 
 /* Returns standard output, for the document alone. Whatever the driver or the allocator prints
  * from now on goes to standard error. */

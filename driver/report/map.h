@@ -2,7 +2,7 @@
 #ifndef DRIVER_MAP_H
 #define DRIVER_MAP_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* Draws the trace's first `count` ops: all of them, unless the allocator failed. */
 void map_draw(FILE *out, const char *title, const trace_t *trace, const placement_t *placements,

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "config.h"
-#include "fence.h"
+#include "driver/run/fence.h"
+#include "driver/run/pattern.h"
+#include "driver/subject/optional.h"
 #include "mm.h"
-#include "optional.h"
-#include "pattern.h"
 #include "util.h"
 
 /* A larger block that realloc leaves in place is not compared until it moves, is freed or the

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "allocators.h"
+#include "driver/subject/allocators.h"
 
 typedef struct {
     const char *path;

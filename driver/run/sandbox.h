@@ -3,7 +3,7 @@
 #ifndef DRIVER_SANDBOX_H
 #define DRIVER_SANDBOX_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 typedef void job_t(const trace_t *trace, const plan_t *plan, result_t *result);
 

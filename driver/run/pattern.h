@@ -4,7 +4,7 @@
 #ifndef DRIVER_PATTERN_H
 #define DRIVER_PATTERN_H
 
-#include "result.h"
+#include "driver/run/result.h"
 
 /* What byte `at` of the block should hold. */
 uint8_t pattern_byte(const block_t *block, pass_t pass, size_t at);

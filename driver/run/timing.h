@@ -2,7 +2,7 @@
 #ifndef DRIVER_TIMING_H
 #define DRIVER_TIMING_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 /* Keeps the driver's own memory out of libc's heap, where the holes that it left would slow libc
  * down. Call it before anything is allocated. */

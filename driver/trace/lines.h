@@ -2,7 +2,7 @@
 #ifndef DRIVER_LINES_H
 #define DRIVER_LINES_H
 
-#include "trace.h"
+#include "driver/trace/trace.h"
 
 enum { MAX_WORDS = 4 }; /* one more than any line of a trace has */
 

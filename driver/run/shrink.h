@@ -2,7 +2,7 @@
 #ifndef DRIVER_SHRINK_H
 #define DRIVER_SHRINK_H
 
-#include "plan.h"
+#include "driver/run/plan.h"
 
 typedef void progress_t(size_t requests, size_t attempts);
 

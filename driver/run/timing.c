@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "fence.h"
+#include "driver/run/fence.h"
 #include "memlib.h"
 #include "mm.h"
 #include "util.h"
