@@ -26,7 +26,7 @@ only_what_changed_is_rebuilt() {
     touch driver/report/map.h
     build
     has out 'driver/report/map.c'
-    lacks out 'driver/trace.c'
+    lacks out 'driver/trace/trace.c'
 }
 
 the_zip_holds_only_mm_c() {

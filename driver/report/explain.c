@@ -7,7 +7,7 @@
 
 #include "config.h"
 #include "driver/report/quote.h"
-#include "util.h"
+#include "driver/util.h"
 
 enum { MIB = 1 << 20, NEAR_NULL = 4096, NEAR_HEAP = 16 * MIB };
 

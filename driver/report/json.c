@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "driver/report/quote.h"
-#include "util.h"
+#include "driver/util.h"
 
 FILE *json_claim_stdout(void)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "driver/report/quote.h"
-#include "util.h"
+#include "driver/util.h"
 
 enum { MAX_COLUMNS = 400, MAX_ROWS = 200, SHADES = 8, MAX_TICKS = 6 };
 enum { LEFT = 84, TOP = 92, WIDTH = 800, HEIGHT = 400, RIGHT = 36, BOTTOM = 52 }; /* pixels */

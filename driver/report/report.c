@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "driver/subject/optional.h"
-#include "util.h"
+#include "driver/util.h"
 
 static const char CLEAR_LINE[] = "\r\033[K";
 

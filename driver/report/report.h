@@ -2,8 +2,8 @@
 #ifndef DRIVER_REPORT_H
 #define DRIVER_REPORT_H
 
+#include "driver/options.h"
 #include "driver/run/score.h"
-#include "options.h"
 
 void report_team(void);
 

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 #include "config.h"
+#include "driver/util.h"
 #include "memlib.h"
-#include "util.h"
 
 enum {
     PAINT = 0xA5,

@@ -5,7 +5,7 @@
 #include "driver/run/sandbox.h"
 #include "driver/run/timing.h"
 #include "driver/run/verify.h"
-#include "util.h"
+#include "driver/util.h"
 
 #ifndef PROFILING
 #define PROFILING false

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "util.h"
+#include "driver/util.h"
 
 enum { PERIOD = 8191 }; /* a prime, so that no likely shift lines the sequence up with itself */
 

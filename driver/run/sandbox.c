@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "driver/run/fence.h"
+#include "driver/util.h"
 #include "memlib.h"
-#include "util.h"
 
 enum { TICKS_PER_SECOND = 50, SIGNAL_STACK_BYTES = 64 * 1024 };
 

@@ -7,7 +7,7 @@
 
 #include "config.h"
 #include "driver/run/judge.h"
-#include "util.h"
+#include "driver/util.h"
 
 static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */
 

@@ -7,9 +7,9 @@
 #include <time.h>
 
 #include "driver/run/fence.h"
+#include "driver/util.h"
 #include "memlib.h"
 #include "mm.h"
-#include "util.h"
 
 enum { ROUNDS = 9, FEWEST_ROUNDS = 2, CACHE_LINE = 64 };
 

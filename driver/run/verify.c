@@ -8,8 +8,8 @@
 #include "driver/run/fence.h"
 #include "driver/run/pattern.h"
 #include "driver/subject/optional.h"
+#include "driver/util.h"
 #include "mm.h"
-#include "util.h"
 
 /* A larger block that realloc leaves in place is not compared until it moves, is freed or the
  * trace ends. Otherwise growing it in small steps would take quadratic time. */

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/util.h"
 #include "mm.h"
-#include "util.h"
 
 /* jemalloc's thread-local data fits in a running program only if the loader left room for it, and
  * the loader reads this setting only when a program starts. */

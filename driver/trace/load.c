@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "driver/run/judge.h"
-#include "util.h"
+#include "driver/util.h"
 
 static bool has_request_at(const trace_t *trace, uint32_t line)
 {

@@ -9,7 +9,7 @@
 
 #include "config.h"
 #include "driver/trace/trace.h"
-#include "util.h"
+#include "driver/util.h"
 
 void sets_add(trace_set_t *set, const char *path)
 {

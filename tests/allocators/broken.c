@@ -15,7 +15,7 @@ static void *bump_realloc(void *ptr, size_t size);
 #define mm_malloc bump_malloc
 #define mm_free bump_free
 #define mm_realloc bump_realloc
-#include "bump.c" // NOLINT(bugprone-suspicious-include)
+#include "examples/bump.c" // NOLINT(bugprone-suspicious-include)
 #undef mm_init
 #undef mm_malloc
 #undef mm_free
