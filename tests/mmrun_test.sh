@@ -1,113 +1,5 @@
-# mmrun, as its user sees it. The Makefile sets MMRUN in the builds that can run it.
-. tests/lib.sh
-[ -n "$MMRUN" ] || {
-    echo "skip mmrun: needs glibc 2.35 or later, and no sanitizer or emulator"
-    exit
-}
-ABORTED=134
-mdriver=$(cd "$BUILD" && pwd)/mdriver
-# shellcheck disable=SC3045 # every shell on Linux has it
-ulimit -c 0
-
-# compile NAME SOURCE [FLAG...]: builds a program of tests/programs as a student would, once.
-compile() {
-    program="$tmp/my programs; \$(exit)/$1" source=tests/programs/$2 compiler="$CC -std=c11"
-    shift 2
-    case $source in *.cpp) needs c++ && compiler='c++ -std=c++17 -fsized-deallocation' ;; esac
-    mkdir -p "${program%/*}"
-    [ -e "$program" ] || $compiler ${BITS:+-m$BITS} -D_GNU_SOURCE -g -w -fno-builtin -pthread \
-        -rdynamic "$@" "$source" -o "$program"
-}
-misuse() { compile misuse misuse.c; }
-proper() { compile proper proper.c; }
-operators() { compile operators operators.cpp; }
-
-# run STATUS ARG...: mmrun with these arguments ends with that status.
-run() {
-    status=$1
-    shift
-    exits "$status" "$MMRUN" "$@"
-}
-
-# place COMMENT: a pattern for the line of the last program compiled that ends with this comment.
-place() { echo "\\(.*/${source##*/}:$(grep -n "// $1\$" "$source" | cut -d: -f1)\\)\$"; }
-
-needs_system_word_size() {
-    [ "${BITS:-$(getconf LONG_BIT)}" = "$(getconf LONG_BIT)" ] ||
-        skip "the system's programs have another word size"
-}
-
-# ---- Proper programs run as they would without it.
-
-runs_cleanly() {
-    proper
-    run 0 -- "$program" "$1"
-    lacks err .
-}
-check runs_cleanly every_function
-check runs_cleanly impossible_requests
-
-same_as_plain() {
-    exits 0 "$@"
-    cat "$tmp/out" "$tmp/err" >"$tmp/plain"
-    has plain .
-    run 0 -- "$@"
-    cat "$tmp/out" "$tmp/err" | cmp - "$tmp/plain"
-}
-
-scenario_is_unchanged() {
-    $1
-    same_as_plain "$program" "$2"
-}
-own_operators() { compile own_operators operators.cpp -DOWN_OPERATORS; }
-check scenario_is_unchanged proper threads_and_forks
-check scenario_is_unchanged operators every_operator
-check scenario_is_unchanged operators run_out_of_memory
-check scenario_is_unchanged own_operators every_operator
-
-plugin_of_a_c_program_can_throw() {
-    compile plugin operators.cpp -shared -fPIC
-    plugin=$program
-    proper
-    same_as_plain "$program" load_plugin "$plugin" run_out_of_memory
-}
-check plugin_of_a_c_program_can_throw
-
-# shellcheck disable=SC2016 # the variables are perl's
-tool_is_unchanged() {
-    needs "$1"
-    needs_system_word_size
-    case $1 in
-    sqlite3) set -- sqlite3 :memory: 'SELECT group_concat(hex(value)) FROM generate_series(1, 9999)' ;;
-    python3) set -- python3 -c 'import json, os; print(json.dumps([*range(9999)]), os.system("ls"))' ;;
-    perl) set -- perl -e '$h{$_ x 3}++ for 1..9999; print sort(keys %h), `ls`' ;;
-    git) set -- git grep --no-index --threads=2 -n mem_ -- '*.h' ;;
-    gcc) set -- gcc -O2 -S -o - mm.c ;;
-    esac
-    same_as_plain "$@"
-}
-for tool in sqlite3 python3 perl git gcc; do
-    check tool_is_unchanged $tool
-done
-
-input_and_status_pass_through() {
-    needs_system_word_size
-    echo 'echo hello; echo aside >&2; exit 42' | run 42 sh -s
-    has out '^hello$'
-    has err '^aside$'
-}
-check input_and_status_pass_through
-
-signals_pass_through() {
-    needs_system_word_size
-    mkfifo "$tmp/ready"
-    # shellcheck disable=SC2016
-    "$MMRUN" -- sh -c 'trap "exit 7" USR1; : >"$0"; while :; do :; done' "$tmp/ready" &
-    cat "$tmp/ready"
-    kill -USR1 $!
-    exits 7 wait $!
-}
-check signals_pass_through
+# mmrun's guard and its command line, as their user sees them.
+. tests/programs/lib.sh
 
 # ---- Misuse.
 
@@ -128,6 +20,7 @@ stops() {
 }
 check stops 'free of a block that is already freed' 24 free_twice
 check stops 'free of a block that is already freed' 24 free_twice_much_later
+check stops 'free of a block that is already freed' 50000000 free_large_twice
 check stops 'free of a block that is already freed' 24 free_after_realloc_moved
 check stops 'realloc of a block that is already freed' 24 realloc_freed
 check stops 'malloc_usable_size of a block that is already freed' 24 measure_freed
@@ -138,7 +31,7 @@ check stops 'realloc of a pointer that was moved 16 bytes into a block' 100 real
 check stops 'free of a pointer that is not from the heap' '' free_argument text
 check stops 'realloc of a pointer that is not from the heap' '' realloc_argument text
 check stops 'free of a pointer that is in the heap but in no live block' '' free_moved_and_freed
-for size in 0 1 8 13 32 100000; do
+for size in 0 1 8 13 32 100000 1000000; do
     check stops 'write after the end of a block, found at free' $size damage_then_free $size $size
 done
 check stops 'write after the end of a block, found at free' 8 damage_then_free 8 15
@@ -148,6 +41,7 @@ check stops 'write after the end of a block, found at realloc' 5 damage_then_rea
 check stops 'write after the end of a block, found at exit' 32 damage_then_exit 32 32
 check stops 'write before the start of a block, found at exit' 5 damage_then_exit 5 -1
 check stops 'write after the end of a block, found at exit' 5 damage_then_quit 5 5
+check stops 'write after the end of a block, found at exit' 500000 damage_then_exit 500000 500000
 check stops 'free_sized with the wrong size: 23' 24 free_with_wrong_size
 check stops 'free of a block that is already freed' 24 close_all_but_stderr
 
@@ -222,7 +116,50 @@ site_without_binutils() {
 }
 check site_without_binutils
 
+# with_addr2line TOOL ARG...: runs mmrun where that is the only addr2line.
+with_addr2line() {
+    needs "$1"
+    mkdir -p "$tmp/$1"
+    ln -sf "$(command -v "$1")" "$tmp/$1/addr2line"
+    folder=$tmp/$1
+    shift
+    exits "$1" env PATH="$folder" "$MMRUN" "$2" "$program" "$3" "$4"
+}
+
+names_only_what_is_known() {
+    misuse
+    with_addr2line "$1" $ABORTED -- free_twice
+    has err "allocated in make_block $(place 'the site')"
+    library stripped -s
+    compile host host.c
+    with_addr2line "$1" 0 --leaks leak_in_plugins "$library"
+    has err 'allocated in \?\? \(.*/stripped.so\+0x[0-9a-f]+\)$'
+    has err 'from make \(.*/stripped.so\+0x[0-9a-f]+\)$'
+}
+check names_only_what_is_known addr2line
+check names_only_what_is_known llvm-addr2line
+
+stray_pointer_is_not_unmapped() {
+    misuse
+    run $ABORTED -- "$program" free_argument text
+    has err 'free of a pointer that is not from the heap'
+}
+check plain stray_pointer_is_not_unmapped
+
 # ---- --leaks
+
+unloaded_plugins_are_named() {
+    needs addr2line
+    library first -g0
+    library other -g0
+    compile host host.c
+    cd "${program%/*}"
+    run 0 --leaks -- "$program" leak_in_plugins ./first.so ./other.so ./first.so
+    tr '\n' ' ' <"$tmp/err" >"$tmp/list"
+    has list '64 bytes in 2 blocks +allocated in make_quietly \(/[^+]*/first.so\+'
+    has list '32 bytes in 1 block +allocated in make_quietly \(/[^+]*/other.so\+'
+}
+check unloaded_plugins_are_named
 
 leaks_are_listed_largest_first() {
     needs addr2line
@@ -255,114 +192,17 @@ runtime_hooks_are_run() {
 }
 check runtime_hooks_are_run
 
-# ---- --limit
-
-# heap_holds LEAST MOST KIB [OPTION...]: that many blocks of this size fit.
-heap_holds() {
-    least=$1 most=$2 size=$3
-    shift 3
-    proper
-    run 0 "$@" -- "$program" fill_heap "$size"
-    [ "$(cat "$tmp/out")" -ge "$least" ]
-    [ "$(cat "$tmp/out")" -le "$most" ]
-}
-check heap_holds 30 34 30 --limit 1M
-check heap_holds 7 8 30 --limit=262144
-
-default_heap_is_the_largest() {
-    case ${BITS:-$(getconf LONG_BIT)} in
-    32) heap_holds 15 16 64000 ;;
-    *) heap_holds 63 65 64000 ;;
-    esac
-}
-check default_heap_is_the_largest
-
-heap_that_cannot_be_reserved() {
-    proper
-    # shellcheck disable=SC3045
-    ulimit -v 500000
-    run 125 -- "$program" known_calls
-    has err 'cannot reserve a heap .* try a lower --limit'
-    run 0 --limit 1M -- "$program" known_calls
-}
-check heap_that_cannot_be_reserved
-
-# ---- --record
-
-trace="$tmp/my trace.rep"
-
-# The header's counts are true, ids are dense, only live blocks are used, and no size is 0.
-trace_is_classic() {
-    awk 'NR <= 4 { header[NR] = $1; next }
-        NF == 0 { next }
-        $1 == "a" ? $2 != ids++ : !live[$2] { wrong = 1 }
-        $1 == "f" ? NF != 2 : (NF != 3 || $3 < 1) { wrong = 1 }
-        { live[$2] = $1 != "f"; requests++ }
-        END { exit wrong || header[1] < 4 || header[2] != ids || header[3] != requests }' "$trace"
-    "$mdriver" "$trace"
-}
-
-# records SCENARIO REQUESTS
-records() {
-    proper
-    cd "$tmp"
-    run 0 --record "${trace##*/}" -- "$program" "$1"
-    trace_is_classic
-    [ "$(sed 1,4d "$trace" | tr '\n' ,)" = "$2" ] || fail "$(cat "$trace")"
-}
-check records known_calls 'a 0 11,a 1 1,r 0 5000,f 1,a 2 12,f 0,'
-check records calls_around_children 'a 0 11,a 1 1,r 0 5000,f 1,a 2 12,f 0,'
-check records calls_then_exec 'a 0 4242,f 0,a 1 11,a 2 1,r 1 5000,f 2,a 3 12,f 1,'
-
-records_threads() {
-    proper
-    run 0 --record "$trace" -- "$program" threads_and_forks
-    trace_is_classic
-    counts "${trace##*/}" '^r' 80000
-}
-check records_threads
-
-crash_leaves_the_calls_so_far() {
-    proper
-    run $((128 + $1)) --record "$trace" -- "$program" calls_then_signal "$1"
-    trace_is_classic
-    counts "${trace##*/}" '^[af]' 10000
-}
-check crash_leaves_the_calls_so_far 9
-check crash_leaves_the_calls_so_far 11
-
-failed_write_is_an_error() {
-    proper
-    ulimit -f 100
-    run 125 --record "$trace" -- "$program" calls_then_signal 0
-    has err 'cannot write .*my trace.rep: File too large$'
-    trace_is_classic
-}
-check failed_write_is_an_error
-
 # ---- What it refuses.
 
-refuses() {
-    status=$1 message=$2
-    shift 2
-    run "$status" "$@"
-    has err "$message"
-    lacks out .
-}
 check refuses 125 'no program given' --leaks
 check refuses 125 'try mmrun --help' --no-such-option true
-for limit in '' 0 -1 12X 5G 99999999999999999999; do
+for limit in '' 0 -1 12X 99999999999999999999; do
     check refuses 125 "limit takes a size .* not '$limit'" --limit "$limit" true
 done
+check refuses 125 'need the guard' --plain --leaks true
+check refuses 125 'need the guard' --record unused.rep --plain true
 check refuses 127 'no-such-program: No such file' no-such-program
 check refuses 126 'mm.c: Permission denied' ./mm.c
-
-trace_must_be_writable() {
-    proper
-    refuses 125 'cannot write /dev/full: .* regular file' --record /dev/full "$program" known_calls
-    refuses 125 'cannot write .*: No such file' --record "$tmp/no/trace" "$program" known_calls
-}
-check trace_must_be_writable
 
 # Before the program runs, and before an old trace is overwritten.
 cannot_check() {
@@ -415,7 +255,7 @@ own_malloc_is_refused() {
     compile own_malloc own_malloc.c
     refuses 125 'it has a malloc of its own' "$program"
 }
-check own_malloc_is_refused
+check_both own_malloc_is_refused
 
 help_agrees_with_the_manual() {
     run 0 --version
@@ -428,8 +268,10 @@ check help_agrees_with_the_manual
 
 # ---- Another allocator.
 
+build_with() { make -s BUILD="$tmp/build" MM="$1" CFLAGS=-O0 "$tmp/build/bin/mmrun"; }
+
 students_allocator_serves_the_heap() {
-    make -s BUILD="$tmp/build" MM=tests/programs/bump_mm.c CFLAGS=-O0 "$tmp/build/bin/mmrun"
+    build_with tests/programs/bump_mm.c
     MMRUN=$tmp/build/bin/mmrun
     proper
     run 0 -- "$program" known_calls
@@ -441,4 +283,26 @@ students_allocator_serves_the_heap() {
     run 125 -- "$program" known_calls
     has err "bump_mm.c:[0-9]+: .*mm_free.*: assertion 'ptr != NULL.*' failed"
 }
-check students_allocator_serves_the_heap
+check_both students_allocator_serves_the_heap
+
+lab_alignment_is_padded() {
+    build_with examples/bump.c
+    MMRUN=$tmp/build/bin/mmrun
+    proper
+    run 0 -- "$program" every_function
+    run 0 -- "$program" impossible_requests
+    compile memory memory.c
+    run 0 -- "$program" sizes_of_all_kinds
+    run 0 -- "$program" statistics
+}
+check_both lab_alignment_is_padded
+
+failed_build_leaves_no_mmrun() {
+    build_with examples/bump.c
+    [ -e "$tmp/build/bin/mmrun" ]
+    exits 2 build_with "$tmp/$1"
+    [ ! -e "$tmp/build/bin/mmrun" ]
+}
+echo 'int mm_init(void) { return 0; }' >"$tmp/incomplete.c"
+check failed_build_leaves_no_mmrun incomplete.c
+check failed_build_leaves_no_mmrun missing.c

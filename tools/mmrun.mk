@@ -1,43 +1,77 @@
-# mmrun is a command and the library that it preloads. In $(BUILD) they lie as they will when
-# installed, so the command has one place to look.
+# mmrun is a command and the library that it preloads, one for each mode. In $(BUILD) they lie as
+# they will when installed, so the command has one place to look.
 MMRUN_LIBRARY = lib/$(NAME)/libmmrun.so
+MMRUN_PLAIN_LIBRARY = lib/$(NAME)/libmmrun-plain.so
+MMRUN_LIBRARIES = $(MMRUN_LIBRARY) $(MMRUN_PLAIN_LIBRARY)
+MMRUN_FILES = $(addprefix $(BUILD)/,bin/mmrun $(MMRUN_LIBRARIES))
+PRELOAD = $(BUILD)/preload
+OBJCOPY ?= objcopy
 
 # It needs glibc 2.35 or later. Elsewhere `make test` and `make install` go on without it.
 HAS_MMRUN := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | awk -F. '$$2 >= 35 { print "yes" }')
 
-.PHONY: mmrun bench-mmrun
+.PHONY: mmrun stress-mmrun bench-mmrun bench-programs
 mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the allocator (Linux)
 	@ln -sf $< $@
 
-$(BUILD)/bin/mmrun: $(patsubst %,$(BUILD)/tools/mmrun/%.o,main program settings) \
-		$(BUILD)/driver/shared/size.o | $(BUILD)/$(MMRUN_LIBRARY)
+# The first step removes what was built from another allocator, so that a failure leaves none of it.
+$(PRELOAD)/allocator: FORCE
 	@mkdir -p $(@D)
-	$(LINK) $^ $(MMRUN_LINK_FLAGS) -o $@
+	@rm -f $(filter mmrun,$(MAKECMDGOALS))
+	@{ printf '%s\n' $(call quote,$(MM)); cat $(call quote,$(MM)) 2>&1 | cksum; } >$@.new
+	@cmp -s $@.new $@ || rm -f $(MMRUN_FILES)
+	@$(UPDATE)
+$(MMRUN_FILES): $(PRELOAD)/allocator
+$(BUILD)/settings $(BUILD)/mm.c: | $(if $(filter mmrun %/mmrun,$(MAKECMDGOALS)),$(PRELOAD)/allocator)
 
-# The library shows the program only what it replaces. Its thread-local variables must not need
+$(BUILD)/bin/mmrun: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/mmrun/*.c) driver/shared/size.c) \
+		| $(addprefix $(BUILD)/,$(MMRUN_LIBRARIES))
+	@mkdir -p $(@D)
+	$(LINK) $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -o $@
+
+# A library shows the program only what it replaces. Its thread-local variables must not need
 # malloc, and exceptions and backtraces pass through its frames.
-PRELOAD_FLAGS = -fPIC -fvisibility=hidden -ftls-model=initial-exec -funwind-tables
-PRELOAD_SOURCES := memlib.c $(filter-out %/main.c,$(wildcard tools/mmrun/*.c))
+PRELOAD_FLAGS = -fPIC -fvisibility=hidden -ftls-model=initial-exec -funwind-tables -fno-plt
 
-$(BUILD)/preload/%.o: tools/mmrun/%.c $(BUILD)/settings
-	@mkdir -p $(@D)
-	$(COMPILE) $(PRELOAD_FLAGS) -MMD -MP -c $< -o $@
+# An allocator that has our extensions is native: it is built for 16-byte alignment, and inlined.
+IS_NATIVE = $(shell grep -qs mm_aligned_alloc $(call quote,$(MM)) && echo yes)
+NATIVE_FLAGS = $(if $(IS_NATIVE),-DMM_ALIGNMENT=16 -DMMRUN_NATIVE='"$(BUILD)/mm.c"')
 
-$(BUILD)/preload/%.o: %.c $(BUILD)/settings
+$(PRELOAD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) $(PRELOAD_FLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) $(PRELOAD_FLAGS) $(SUBJECT_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/preload/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
-	@mkdir -p $(@D)
-	$(COMPILE_MM) $(PRELOAD_FLAGS) -c $< -o $@
+$(PRELOAD)/tools/mmrun/preload/subject.o: $(PRELOAD)/allocator
+$(PRELOAD)/tools/mmrun/preload/subject.o: private SUBJECT_FLAGS = $(NATIVE_FLAGS)
 
-$(BUILD)/$(MMRUN_LIBRARY): $(patsubst %.c,$(BUILD)/preload/%.o,mm.c $(notdir $(PRELOAD_SOURCES)))
+# Only the lab's names stay global, so that a helper called lock or report is not taken for ours.
+# (objcopy cannot do that to link-time bytecode.)
+$(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings $(PRELOAD)/allocator
+	$(COMPILE_MM) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -fno-lto -c $< -o $@
+	@$(OBJCOPY) --wildcard -G 'mm_*' -G '__*' $@
+
+$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c $(BUILD)/mm.c $(BUILD)/settings $(PRELOAD)/allocator
 	@mkdir -p $(@D)
-	$(LINK) $(PRELOAD_FLAGS) -shared -static-libgcc -Wl,-z,now $^ $(MMRUN_LINK_FLAGS) $(LDLIBS) -o $@
+	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
+
+FRONT_END = tools/mmrun/preload/libc.c tools/mmrun/preload/cxx.c
+preload_objects = $(patsubst %.c,$(PRELOAD)/%.o,$1)
+
+$(addprefix $(BUILD)/,$(MMRUN_LIBRARIES)): $(call preload_objects,tools/mmrun/program.c \
+		tools/mmrun/settings.c $(filter-out $(FRONT_END),$(wildcard tools/mmrun/preload/*.c)))
+	@mkdir -p $(@D)
+	$(LINK) $(PRELOAD_FLAGS) -shared -static-libgcc -Wl,-z,now,-z,defs $(filter %.o,$^) \
+		$(MMRUN_LINK_FLAGS) -Wl,--as-needed -lm $(LDLIBS) -o $@
+
+$(BUILD)/$(MMRUN_LIBRARY): $(call preload_objects,mm.c $(FRONT_END) $(wildcard tools/mmrun/guard/*.c))
+$(BUILD)/$(MMRUN_PLAIN_LIBRARY): $(PRELOAD)/plain/mm.o \
+		$(if $(IS_NATIVE),,$(call preload_objects,mm.c tools/mmrun/plain/padded.c))
+
+-include $(wildcard $(PRELOAD)/tools/mmrun/*.d $(PRELOAD)/tools/mmrun/*/*.d)
 
 # gcov writes its counts at a normal exit, and mmrun's processes seldom end by one.
 ifneq ($(filter --coverage,$(CFLAGS)),)
-$(BUILD)/bin/mmrun $(BUILD)/$(MMRUN_LIBRARY): $(BUILD)/preload/tests/programs/save_coverage.o
+$(MMRUN_FILES): $(PRELOAD)/tests/programs/save_coverage.o
 MMRUN_LINK_FLAGS = -Wl,--wrap=abort,--wrap=syscall,--wrap=execvp,--wrap=on_exit,--wrap=__gcov_exit
 endif
 
@@ -49,5 +83,8 @@ test: $(BUILD)/bin/mmrun
 test: export MMRUN = $(abspath $(BUILD)/bin/mmrun)
 endif
 
-bench-mmrun: $(BUILD)/bin/mmrun ## time three programs plain, under mmrun and under valgrind
+bench-mmrun: $(BUILD)/bin/mmrun ## time three programs alone, under the guard and under valgrind
 	@tools/mmrun/bench.sh '$<'
+
+stress-mmrun: ## repeat mmrun's tests of fork and exit among threads 2000 times each
+	@ROUNDS=2000 $(MAKE) --no-print-directory test SUITES=tests/mmrun_races_test.sh

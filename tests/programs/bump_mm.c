@@ -7,6 +7,8 @@
 #include "memlib.h"
 #include "mm.h"
 
+int lock_take, arena, settings; /* mmrun has such names too */
+
 int mm_init(void)
 {
     return (intptr_t)mem_sbrk(8) == -1 ? -1 : 0;

@@ -37,6 +37,13 @@ SCENARIO(free_twice)
     free(freed_block()); // the second free
 }
 
+SCENARIO(free_large_twice)
+{
+    char *const block = make_block(50000000);
+    free(block);
+    free(block);
+}
+
 SCENARIO(free_twice_much_later)
 {
     char *const block = make_block(24);

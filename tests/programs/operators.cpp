@@ -8,8 +8,11 @@
 #include "scenario.h"
 
 #ifdef OWN_OPERATORS
+static int own_calls;
+
 void *operator new(std::size_t size)
 {
+    own_calls++;
     void *const block = size < SIZE_MAX / 4 ? malloc(size + 16) : nullptr;
     if (block == nullptr)
         throw std::bad_alloc();
@@ -19,6 +22,14 @@ void *operator new(std::size_t size)
 void operator delete(void *ptr) noexcept
 {
     free(ptr != nullptr ? static_cast<char *>(ptr) - 16 : nullptr);
+}
+
+SCENARIO(own_operators_are_used)
+{
+    const int before = own_calls;
+    delete[] new char[10];
+    delete new int;
+    assert(own_calls > before);
 }
 #endif
 

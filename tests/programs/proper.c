@@ -9,6 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +34,7 @@ static bool is_filled(const unsigned char *bytes, size_t size, int value)
 static void exercise(void *block, size_t size, size_t alignment)
 {
     assert(block != NULL && (uintptr_t)block % alignment == 0);
-    assert(malloc_usable_size(block) == size);
+    assert(malloc_usable_size(block) >= size);
     memset(block, 7, size);
     block = realloc(block, 3 * size + 8);
     assert((uintptr_t)block % 16 == 0 && is_filled(block, size, 7));
@@ -190,6 +193,10 @@ SCENARIO(leak_some)
     wait(NULL);
 }
 
+SCENARIO(no_calls)
+{
+}
+
 SCENARIO(known_calls)
 {
     char *const first = malloc(11);
@@ -228,6 +235,34 @@ SCENARIO(calls_then_signal)
     for (int i = 0; i < 5000; i++)
         allocate_once();
     raise(atoi(arguments[0]));
+}
+
+/* As a daemon does: closes all descriptors in three ways, then gives up root and the right to open
+ * any. */
+SCENARIO(calls_as_daemon)
+{
+    closefrom(3);
+    assert(close_range(3, ~0U, 0) == 0);
+    for (int fd = 3; fd < 2000; fd++)
+        close(fd);
+    assert(chmod(getenv("TRACE"), 0) == 0 && (getuid() != 0 || setuid(1) == 0));
+    for (int i = 0; i < 2000; i++)
+        allocate_once();
+    assert(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
+    for (int i = 0; i < 3000; i++)
+        allocate_once();
+}
+
+SCENARIO(calls_after_raw_close)
+{
+    assert(syscall(SYS_close_range, 3, ~0U, 0) == 0);
+    calls_then_signal((char *[]){"0"});
+}
+
+SCENARIO(large_calls)
+{
+    void *const block = realloc(malloc(1), 1000000);
+    free(realloc(realloc(block, 90000000), 2));
 }
 
 SCENARIO(start_in_every_way)

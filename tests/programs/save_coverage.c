@@ -3,6 +3,7 @@
  * runs before mmrun's checks at exit. */
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 void __gcov_dump(void);
@@ -12,15 +13,16 @@ __typeof__(abort) __real_abort, __wrap_abort;
 __typeof__(execvp) __real_execvp, __wrap_execvp;
 __typeof__(on_exit) __real_on_exit, __wrap_on_exit;
 long __real_syscall(long number, ...);
-long __wrap_syscall(long number, int status);
+long __wrap_syscall(long number, long first, long second, long third, long fourth);
 
 static void (*last_handler)(int, void *);
 
-/* gcov allocates, so where mmrun has no heap to give, saving fails and ends the process again. */
+/* gcov allocates, so where mmrun has no heap to give, saving fails and ends the process again. Nor
+ * can it work in a signal handler or beside busy threads, so those tests turn it off. */
 static void save(void)
 {
     static bool saving;
-    if (saving)
+    if (saving || getenv("SAVE_NO_COVERAGE") != NULL)
         return;
     saving = true;
     __gcov_dump();
@@ -58,8 +60,9 @@ int __wrap_execvp(const char *file, char *const argv[])
     return __real_execvp(file, argv);
 }
 
-long __wrap_syscall(long number, int status)
+long __wrap_syscall(long number, long first, long second, long third, long fourth)
 {
-    save();
-    return __real_syscall(number, status);
+    if (number == SYS_exit_group)
+        save();
+    return __real_syscall(number, first, second, third, fourth);
 }

@@ -2,59 +2,72 @@
  *
  * This command only prepares the environment and then becomes the program, so that signals, job
  * control and the exit status need no passing on. The work is done by the library that it has the
- * dynamic loader put in front of libc: guard.c is the place to start reading that. */
+ * dynamic loader put in front of libc: preload/serve.h is the place to start reading that. */
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "driver/shared/size.h"
+#include "output.h"
 #include "program.h"
 #include "settings.h"
+
+#define LIBRARY_PREFIX "libmmrun"
+
+/* The options that the library need not know. */
+typedef struct {
+    bool plain;
+    const char *trace; /* or NULL */
+} Options;
 
 static void print_usage(void)
 {
     printf("usage: mmrun [OPTION...] -- PROGRAM [ARG...]\n"
            "Runs PROGRAM with its heap served by mm.c, and stops it if it misuses the heap.\n"
            "\n"
+           "  --plain           only serve the heap, as fast as can be, and check nothing\n"
            "  --leaks           at exit, list what was never freed, by allocation site\n"
-           "  --limit SIZE      cap the heap, as in 500K or 64M (default and most: %zuG)\n"
+           "  --limit SIZE      cap the heap, as in 500K or 64M\n"
            "  --record OUT.rep  write the program's calls as a trace for mdriver\n"
            "  -h, --help        print this help\n"
-           "  --version         print the version\n",
-           LARGEST_HEAP >> 30);
+           "  --version         print the version\n");
 }
 
-/* Fills in the settings that options give. Returns --record's file, or NULL. */
-static const char *parse_options(int argc, char **argv)
+/* Fills in the settings that options give, and returns the rest. */
+static Options parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"leaks", no_argument, NULL, 'l'},        {"limit", required_argument, NULL, 'm'},
-        {"record", required_argument, NULL, 'r'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},      {NULL, 0, NULL, 0},
+        {"leaks", no_argument, NULL, 'l'},
+        {"limit", required_argument, NULL, 'm'},
+        {"record", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"plain", no_argument, NULL, 'p'},
+        {NULL, 0, NULL, 0},
     };
-    const char *trace = NULL;
-    settings.limit = LARGEST_HEAP;
+    Options chosen = {0};
+    settings.limit = NO_LIMIT;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
         switch (option) {
         case 'l':
             settings.leaks = true;
             break;
         case 'm':
-            settings.limit = size_from_text(optarg, LARGEST_HEAP);
+            settings.limit = size_from_text(optarg, NO_LIMIT);
             if (settings.limit == 0)
-                errx(EXIT_MMRUN_FAILED, "--limit takes a size from 1 to %zuG, not '%s'",
-                     LARGEST_HEAP >> 30, optarg);
+                errx(EXIT_MMRUN_FAILED, "--limit takes a size such as 500K or 64M, not '%s'",
+                     optarg);
             break;
         case 'r':
-            trace = optarg;
+            chosen.trace = optarg;
+            break;
+        case 'p':
+            chosen.plain = true;
             break;
         case 'h':
             print_usage();
@@ -68,7 +81,9 @@ static const char *parse_options(int argc, char **argv)
     }
     if (optind == argc)
         errx(EXIT_MMRUN_FAILED, "no program given; try mmrun --help");
-    return trace;
+    if (chosen.plain && (settings.leaks || chosen.trace != NULL))
+        errx(EXIT_MMRUN_FAILED, "--leaks and --record need the guard, which --plain leaves out");
+    return chosen;
 }
 
 /* Puts `item` first in a variable that holds a list. */
@@ -83,15 +98,35 @@ static void prepend(const char *variable, const char *item)
     free(list);
 }
 
+/* An mmrun that runs under another takes its place. */
+static void drop_outer_library(void)
+{
+    const char *const old = getenv("LD_PRELOAD");
+    if (old == NULL || strstr(old, LIBRARY_PREFIX) == NULL)
+        return;
+    char *const list = strdup(old);
+    if (list == NULL)
+        err(EXIT_MMRUN_FAILED, "LD_PRELOAD");
+    unsetenv("LD_PRELOAD");
+    for (size_t start = strlen(list) + 1; start-- > 0;) {
+        if (start > 0 && strchr(": ", list[start - 1]) == NULL)
+            continue;
+        list[start + strcspn(list + start, ": ")] = '\0';
+        if (strstr(list + start, LIBRARY_PREFIX) == NULL)
+            prepend("LD_PRELOAD", list + start);
+    }
+    free(list);
+}
+
 /* The library lies at the same place from this executable whether built or installed. */
-static void preload_library(void)
+static void preload_library(bool plain)
 {
     char self[PATH_MAX];
     char library[2 * PATH_MAX];
     if (realpath("/proc/self/exe", self) == NULL)
         err(EXIT_MMRUN_FAILED, "/proc/self/exe");
-    snprintf(library, sizeof library, "%s/lib/" PROJECT_NAME "/libmmrun.so",
-             dirname(dirname(self)));
+    snprintf(library, sizeof library, "%s/lib/" PROJECT_NAME "/" LIBRARY_PREFIX "%s.so",
+             dirname(dirname(self)), plain ? "-plain" : "");
     if (access(library, R_OK) != 0)
         err(EXIT_MMRUN_FAILED, "%s", library);
     if (strpbrk(library, ":;") != NULL)
@@ -105,38 +140,17 @@ static void preload_library(void)
     }
 }
 
-/* Copies standard error to a descriptor above those that programs use, or close in a loop. */
-static void keep_stderr(void)
-{
-    enum { USUAL_LIMIT = 1024 };
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    const int lowest = files.rlim_max > USUAL_LIMIT ? USUAL_LIMIT : (int)files.rlim_max - 1;
-    settings.report_fd = fcntl(STDERR_FILENO, F_DUPFD, lowest);
-    settings.report_file = file_identity(settings.report_fd);
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
-/* Leaves an empty file, and a path to it that holds wherever the program goes. */
-static void create_trace(const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
-        errx(EXIT_MMRUN_FAILED, "cannot write %s: a trace must be a regular file", path);
-    const int fd = open(path, O_RDWR | O_CREAT | O_TRUNC, DEFFILEMODE);
-    if (fd < 0 || close(fd) != 0 || realpath(path, settings.trace) == NULL)
-        err(EXIT_MMRUN_FAILED, "cannot write %s", path);
-}
-
 static _Noreturn void cannot_run(const char *program)
 {
-    err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s", program);
+    const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    warn("%s", program);
+    output_abandon();
+    exit(status);
 }
 
 int main(int argc, char **argv)
 {
-    const char *const trace = parse_options(argc, argv);
+    const Options options = parse_options(argc, argv);
     char **const command = argv + optind;
 
     char program[PATH_MAX];
@@ -146,10 +160,12 @@ int main(int argc, char **argv)
     if (obstacle != NULL)
         errx(EXIT_MMRUN_FAILED, "cannot check %s: %s", program, obstacle);
 
-    preload_library();
-    keep_stderr();
-    if (trace != NULL)
-        create_trace(trace);
+    drop_outer_library();
+    preload_library(options.plain);
+    if (!options.plain)
+        settings.report = keep_file(STDERR_FILENO);
+    if (options.trace != NULL)
+        output_open(options.trace, command);
     settings.pid = getpid();
     if (!settings_export())
         err(EXIT_MMRUN_FAILED, "setenv");

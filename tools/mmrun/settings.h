@@ -11,16 +11,22 @@
 /* mmrun's own failures, as env(1) and timeout(1) number theirs. */
 enum { EXIT_MMRUN_FAILED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-/* All that 32-bit offsets reach; a 32-bit process has room for only a part of that. */
-#define LARGEST_HEAP ((size_t)1 << (sizeof(size_t) > 4 ? 32 : 30))
+/* No object may be larger, so this is as good as no limit. */
+#define NO_LIMIT ((size_t)PTRDIFF_MAX)
+
+/* A descriptor that the program inherits, and may close or put to another use. */
+typedef struct {
+    int fd;
+    uintmax_t identity; /* of its file; 0 if there is none */
+} KeptFile;
 
 typedef struct {
-    size_t limit;          /* the heap's size */
-    bool leaks;            /* --leaks */
-    pid_t pid;             /* the process that mmrun became */
-    int report_fd;         /* a copy of mmrun's standard error */
-    uintmax_t report_file; /* that file's identity */
-    char trace[PATH_MAX];  /* --record's absolute path, or empty */
+    size_t limit;              /* on the heap and the large blocks together */
+    bool leaks;                /* --leaks */
+    pid_t pid;                 /* the process that mmrun became */
+    KeptFile report;           /* mmrun's standard error */
+    KeptFile trace;            /* --record's file */
+    char trace_path[PATH_MAX]; /* its absolute path, or empty */
 } Settings;
 
 extern Settings settings;
@@ -33,5 +39,11 @@ void settings_import(void);
 
 /* A number that tells the file open at `fd` from others, or 0 if there is none. */
 uintmax_t file_identity(int fd);
+
+/* Whether the descriptor still stands for its file. */
+bool is_kept(const KeptFile *file);
+
+/* Copies `fd` to a descriptor above those that programs use, or close in a loop. */
+KeptFile keep_file(int fd);
 
 #endif

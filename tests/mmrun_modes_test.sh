@@ -1,0 +1,165 @@
+# What mmrun does both with its guard and under --plain.
+. tests/programs/lib.sh
+
+# ---- Proper programs run as they would without it.
+
+runs_cleanly() {
+    proper
+    run 0 -- "$program" "$1"
+    lacks err .
+}
+check_both runs_cleanly every_function
+check_both runs_cleanly impossible_requests
+
+same_as_alone() {
+    exits 0 "$@"
+    cat "$tmp/out" "$tmp/err" >"$tmp/alone"
+    has alone .
+    run 0 -- "$@"
+    cat "$tmp/out" "$tmp/err" | cmp - "$tmp/alone"
+}
+
+scenario_is_unchanged() {
+    $1
+    same_as_alone "$program" "$2"
+}
+own_operators() { compile own_operators operators.cpp -DOWN_OPERATORS; }
+check_both scenario_is_unchanged proper threads_and_forks
+check_both scenario_is_unchanged operators every_operator
+check_both scenario_is_unchanged operators run_out_of_memory
+check_both scenario_is_unchanged own_operators every_operator
+
+plugin_of_a_c_program_can_throw() {
+    compile plugin operators.cpp -shared -fPIC
+    plugin=$program
+    proper
+    same_as_alone "$program" load_plugin "$plugin" run_out_of_memory
+}
+check_both plugin_of_a_c_program_can_throw
+
+# shellcheck disable=SC2016 # the variables are perl's
+tool_is_unchanged() {
+    needs "$1"
+    needs_system_word_size
+    case $1 in
+    sqlite3) set -- sqlite3 :memory: 'SELECT group_concat(hex(value)) FROM generate_series(1, 9999)' ;;
+    python3) set -- python3 -c 'import json, os; print(json.dumps([*range(9999)]), os.system("ls"))' ;;
+    perl) set -- perl -e '$h{$_ x 3}++ for 1..9999; print sort(keys %h), `ls`' ;;
+    git) set -- git grep --no-index --threads=2 -n mem_ -- '*.h' ;;
+    gcc) set -- gcc -O2 -S -o - mm.c ;;
+    esac
+    same_as_alone "$@"
+}
+for tool in sqlite3 python3 perl git gcc; do
+    check_both tool_is_unchanged $tool
+done
+
+input_and_status_pass_through() {
+    needs_system_word_size
+    echo 'echo hello; echo aside >&2; exit 42' | run 42 sh -s
+    has out '^hello$'
+    has err '^aside$'
+}
+check_both input_and_status_pass_through
+
+signals_pass_through() {
+    needs_system_word_size
+    rm -f "$tmp/ready"
+    mkfifo "$tmp/ready"
+    # shellcheck disable=SC2016
+    "$MMRUN" ${mode:+"$mode"} -- sh -c 'trap "exit 7" USR1; : >"$0"; while :; do :; done' "$tmp/ready" &
+    cat "$tmp/ready"
+    kill -USR1 $!
+    exits 7 wait $!
+}
+check_both signals_pass_through
+
+inner_mmrun_takes_over() {
+    misuse
+    LD_PRELOAD='libm.so.6 libdl.so.2' run $ABORTED -- "$MMRUN" -- "$program" free_twice
+    has err 'already freed'
+    needs_system_word_size
+    LD_PRELOAD='libm.so.6 libdl.so.2' run 0 -- "$MMRUN" -- printenv LD_PRELOAD
+    has out '^[^:]*libmmrun.so:libm.so.6:libdl.so.2$'
+}
+check plain inner_mmrun_takes_over
+
+# ---- Other allocators in the process.
+
+no_block_reaches_libc() {
+    library plugin
+    compile host host.c
+    run 0 -- "$program" "$1" "$library"
+    lacks err .
+}
+check_both no_block_reaches_libc trade_with_deep_plugin
+check_both no_block_reaches_libc trade_with_libc
+
+linked_allocator_runs_or_is_refused() {
+    library rival -DOWN_MALLOC
+    compile rival_host host.c "$library"
+    run 0 -- "$program" use_malloc_alone
+    refuses 125 'free got .*/rival.so has a malloc of its own' "$program" look_up_entry_point
+    compile rival_caller host.c "$library" -DCALL_ENTRY_POINT
+    refuses 125 'it uses make of .*/rival.so, which has a malloc' "$program" call_entry_point
+}
+check_both linked_allocator_runs_or_is_refused
+
+librarys_operators_are_honoured() {
+    compile operators.so operators.cpp -shared -fPIC -DOWN_OPERATORS -Wl,-z,now,--hash-style=sysv
+    library=$program
+    proper
+    run 0 -- "$program" load_plugin "$library" own_operators_are_used
+    compile operators_host operators.cpp "$library"
+    run 0 -- "$program" own_operators_are_used
+    run 0 -- "$program" every_operator
+}
+check_both librarys_operators_are_honoured
+
+# ---- Memory.
+
+holds() {
+    compile memory memory.c
+    run 0 -- "$program" "$@"
+}
+check_both holds untouched 1 700000
+check_both holds untouched 1000 1000
+check_both holds untouched 2000 120
+check_both holds untouched_after_realloc
+check_both holds freed_goes_back 256
+check_both holds freed_goes_back 65536
+check_both holds freed_is_reused
+check_both holds sizes_of_all_kinds
+check_both holds statistics
+
+holds_in_64_bits() {
+    needs_64_bits
+    [ "$1" != heap_past_4_gib ] || grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"
+    holds "$@"
+}
+check_both holds_in_64_bits block_past_4_gib
+check_both holds_in_64_bits heap_past_4_gib
+
+# heap_holds LEAST MOST KIB [OPTION...]: that many blocks of this size fit.
+heap_holds() {
+    least=$1 most=$2 size=$3
+    shift 3
+    proper
+    run 0 "$@" -- "$program" fill_heap "$size"
+    [ "$(cat "$tmp/out")" -ge "$least" ]
+    [ "$(cat "$tmp/out")" -le "$most" ]
+}
+check_both heap_holds 30 34 30 --limit 1M
+check_both heap_holds 7 8 30 --limit=262144
+check_both heap_holds 9 10 1000 --limit 10M
+
+address_space_is_used() {
+    proper
+    compile memory memory.c
+    # shellcheck disable=SC3045
+    ulimit -v 400000
+    run 0 -- "$program" room_for_a_mapping
+    heap_holds 370 400 1000
+    heap_holds 3000 4000 100
+}
+check_both address_space_is_used

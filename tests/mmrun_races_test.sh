@@ -1,0 +1,22 @@
+# Sound programs that fork or end while other threads are busy. `make stress-mmrun` raises ROUNDS.
+. tests/programs/lib.sh
+export SAVE_NO_COVERAGE=1
+
+# always_ends SCENARIO [OPTION...]. The time limit only turns a hang into a failure.
+always_ends() {
+    library handlers
+    compile races races.c "$library"
+    scenario=$1
+    shift
+    for _ in $(seq "${ROUNDS:-10}"); do
+        exits 0 timeout -s KILL 60 env PATH=/nowhere "$MMRUN" "$@" -- "$program" "$scenario"
+        [ "$*" != --leaks ] || has err 'still held by the runtime'
+    done
+}
+for scenario in fork_beside_stdio fork_beside_handler quit_in_handler exit_beside_stdio; do
+    check always_ends $scenario
+    check always_ends $scenario --plain
+done
+for scenario in quit_in_handler exit_beside_stdio exit_beside_a_reader; do
+    check always_ends $scenario --leaks
+done

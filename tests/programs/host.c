@@ -1,0 +1,72 @@
+/* Sound programs that trade blocks with library.c. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "scenario.h"
+
+typedef void *Make(void);
+typedef void Take(void *);
+
+void *__libc_malloc(size_t size);
+void __libc_free(void *ptr);
+
+static void find(void *library, const char *name, void *function)
+{
+    void *const address = dlsym(library, name);
+    assert(address != NULL);
+    memcpy(function, &address, sizeof address);
+}
+
+static void *make_in(void *library)
+{
+    Make *make = NULL;
+    find(library, "make", &make);
+    return make();
+}
+
+SCENARIO(trade_with_deep_plugin)
+{
+    void *const library = dlopen(arguments[0], RTLD_NOW | RTLD_DEEPBIND);
+    Take *take = NULL;
+    find(library, "take", &take);
+    take(strdup("text"));
+    free(make_in(library));
+}
+
+SCENARIO(trade_with_libc)
+{
+    Take *libc_free = NULL;
+    find(dlopen("libc.so.6", RTLD_NOW), "free", &libc_free);
+    libc_free(malloc(10));
+    __libc_free(malloc(10));
+    free(__libc_malloc(10));
+}
+
+SCENARIO(use_malloc_alone)
+{
+    free(malloc(10));
+}
+
+SCENARIO(look_up_entry_point)
+{
+    free(make_in(RTLD_DEFAULT));
+}
+
+#ifdef CALL_ENTRY_POINT
+Make make;
+SCENARIO(call_entry_point)
+{
+    free(make());
+}
+#endif
+
+/* Each plug-in in turn leaks a block and is unloaded. The next is likely to get its addresses. */
+SCENARIO(leak_in_plugins)
+{
+    for (; *arguments != NULL; arguments++) {
+        void *const library = dlopen(*arguments, RTLD_NOW);
+        make_in(library);
+        dlclose(library);
+    }
+    assert(chdir("/") == 0);
+}

@@ -1,0 +1,67 @@
+/* Shared libraries for the other programs to link or load. A macro picks one. */
+#include <pthread.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+void allocate_under_lock(void);
+void *make(void);
+void take(void *block);
+
+#ifdef OWN_MALLOC
+/* An allocator with entry points of its own, as jemalloc has. */
+static max_align_t space[4096];
+static size_t used;
+
+void *malloc(size_t size)
+{
+    used += size / sizeof *space + 1;
+    return &space[used - size / sizeof *space - 1];
+}
+
+void *make(void)
+{
+    return &space[used++];
+}
+
+#else
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+/* It runs before mmrun's own constructor, and before anything is allocated. */
+__attribute__((constructor)) static void start(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
+void allocate_under_lock(void)
+{
+    lock();
+    free(malloc(100));
+    unlock();
+}
+
+/* Not exported, and just after a function that is. */
+static void *make_quietly(void)
+{
+    return malloc(32); // the library's site
+}
+
+void *make(void)
+{
+    return make_quietly();
+}
+
+void take(void *block)
+{
+    free(realloc(block, 1000));
+}
+#endif

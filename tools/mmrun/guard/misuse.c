@@ -1,0 +1,65 @@
+/* The wording of each misuse. */
+#include "misuse.h"
+
+#include <stdlib.h>
+
+#include "blocks.h"
+#include "record.h"
+#include "symbols.h"
+#include "tools/mmrun/preload/report.h"
+#include "tools/mmrun/preload/rivals.h"
+
+/* Says where the block, if any, came from and where the misuse came to light. */
+static _Noreturn void stop(const Block *block, Call call)
+{
+    const Interruptions before = hold_interruptions();
+    if (block->state != UNUSED) {
+        report_detail("the block has %zu byte%s, at %p", block->size, plural(block->size),
+                      (void *)block->bytes);
+        symbols_report("allocated in", site_backtrace(block->site));
+    }
+    symbols_report("found in", &(Backtrace){{call.caller}, {module_at(call.caller)}});
+    symbols_finish();
+    record_finish();
+    allow_interruptions(&before);
+    abort();
+}
+
+void misuse_pointer(const void *ptr, Call call)
+{
+    Block block;
+    for (size_t cursor = 0; blocks_next_live(&cursor, &block);) {
+        const size_t into = (uintptr_t)ptr - (uintptr_t)block.bytes;
+        if (into <= block.size) {
+            report("%s of a pointer that was moved %zu byte%s into a block", call.name, into,
+                   plural(into));
+            stop(&block, call);
+        }
+    }
+    if (!arena_has(ptr))
+        rivals_excuse(ptr, call.name);
+    block = blocks_find(ptr);
+    if (block.state == FREED)
+        report("%s of a block that is already freed", call.name);
+    else if (arena_has(ptr))
+        report("%s of a pointer that is in the heap but in no live block: %p", call.name, ptr);
+    else
+        report("%s of a pointer that is not from the heap: %p", call.name, ptr);
+    stop(&block, call);
+}
+
+void misuse_marker(const void *ptr, Call call)
+{
+    const Block block = blocks_find(ptr);
+    const bool is_after = is_marker((const char *)ptr - MARKER_SIZE);
+    report("write %s of a block, found at %s", is_after ? "after the end" : "before the start",
+           call.name);
+    stop(&block, call);
+}
+
+void misuse_size(const void *ptr, size_t size, Call call)
+{
+    const Block block = blocks_find(ptr);
+    report("%s with the wrong size: %zu", call.name, size);
+    stop(&block, call);
+}

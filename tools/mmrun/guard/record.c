@@ -1,0 +1,214 @@
+/* Writes the trace through shared mappings of its first and last pages. A buffer would be lost in a
+ * crash; this way the file is a whole trace after every call. It grows by pages of blank lines,
+ * which a reader skips if a crash leaves some. */
+#include "record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "blocks.h"
+#include "config.h"
+#include "driver/shared/header.h"
+#include "tools/mmrun/preload/report.h"
+#include "tools/mmrun/settings.h"
+
+enum { LONGEST_LINE = 40 };
+
+typedef struct {
+    size_t length; /* of the trace, without the blank lines after it */
+    uint32_t ids;
+    uint32_t requests;
+} Progress;
+
+bool recording;
+
+/* A line counts from the moment that `progress` turns to the other of these, so a signal handler
+ * that exits finds a state that is whole. */
+static Progress states[2];
+static Progress *_Atomic progress = states;
+
+static size_t file_size;
+static char *header; /* the file's start */
+static char *window; /* two pages of the file, the first of which holds the trace's end */
+static size_t window_start;
+
+static _Noreturn void write_failed(void)
+{
+    const char *const cause = strerrordesc_np(errno); /* strerror may allocate */
+    recording = false;
+    report_failure("cannot write %s: %s", settings.trace_path, cause);
+}
+
+/* The descriptor that mmrun opened, which outlasts the program's privileges. If the program has got
+ * rid of it after all, the file is opened again. */
+static int descriptor(void)
+{
+    if (is_kept(&settings.trace))
+        return settings.trace.fd;
+    const int fd = open(settings.trace_path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        write_failed();
+    errno = ESTALE;
+    if (file_identity(fd) != settings.trace.identity)
+        write_failed();
+    const KeptFile copy = keep_file(fd);
+    if (copy.fd < 0)
+        write_failed();
+    close(fd);
+    settings.trace = copy;
+    return copy.fd;
+}
+
+static char *map(int fd, size_t start, size_t size)
+{
+    char *const bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)start);
+    if (bytes == MAP_FAILED)
+        write_failed();
+    return bytes;
+}
+
+static size_t window_size(void)
+{
+    return 2 * (size_t)getpagesize();
+}
+
+/* Moves the window up to the trace's end. The file is extended by writing, so that a full disk is
+ * an error here and not a signal later. */
+static void move_window(void)
+{
+    const Interruptions before = hold_interruptions();
+    const int error = errno;
+    const int fd = descriptor();
+    window_start = progress->length - progress->length % (size_t)getpagesize();
+    char blanks[1024];
+    memset(blanks, '\n', sizeof blanks);
+    while (file_size < window_start + window_size()) {
+        const ssize_t written = pwrite(fd, blanks, sizeof blanks, (off_t)file_size);
+        if (written < 0)
+            write_failed();
+        file_size += (size_t)written;
+    }
+    if (window == NULL)
+        header = map(fd, 0, HEADER_PADDED_SIZE);
+    else
+        munmap(window, window_size());
+    window = map(fd, window_start, window_size());
+    errno = error;
+    allow_interruptions(&before);
+}
+
+static header_t header_for(const Progress *state)
+{
+    return header_format(MAX_HEAP, state->ids, state->requests, HEADER_WIDTH);
+}
+
+/* The trace is the first process's alone. A child has its mappings, however it was made. */
+static bool is_recording(void)
+{
+    return recording && getpid() == settings.pid;
+}
+
+/* Adds a line. Both texts are made first, so that the file is between two states only for the time
+ * of two short copies. */
+static void record(char kind, uint32_t id, size_t size)
+{
+    if (!is_recording())
+        return;
+    const Progress now = *progress;
+    if (now.requests == INT_MAX) {
+        errno = EFBIG;
+        write_failed();
+    }
+    char line[LONGEST_LINE];
+    size += size == 0; /* the course's driver refuses 0 */
+    const size_t length =
+        (size_t)(kind == 'f' ? snprintf(line, sizeof line, "f %" PRIu32 "\n", id)
+                             : snprintf(line, sizeof line, "%c %" PRIu32 " %zu\n", kind, id, size));
+    Progress *const next = progress == states ? states + 1 : states;
+    *next = (Progress){now.length + length, now.ids + (kind == 'a'), now.requests + 1};
+    const header_t counts = header_for(next);
+    if (next->length > window_start + window_size())
+        move_window();
+    memcpy(window + (now.length - window_start), line, length);
+    memcpy(header, counts.text, HEADER_PADDED_SIZE);
+    progress = next;
+}
+
+void record_allocate(const char *bytes, size_t size)
+{
+    record('a', *blocks_id(bytes) = progress->ids, size);
+}
+
+void record_reallocate(const char *old_bytes, const char *bytes, size_t size)
+{
+    record('r', *blocks_id(bytes) = *blocks_id(old_bytes), size);
+}
+
+void record_free(const char *bytes)
+{
+    record('f', *blocks_id(bytes), 0);
+}
+
+/* Finds the counts and the end of what this process wrote before it called exec. */
+static void resume(int fd)
+{
+    file_size = (size_t)lseek(fd, 0, SEEK_END);
+    if (file_size <= HEADER_PADDED_SIZE)
+        return;
+    char *const text = map(fd, 0, file_size);
+    char counts[HEADER_PADDED_SIZE + 1] = "";
+    sscanf(memcpy(counts, text, HEADER_PADDED_SIZE), "%*d %" SCNu32 " %" SCNu32, &progress->ids,
+           &progress->requests);
+    size_t length = file_size;
+    while (length > HEADER_PADDED_SIZE && text[length - 2] == '\n')
+        length--;
+    progress->length = length;
+    munmap(text, file_size);
+}
+
+void record_start(void)
+{
+    const bool is_inherited = is_kept(&settings.trace);
+    if (getpid() != settings.pid) {
+        if (is_inherited)
+            close(settings.trace.fd);
+        return;
+    }
+    if (settings.trace.identity == 0)
+        return;
+
+    /* The descriptor's position tells whether the file still holds an old trace: mmrun leaves it at
+     * 0, and the first program to start moves it. */
+    const int fd = descriptor();
+    progress->length = HEADER_PADDED_SIZE;
+    if (!is_inherited || lseek(fd, 0, SEEK_CUR) != 0)
+        resume(fd);
+    else if (ftruncate(fd, 0) != 0 || lseek(fd, 1, SEEK_SET) < 0)
+        write_failed();
+    move_window();
+    memcpy(header, header_for(progress).text, HEADER_PADDED_SIZE);
+    recording = true;
+}
+
+void record_finish(void)
+{
+    if (!is_recording())
+        return;
+    recording = false;
+    memcpy(header, header_for(progress).text, HEADER_PADDED_SIZE);
+    /* A file system that writes late, such as NFS, reports its errors only now. */
+    const Interruptions before = hold_interruptions();
+    const int fd = descriptor();
+    if (ftruncate(fd, (off_t)progress->length) != 0 || fdatasync(fd) != 0)
+        write_failed();
+    allow_interruptions(&before);
+}
+
+int record_descriptor(unsigned first, unsigned last)
+{
+    const unsigned fd = (unsigned)settings.trace.fd;
+    return first <= fd && fd <= last && is_recording() && is_kept(&settings.trace) ? (int)fd : -1;
+}

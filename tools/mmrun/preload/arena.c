@@ -1,0 +1,114 @@
+/* The heap must be one stretch of addresses, but reserving it would count against `ulimit -v`. So
+ * it starts far from all else, and is mapped as it grows. */
+#include "arena.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "large.h"
+#include "memlib.h"
+#include "pages.h"
+#include "pool.h"
+#include "tools/mmrun/settings.h"
+
+enum { MAP_STEP = 256 << 10 }; /* saves system calls; pages that are not touched cost nothing */
+
+Arena arena;
+static size_t mapped;
+static size_t largest;
+
+/* The stack lies at the top of the address space, and the kernel fills that from the top down, or
+ * from a third up. Executables lie at the very bottom, or a third or two thirds up. So 7/16 of the
+ * way up is wide open, and is as random as the stack's own place. */
+void arena_start(size_t most)
+{
+    const uintptr_t on_stack = getauxval(AT_RANDOM);
+    arena.start = (char *)whole_pages(on_stack / 16 * 7); // NOLINT(performance-no-int-to-ptr)
+    largest = most;
+}
+
+static bool map_more(size_t length)
+{
+    char *const end = arena.start + mapped;
+    if (!heap_will_grow(mapped + length))
+        return false;
+    pages_shed(length);
+    /* Without MAP_FIXED, the kernel takes the address only if nothing is there. */
+    char *const got = mmap(end, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (got == end)
+        mapped += length;
+    else if (got != MAP_FAILED)
+        munmap(got, length);
+    return got == end;
+}
+
+static bool map_up_to(size_t size)
+{
+    if (size <= mapped)
+        return true;
+    const size_t least = whole_pages(size - mapped);
+    if (map_more(least + MAP_STEP))
+        return true;
+    pages_shed(SIZE_MAX);
+    return map_more(least);
+}
+
+void *mem_sbrk(int incr)
+{
+    const size_t old_size = arena.size;
+    if (incr < 0 || (size_t)incr > largest - old_size ||
+        (size_t)incr > settings.limit - large_bytes - old_size ||
+        !map_up_to(old_size + (size_t)incr)) {
+        errno = ENOMEM;
+        return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's own way to fail
+    }
+    arena.size += (size_t)incr;
+    return arena.start + old_size;
+}
+
+/* A block above all that were cleared before is likely to be untouched, so the kernel is asked to
+ * zero its whole pages. If it was not, that costs faults, but only once for each address. */
+void *arena_clear(void *block, size_t size)
+{
+    static size_t cleared;
+    const size_t from = arena_offset(block);
+    const size_t first = whole_pages(from > cleared ? from : cleared);
+    const size_t last = whole_pages(from + size + 1) - whole_pages(1);
+    if (first >= last || madvise(arena.start + first, last - first, MADV_DONTNEED) != 0)
+        return memset(block, 0, size);
+    cleared = last;
+    memset(arena.start + last, 0, from + size - last);
+    return memset(block, 0, first - from);
+}
+
+void *mem_heap_lo(void)
+{
+    return arena.start;
+}
+
+void *mem_heap_hi(void)
+{
+    return (void *)((uintptr_t)arena.start + arena.size - 1); // NOLINT(performance-no-int-to-ptr)
+}
+
+size_t mem_heapsize(void)
+{
+    return arena.size;
+}
+
+size_t mem_pagesize(void)
+{
+    return whole_pages(1);
+}
+
+/* Some allocators call these two from mm_init, when the heap is there and empty. */
+void mem_init(void)
+{
+}
+
+void mem_reset_brk(void)
+{
+    arena.size = 0;
+}

@@ -1,0 +1,57 @@
+/* glibc's functions that describe the heap. Its own would speak of a heap that nothing uses. */
+#include <limits.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "linkage.h"
+#include "lock.h"
+#include "pages.h"
+#include "pool.h"
+#include "start.h"
+
+/* As in glibc, large blocks count in hblks and hblkhd alone. */
+REPLACEMENT struct mallinfo2 mallinfo2(void)
+{
+    start_library();
+    const Hold hold = lock();
+    const size_t used = heap_used_bytes();
+    const struct mallinfo2 info = {.arena = arena.size,
+                                   .uordblks = used,
+                                   .fordblks = arena.size - used,
+                                   .hblks = large_count,
+                                   .hblkhd = large_bytes};
+    unlock(hold);
+    return info;
+}
+
+static int clamped(size_t count)
+{
+    return (int)MIN(count, INT_MAX);
+}
+
+REPLACEMENT struct mallinfo mallinfo(void)
+{
+    const struct mallinfo2 info = mallinfo2();
+    return (struct mallinfo){.arena = clamped(info.arena),
+                             .uordblks = clamped(info.uordblks),
+                             .fordblks = clamped(info.fordblks),
+                             .hblks = clamped(info.hblks),
+                             .hblkhd = clamped(info.hblkhd)};
+}
+
+REPLACEMENT void malloc_stats(void)
+{
+    const struct mallinfo2 info = mallinfo2();
+    fprintf(stderr, "system bytes     = %10zu\nin use bytes     = %10zu\n",
+            info.arena + info.hblkhd, info.uordblks + info.hblkhd);
+}
+
+REPLACEMENT int malloc_trim(size_t pad)
+{
+    (void)pad;
+    const Hold hold = lock();
+    const bool released = pages_shed(SIZE_MAX);
+    unlock(hold);
+    return released;
+}

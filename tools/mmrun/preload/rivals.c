@@ -1,0 +1,88 @@
+/* Coming first in the loader's search hides most rivals. These are the ways around that. */
+#include "rivals.h"
+
+#include "linkage.h"
+#include "report.h"
+
+static const char *rival; /* the file of an allocator that the program could still reach */
+
+/* A plug-in that is loaded with RTLD_DEEPBIND looks in libc before it looks here, and so does dlsym
+ * on libc's handle. So libc's own symbols are given the addresses of our functions. */
+static void redirect(const LinkMap *libc)
+{
+    static const char *const names[] = {
+        "malloc",
+        "calloc",
+        "realloc",
+        "free",
+        "aligned_alloc",
+        "memalign",
+        "posix_memalign",
+        "valloc",
+        "pvalloc",
+        "free_sized",
+        "free_aligned_sized",
+        "malloc_usable_size",
+        "mallinfo2",
+        "__libc_malloc",
+        "__libc_calloc",
+        "__libc_realloc",
+        "__libc_free",
+        "__libc_memalign",
+        "__libc_valloc",
+        "__libc_pvalloc",
+    };
+    const LinkMap *const self = linkage_self();
+    if (!linkage_allow_edits(libc, true)) {
+        rival = libc->l_name;
+        return;
+    }
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        Symbol *const theirs = linkage_symbol(libc, names[i]);
+        if (theirs != NULL)
+            theirs->st_value =
+                self->l_addr + linkage_symbol(self, names[i])->st_value - libc->l_addr;
+    }
+    linkage_allow_edits(libc, false);
+}
+
+/* A function of `allocator` that another module uses, and that is no part of libc's interface. */
+static const char *entry_point_in_use(const LinkMap *allocator, const LinkMap *libc)
+{
+    const LinkMap *const first = linkage_executable();
+    for (const LinkMap *module = first; module != NULL; module = module->l_next) {
+        size_t cursor = 0;
+        for (const char *name; (name = linkage_next_import(module, &cursor)) != NULL;)
+            if (linkage_definer(first, name) == allocator && linkage_symbol(libc, name) == NULL)
+                return name;
+    }
+    return NULL;
+}
+
+void rivals_start(void)
+{
+    const LinkMap *const self = linkage_self();
+    if (linkage_definer(linkage_executable(), "malloc") != self)
+        report_failure("cannot check this program: it has a malloc of its own");
+
+    const LinkMap *const libc = linkage_definer(self, "gnu_get_libc_version");
+    for (const LinkMap *other = self; (other = linkage_definer(other->l_next, "malloc")) != NULL;) {
+        if (other == libc)
+            continue;
+        rival = other->l_name;
+        const char *const entry_point = entry_point_in_use(other, libc);
+        if (entry_point != NULL)
+            report_failure(
+                "cannot check this program: it uses %s of %s, which has a malloc of its own",
+                entry_point, rival);
+    }
+    redirect(libc);
+}
+
+void rivals_excuse(const void *ptr, const char *call)
+{
+    if (rival != NULL)
+        report_failure("cannot check this program: %s got %p, which is not from the heap, and %s "
+                       "has a malloc of its own",
+                       call, ptr, rival);
+}

@@ -1,0 +1,24 @@
+/* Whatever can refuse the program comes before the mode starts, and with it a recording. */
+#include "start.h"
+
+#include "fork.h"
+#include "operators.h"
+#include "rivals.h"
+#include "serve.h"
+#include "subject.h"
+#include "tools/mmrun/settings.h"
+
+bool library_started;
+
+__attribute__((constructor)) void start_library(void)
+{
+    if (library_started)
+        return;
+    library_started = true;
+    settings_import();
+    subject_start();
+    rivals_start();
+    operators_start();
+    fork_start();
+    serve_start();
+}
