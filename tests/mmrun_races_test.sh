@@ -1,4 +1,4 @@
-# Sound programs that fork or end while other threads are busy. `make stress-mmrun` raises ROUNDS.
+# Sound programs that fork or end while other threads are busy. `make stress-mmrun` raises REPEATS.
 . tests/programs/lib.sh
 export SAVE_NO_COVERAGE=1
 
@@ -8,7 +8,7 @@ always_ends() {
     compile races races.c "$library"
     scenario=$1
     shift
-    for _ in $(seq "${ROUNDS:-10}"); do
+    for _ in $(seq "${REPEATS:-10}"); do
         exits 0 timeout -s KILL 60 env PATH=/nowhere "$MMRUN" "$@" -- "$program" "$scenario"
         [ "$*" != --leaks ] || has err 'still held by the runtime'
     done

@@ -84,7 +84,14 @@ test: export MMRUN = $(abspath $(BUILD)/bin/mmrun)
 endif
 
 bench-mmrun: $(BUILD)/bin/mmrun ## time three programs alone, under the guard and under valgrind
-	@tools/mmrun/bench.sh '$<'
+	@tools/mmrun/bench/guard.sh '$<'
 
 stress-mmrun: ## repeat mmrun's tests of fork and exit among threads 2000 times each
-	@ROUNDS=2000 $(MAKE) --no-print-directory test SUITES=tests/mmrun_races_test.sh
+	@REPEATS=2000 $(MAKE) --no-print-directory test SUITES=tests/mmrun_races_test.sh
+
+PROGRAMS =
+ALLOCATORS = glibc mm $(PEERS)
+ROUNDS = 3
+bench-programs: $(BUILD)/bin/mmrun ## time and peak memory of whole PROGRAMS on ALLOCATORS, in ROUNDS
+	@tools/mmrun/bench/peers.sh '$<' $(call quote,$(ROUNDS)) $(call quote,$(PROGRAMS)) \
+		$(call quote,$(ALLOCATORS))
