@@ -4,34 +4,37 @@ VERSION := 0.1.0
 # Settings. Give them on the command line; a change rebuilds what it affects.
 MM = mm.c
 BITS =
-CFLAGS = -O2 -g
+CFLAGS ?= -O2 -g
 SANITIZE =
 BUILD = build
-PREFIX = /usr/local
-OBJCOPY = objcopy
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla
-TARGET_FLAGS = $(if $(BITS),-m$(BITS)) \
-	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+SIZE_FLAG = $(if $(BITS),-m$(BITS))
+TARGET_FLAGS = $(SIZE_FLAG) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) \
 	-DPROJECT_NAME=\"$(NAME)\" -DPROJECT_VERSION=\"$(VERSION)\"
-# Anybody's allocator has to build, even where a newer compiler makes errors of old warnings.
-MM_FLAGS = -std=gnu11 -I. -DMM_LAB_INTERFACE_ONLY -Wall $(addprefix -Wno-error=, \
-	implicit-function-declaration implicit-int int-conversion incompatible-pointer-types)
+ABOUT_BUILD = -DBUILD_FOLDER=$(call string,$(BUILD)) -DBUILD_COMPILER=$(call string,$(CC)) \
+	-DBUILD_SIZE_FLAG=\"$(SIZE_FLAG)\"
+KIT := driver/subject/kit
+ALIGNMENT := $(shell sed -n 's/^.define ALIGNMENT //p' config.h)
+MM_FLAGS = -std=gnu11 -I. -idirafter "$$(dirname $(call quote,$(MM)))" -DMM_LAB_INTERFACE_ONLY \
+	-DDRIVER -Wall -include $(KIT)/lenient.h
 COMPILE = $(CC) $(SOURCE_FLAGS) $(TARGET_FLAGS) $(CPPFLAGS) $(CFLAGS)
 COMPILE_MM = $(CC) $(MM_FLAGS) $(TARGET_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS)
 
 # $(call quote,TEXT) is one word to the shell.
 quote = '$(subst ','\'',$1)'
+# $(call string,TEXT) is a C string, as one word to the shell.
+string = $(call quote,"$(subst ",\",$(subst \,\\,$1))")
 # Moves $@.new to $@ only if they differ, so that what depends on $@ follows its contents.
 UPDATE = if cmp -s $@.new $@; then rm $@.new; else mv -f $@.new $@; fi
 
 .PHONY: all debug profile rules bench lint help clean FORCE
 .DELETE_ON_ERROR:
 
-all: mdriver malloc-handin.zip ## build mdriver and refresh malloc-handin.zip
+all: malloc-handin.zip mdriver ## build mdriver and refresh malloc-handin.zip
 
 # ---- Objects ----
 
@@ -43,64 +46,93 @@ $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-# The allocator is compiled from a copy, so that it gets our headers and not any that lie beside it.
-# Messages and debuggers still name the original. (sed drops a byte-order mark.)
+# As 32-bit, stat would otherwise fail on a 64-bit inode number.
+$(BUILD)/driver/%.o $(BUILD)/32/%.o: private SOURCE_FLAGS += -D_FILE_OFFSET_BITS=64
+$(foreach size,$(BUILD) $(BUILD)/32,$(size)/driver/host/home.o $(size)/driver/subject/compiler.o) \
+	lint/driver/host/home.c lint/driver/subject/compiler.c: private SOURCE_FLAGS += $(ABOUT_BUILD)
+
+# A copy of the allocator, for what follows its contents and not its date. When it changes, the
+# programs made from the old one go, so that a failed build cannot leave them to pass for the new.
+STALE = $(BUILD)/mdriver $(BUILD)/bin/mmrun \
+	$(if $(filter build,$(BUILD))$(filter all mdriver mmrun,$(or $(MAKECMDGOALS),all)),mdriver mmrun)
 $(BUILD)/mm.c: FORCE
 	@mkdir -p $(@D)
-	@{ printf '#line 1 "%s"\n' $(call quote,$(subst ",\",$(subst \,\\,$(MM)))) && \
-		LC_ALL=C sed '1s/^\xEF\xBB\xBF//' $(call quote,$(MM)); } >$@.new && $(UPDATE)
+	@sh $(KIT)/build.sh copy $(call quote,$(MM)) <$(call quote,$(MM)) >$@.new || \
+		{ rm -f $(STALE) $@; exit 1; }
+	@cmp -s $@.new $@ || rm -f $(STALE); $(UPDATE)
 
-# Only the lab's names and the compiler's stay global. Otherwise a helper called log or err would
-# take the place of libc's in the driver. (objcopy cannot do that to link-time bytecode.)
 $(BUILD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
-	$(COMPILE_MM) -fno-lto -c $< -o $@
-	@$(OBJCOPY) --wildcard -G 'mm_*' -G team -G '__*' $@
-
-# Only the compiler can tell whether the allocator's mm_check is the lab's.
-PROBE_MM_CHECK = echo '_Static_assert(_Generic(&mm_check, int (*)(void): 1), "");' | \
-	$(COMPILE_MM) -fsyntax-only -include $(BUILD)/mm.c -x c - -o $@.probe 2>/dev/null
-$(BUILD)/driver/subject/optional.o: driver/subject/optional.c driver/subject/optional.h $(BUILD)/mm.o
-	@mkdir -p $(@D)
-	@$(COMPILE) $$($(PROBE_MM_CHECK) && echo -DMM_CHECK_HAS_LAB_TYPE) -c $< -o $@
+	$(COMPILE_MM) -c $< -o $@
 
 # ---- The driver and the hand-in ----
 
-# All of the driver that is the same for every allocator.
-DRIVER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o, \
-	mdriver.c memlib.c $(filter-out driver/subject/optional.c,$(wildcard driver/*.c driver/*/*.c)))
-DRIVER_LIBS = -ldl -lm $(LDLIBS)
+KIT_FILES := mm.h memlib.h config.h $(sort $(wildcard $(KIT)/*.h $(KIT)/*.sh $(KIT)/lone/*))
+$(BUILD)/kit.c: $(KIT_FILES) driver/subject/embed.sh
+	@mkdir -p $(@D)
+	@sh driver/subject/embed.sh embedded_kit . $(KIT_FILES) >$@
 
-$(BUILD)/mdriver: $(DRIVER_OBJECTS) $(BUILD)/driver/subject/optional.o $(BUILD)/mm.o
-	$(LINK) $^ $(DRIVER_LIBS) -o $@
+# $(call build_in,FILE) makes $(@D)/allocator.o and $(@D)/about.o, for linking into a driver.
+BUILTIN_NEEDS = $(KIT_FILES) driver/subject/builtin.sh driver/subject/embed.sh $(BUILD)/settings
+define build_in
+sh driver/subject/builtin.sh $(@D) $(call quote,$1) $(call quote,$(CC)) '$(strip $(TARGET_FLAGS))' \
+	-DMM_ALIGNMENT=$(ALIGNMENT) $(CPPFLAGS) $(CFLAGS)
+@$(COMPILE) -c $(@D)/about.c -o $(@D)/about.o
+endef
 
-mdriver: $(BUILD)/mdriver FORCE ## build the driver alone; MM=FILE picks the allocator
+$(BUILD)/builtin/allocator.o: $(BUILD)/mm.c $(BUILTIN_NEEDS)
+	$(call build_in,$(MM))
+
+# All of the driver that is the same for every allocator. It lends memlib to those that it loads.
+DRIVER_SOURCES := mdriver.c memlib.c $(sort $(wildcard driver/*.c driver/*/*.c)) $(BUILD)/kit.c
+DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/%.o)
+DRIVER_LIBS = -rdynamic -ldl -lm $(LDLIBS)
+LINK_DRIVER = $(LINK) $(filter %.o,$^) $(patsubst %/allocator.o,%/about.o,$(filter %/allocator.o,$^)) \
+	$(DRIVER_LIBS) -o $@
+
+# The twin is the driver as 32-bit, for the allocators that need that. It is made where it can be.
+TWIN := $(if $(filter-out 64,$(BITS)),,$(shell \
+	echo 'int main(void) { return sizeof(char[sizeof(void *) == 4 ? 1 : -1]); }' | \
+	$(CC) -m32 -include errno.h -x c - -o /dev/null 2>/dev/null && echo $(BUILD)/mdriver-32))
+$(BUILD)/32/%.o $(BUILD)/mdriver-32: private SIZE_FLAG = -m32
+$(BUILD)/32/%.o $(BUILD)/mdriver-32: private TARGET_FLAGS = -m32
+
+$(BUILD)/32/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/mdriver-32: $(patsubst %.c,$(BUILD)/32/%.o,$(DRIVER_SOURCES) $(KIT)/no_builtin.c)
+	@$(LINK_DRIVER)
+
+$(BUILD)/mdriver: $(BUILD)/builtin/allocator.o $(DRIVER_OBJECTS) | $(TWIN)
+	$(LINK_DRIVER)
+
+mdriver: $(BUILD)/mdriver FORCE ## build the driver alone; MM=FILE picks the built-in allocator
 	@cp $< $@.new && $(UPDATE)
 
 malloc-handin.zip: FORCE
-	@if command -v zip >/dev/null; then rm -f $@ && zip -q $@ mm.c; \
+	@if command -v zip >/dev/null; then rm -f $@ && mkdir -p $(BUILD)/handin && \
+		cat <$(call quote,$(MM)) >$(BUILD)/handin/mm.c && zip -qj $@ $(BUILD)/handin/mm.c; \
 	else echo "$@ was not made: install zip (apt-get install zip) and run make again"; fi
 
-# Without inlining, a function that is just "inline" would be left undefined.
-debug: ## build mdriver for gdb
-	@$(MAKE) --no-print-directory mdriver CFLAGS='-O0 -g3 -fgnu89-inline'
+debug: ## build mdriver for gdb, with mm.c's assertions
+	@$(MAKE) --no-print-directory mdriver CFLAGS='-O0 -g3 -DMM_DEBUG'
 
 profile: ## build mdriver for gprof
 	@$(MAKE) --no-print-directory mdriver CFLAGS='-O2 -g -pg -DPROFILING'
 
 # ---- Checks and measurements ----
 
-# Without the last flag, clang leaves out unused statics. gcc does not know it.
-rules: $(BUILD)/mm.c ## name each breach of the lab's rules in the allocator
-	@$(CC) $(MM_FLAGS) $(if $(BITS),-m$(BITS)) $(CPPFLAGS) -w -O0 -g -fno-builtin -c $< \
-		-o $(BUILD)/rules.o $$($(CC) --version | grep -q clang && echo -femit-all-decls)
-	@sh driver/subject/rules.sh $(BUILD)/rules.o $(call quote,$(MM))
+rules: ## name each breach of the lab's rules in the allocator
+	@mkdir -p $(BUILD)/rules
+	@set -e; file=$(call quote,$(MM)); \
+	sh $(KIT)/build.sh copy "$$file" <"$$file" >$(BUILD)/rules/copy.c; \
+	sh $(KIT)/build.sh survey $(BUILD)/rules "$$(dirname "$$file")" '' $(call quote,$(CC)) \
+		$(SIZE_FLAG) $(CPPFLAGS); \
+	breaches=$$(sh $(KIT)/rules.sh $(BUILD)/rules/survey.o "$$file" scalars); \
+	printf '%s\n' "$${breaches:-$$file keeps the rules}"; [ -z "$$breaches" ]
 
-TRACES = traces
-PEERS = libmimalloc.so.2 libjemalloc.so.2 libtcmalloc_minimal.so.4
-bench: $(BUILD)/mdriver ## compare speed with the allocators in PEERS, on the folder TRACES
-	@sh tools/bench/bench.sh $< $(call quote,$(TRACES)) $(PEERS)
-
-C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests,$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch]))
+C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests, \
+	$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch] $d/*/*/*/*.[ch]))
 LINTED = $(addprefix lint/,$(filter %.c,$(C_FILES)))
 .PHONY: $(LINTED)
 lint: $(LINTED) ## check formatting, run clang-tidy, and compile with warnings as errors
@@ -120,4 +152,4 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD) mdriver mmrun malloc-handin.zip $(NAME)-*.tar.gz gmon.*
 
 include $(wildcard tools/*.mk tools/*/*.mk tests/*.mk)
--include $(wildcard $(BUILD)/*.d $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*.d $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

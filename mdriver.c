@@ -1,122 +1,87 @@
-/* mdriver: replays traces through mm.c, checks every answer, and scores space and speed.
+/* mdriver: replays traces through allocators, checks every answer, and scores space and speed.
  * docs/driver.md is the manual, and driver/ holds the parts. */
-#include <err.h>
 #include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "driver/batch.h"
+#include "driver/examine.h"
+#include "driver/host/home.h"
+#include "driver/host/scratch.h"
 #include "driver/options.h"
-#include "driver/report/explain.h"
+#include "driver/report/csv.h"
 #include "driver/report/json.h"
-#include "driver/report/map.h"
 #include "driver/report/report.h"
-#include "driver/run/judge.h"
-#include "driver/run/sandbox.h"
-#include "driver/run/shrink.h"
+#include "driver/report/roster.h"
 #include "driver/run/timing.h"
-#include "driver/trace/load.h"
-#include "driver/util.h"
+#include "driver/twin.h"
 
-/* Judges the trace while noting where each block goes, and draws that. */
-static result_t judge_and_map(const char *path, const trace_t *trace, const options_t *options)
+/* Builds, checks and times each allocator that was named, or else the built-in one. */
+static void judge(const options_t *options, verdict_t *verdicts)
 {
-    const size_t bytes = trace->op_count * sizeof(placement_t);
-    FILE *const svg = must_create(options->map_path);
-    plan_t plan = options->plan;
-    plan.placements = sandbox_share(bytes);
-    const result_t result = judge_trace(trace, &plan);
-    map_draw(svg, basename(path), trace, plan.placements, result.placed);
-    must_close(svg, options->map_path);
-    sandbox_unshare(plan.placements, bytes);
-    return result;
+    const list_t *const allocators = &options->allocators;
+    trace_set_t named = {0};
+    scratch_open(NULL);
+    options_check_course(options);
+    for (size_t i = 0; i < options->traces.count; i++)
+        sets_add(&named, options->traces.items[i]);
+    if (allocators->count > 1)
+        batch_examine(options, &named, verdicts);
+    else
+        *verdicts = examine(allocators->count == 1 ? allocators->items[0] : NULL, options, &named);
+    sets_free(&named);
 }
 
-/* Loads one trace, checks and times it, and explains any failure. The first failure is shrunk. */
-static outcome_t run_trace(size_t number, const options_t *options, bool *failed_before)
+static void report(const options_t *options, FILE *document, const verdict_t *verdicts,
+                   size_t count)
 {
-    const char *const path = options->traces.paths[number];
-    const plan_t *const plan = &options->plan;
-    if (options->show_progress)
-        printf("Reading tracefile: %s\n", path);
-
-    trace_t trace;
-    char *message = NULL;
-    const bool loaded = load_trace(path, plan, &trace, &message);
-    if (message != NULL)
-        warnx("%s", message);
-    if (!loaded)
-        return (outcome_t){.path = path, .error = message, .refused = true};
-    free(message);
-
-    if (options->show_progress)
-        printf("Checking mm_malloc for correctness, efficiency, and performance.\n");
-    const result_t result = options->map_path != NULL ? judge_and_map(path, &trace, options)
-                                                      : judge_trace(&trace, plan);
-    outcome_t outcome = {.path = path,
-                         .requests = trace.requests,
-                         .peak_bytes = trace.peak_bytes,
-                         .heap_bytes = result.heap_bytes};
-    memcpy(outcome.seconds, result.seconds, sizeof outcome.seconds);
-
-    if (result.fault.kind != FAULT_NONE) {
-        outcome.error = explain_fault(number, path, &trace, plan, &result);
-        printf("\n%s\n", outcome.error); /* the allocator may have left a line unfinished */
-        const char *const small = options->shrink_path;
-        if (small != NULL && !*failed_before)
-            report_shrunk(small, trace.requests,
-                          shrink_trace(small, &trace, plan, &result, report_shrinking));
-        *failed_before = true;
-    }
-    trace_free(&trace);
-    return outcome;
+    if (count > 1)
+        roster_print(verdicts, count, options->show_table);
+    else
+        report_verdict(options, verdicts);
+    if (options->json)
+        json_print(document, &options->plan.allocators, verdicts, count);
+    if (options->csv)
+        csv_print(document, verdicts, count);
+    must_close(document, "standard output");
 }
 
-/* Runs every trace, reports, and returns the exit status. */
-static int run_traces(const options_t *options, FILE *json)
+static int exit_status(const options_t *options, const verdict_t *verdict)
 {
-    const size_t count = options->traces.count;
-    outcome_t *const outcomes = must_calloc(count, sizeof *outcomes);
-    bool failed = false;
-    for (size_t i = 0; i < count; i++)
-        outcomes[i] = run_trace(i, options, &failed);
-    if (options->shrink_path != NULL && !failed)
-        warnx("the allocator failed no trace, so %s was not written", options->shrink_path);
-
-    const score_t score = score_outcomes(outcomes, count);
-    report_results(options, outcomes, count, &score);
-    if (json != NULL)
-        json_print(json, &options->plan.allocators, outcomes, count, &score);
-
-    for (size_t i = 0; i < count; i++)
-        free(outcomes[i].error);
-    free(outcomes);
-    if (score.refused != 0)
+    if (verdict->trouble || verdict_score(verdict).refused != 0 ||
+        (options->grade && !verdict->gradable))
         return EXIT_TROUBLE;
-    return failed && !options->grade ? EXIT_FAULT : EXIT_SUCCESS;
+    return verdict_status(verdict) == STATUS_PASSED || options->grade ? EXIT_SUCCESS : EXIT_FAULT;
 }
 
 int main(int argc, char **argv)
 {
     timing_prepare();
+    home_find(argv[0]);
+    const bool is_twin = twin_is_serving();
     options_t options;
     options_parse(&options, argc, argv);
-    options.plan.allocators = allocators_load(options.peers, options.peer_count, argv);
+    options.plan.allocators =
+        allocators_load(options.peers, is_twin ? 0 : options.peer_count, argv);
 
-    FILE *const json = options.json ? json_claim_stdout() : NULL;
+    FILE *const document = options.json || options.csv ? report_claim_stdout() : stdout;
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses nothing that the allocator printed */
     setlocale(LC_CTYPE, "C.UTF-8");   /* for file names in JSON and SVG */
 
-    if (!options.skip_team)
-        report_team();
-    if (options.traces.count == 0) {
-        char *const choice = sets_choose(&options.traces, options.folder);
-        printf("Using %s\n", choice);
-        free(choice);
-    }
-    options_check_outputs(&options);
+    const size_t count = larger_of(options.allocators.count, 1);
+    verdict_t *const verdicts = must_calloc(count, sizeof *verdicts);
+    if (is_twin)
+        *verdicts = twin_serve(&options);
+    else
+        judge(&options, verdicts);
+    report(&options, document, verdicts, count);
 
-    const int status = run_traces(&options, json);
-    must_close(json != NULL ? json : stdout, "standard output");
-    sets_free(&options.traces);
-    return status;
+    int worst = EXIT_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        const int status = exit_status(&options, &verdicts[i]);
+        worst = status > worst ? status : worst;
+        verdict_free(&verdicts[i]);
+    }
+    free(verdicts);
+    options_free(&options);
+    return worst;
 }

@@ -1,22 +1,28 @@
 #include "options.h"
 
 #include <err.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "driver/host/home.h"
+#include "driver/host/output.h"
 #include "driver/shared/size.h"
-#include "driver/subject/optional.h"
 #include "util.h"
 
-enum { DEFAULT_TIMEOUT = 5, MAX_TIMEOUT = 24 * 60 * 60 };
+enum { DEFAULT_TIMEOUT = 5, DEFAULT_BUDGET = 60, MAX_SECONDS = 24 * 60 * 60 };
 
 static const char USAGE[] =
-    "Usage: mdriver [OPTION]... [FILE]...\n"
-    "Replays traces through mm.c, checks every answer, and scores space and speed.\n"
+    "Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
+    "Replays traces through allocators, checks every answer, and scores space and speed.\n"
+    "An ALLOCATOR is a .c file, a .zip, or a folder with an mm.c. The default is the one that "
+    "make\n"
+    "built in; but an installed driver takes this folder's mm.c, if there is one.\n"
     "\n"
+    "Allocators\n"
+    "      --course DIR    judge every allocator by the handout in this folder\n"
+    "      --bits N        build as 32-bit or as 64-bit alone, instead of trying both\n"
+    "      --budget SECS   fail an allocator that takes this long in all (default 60 for several)\n"
     "Traces\n"
     "  -f, --file FILE     run this trace instead of a set; may be repeated\n"
     "  -t, --traces DIR    run the set of traces in this folder\n"
@@ -28,14 +34,16 @@ static const char USAGE[] =
     "  -g, --grade         end with the two lines that grading scripts read\n"
     "  -a, --no-team       do not check or print the team\n"
     "      --json          print one JSON document, and all else on standard error\n"
+    "      --csv           likewise, a row of CSV for each allocator\n"
     "      --map OUT.svg   draw the heap over time, for one trace\n"
     "Speed\n"
     "  -l, --libc          print the table for libc's malloc too\n"
     "      --vs LIB        time the allocator in this shared library too; may be repeated\n"
     "      --touch         write and read the payloads while timing\n"
     "Debugging\n"
-    "      --check[=N]     call mm_check after every request, or every Nth\n"
+    "      --check[=N]     call the allocator's checker after every request, or every Nth\n"
     "      --shrink OUT    cut the first failing trace down to a few requests\n"
+    "      --debug         compile the allocator without optimisation\n"
     "      --no-fork       run the traces in this process, for a debugger\n"
     "      --break LINE    trap just before this line's request; implies --no-fork\n"
     "\n"
@@ -45,9 +53,32 @@ static const char USAGE[] =
     "Exit status: 0 if all is well, 1 if the allocator failed (0 with -g), 2 for a bad option or\n"
     "file.\n";
 
-enum { HEAP = 256, TIMEOUT, JSON, MAP, VS, TOUCH, CHECK, SHRINK, NO_FORK, BREAK, VERSION };
+enum {
+    OPERAND = 1,
+    COURSE = 256,
+    BITS,
+    BUDGET,
+    CSV,
+    DEBUG_BUILD,
+    HEAP,
+    TIMEOUT,
+    JSON,
+    MAP,
+    VS,
+    TOUCH,
+    CHECK,
+    SHRINK,
+    NO_FORK,
+    BREAK,
+    VERSION
+};
 
 static const struct option LONG_OPTIONS[] = {
+    {"course", required_argument, NULL, COURSE},
+    {"bits", required_argument, NULL, BITS},
+    {"budget", required_argument, NULL, BUDGET},
+    {"csv", no_argument, NULL, CSV},
+    {"debug", no_argument, NULL, DEBUG_BUILD},
     {"file", required_argument, NULL, 'f'},
     {"traces", required_argument, NULL, 't'},
     {"heap", required_argument, NULL, HEAP},
@@ -79,12 +110,12 @@ static uint32_t parse_count(const char *option, const char *text)
     return (uint32_t)count;
 }
 
-static double parse_seconds(const char *text)
+static double parse_seconds(const char *option, const char *text)
 {
     char *end = NULL;
     const double seconds = strtod(text, &end);
-    if (*end != '\0' || !(seconds > 0 && seconds <= MAX_TIMEOUT))
-        errx(EXIT_TROUBLE, "--timeout needs seconds, above 0 and up to %d, not '%s'", MAX_TIMEOUT,
+    if (*end != '\0' || !(seconds > 0 && seconds <= MAX_SECONDS))
+        errx(EXIT_TROUBLE, "%s needs seconds, above 0 and up to %d, not '%s'", option, MAX_SECONDS,
              text);
     return seconds;
 }
@@ -99,13 +130,40 @@ static size_t parse_size(const char *text)
     return bytes;
 }
 
+static uint32_t parse_bits(const char *text)
+{
+    if (strcmp(text, "32") != 0 && strcmp(text, "64") != 0)
+        errx(EXIT_TROUBLE, "--bits needs 32 or 64, not '%s'", text);
+    const uint32_t bits = parse_count("--bits", text);
+    if (bits > NATIVE_BITS)
+        errx(EXIT_TROUBLE, "--bits 64 needs a 64-bit driver: run make without BITS=32");
+    return bits;
+}
+
 static void apply(options_t *options, int option, const char *argument)
 {
     plan_t *const plan = &options->plan;
     switch (option) {
-    case 1: /* a file with no -f before it */
+    case OPERAND:
+        list_add(subject_is_operand(argument) ? &options->allocators : &options->traces, argument);
+        break;
     case 'f':
-        sets_add(&options->traces, argument);
+        list_add(&options->traces, argument);
+        break;
+    case COURSE:
+        options->course = argument;
+        break;
+    case BITS:
+        options->bits = parse_bits(argument);
+        break;
+    case BUDGET:
+        plan->budget = parse_seconds("--budget", argument);
+        break;
+    case CSV:
+        options->csv = true;
+        break;
+    case DEBUG_BUILD:
+        options->debug = true;
         break;
     case 't':
         options->folder = argument;
@@ -114,7 +172,8 @@ static void apply(options_t *options, int option, const char *argument)
         plan->heap_limit = parse_size(argument);
         break;
     case TIMEOUT:
-        plan->timeout = parse_seconds(argument);
+        plan->timeout = parse_seconds("--timeout", argument);
+        options->timeout_given = true;
         break;
     case 'V':
         options->show_progress = options->show_table = true;
@@ -165,45 +224,79 @@ static void apply(options_t *options, int option, const char *argument)
         puts("mdriver (" PROJECT_NAME ") " PROJECT_VERSION);
         exit(EXIT_SUCCESS);
     default: /* getopt has said what is wrong */
-        errx(EXIT_TROUBLE, "try '%s --help'", program_invocation_name);
+        errx(EXIT_TROUBLE, "try '%s --help'", home_invocation());
     }
+}
+
+/* The first option that makes sense for only one allocator, or NULL. */
+static const char *option_for_one(const options_t *options)
+{
+    return options->map_path != NULL      ? "--map"
+           : options->shrink_path != NULL ? "--shrink"
+           : options->plan.in_process     ? "--no-fork or --break"
+           : options->grade               ? "-g"
+                                          : NULL;
+}
+
+static void check_combination(const options_t *options)
+{
+    if (options->shrink_path != NULL && options->plan.in_process)
+        errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
+                           "--break");
+    if (options->json && options->csv)
+        errx(EXIT_TROUBLE, "--json and --csv both need standard output: choose one");
+    if (options->allocators.count > 1 && option_for_one(options) != NULL)
+        errx(EXIT_TROUBLE, "%s is for one allocator, and %zu are named", option_for_one(options),
+             options->allocators.count);
+    if (same_file(options->map_path, options->shrink_path))
+        errx(EXIT_TROUBLE, "--map and --shrink need a file each");
+    if (options->map_path != NULL)
+        output_check(options->map_path, OUTPUT_MAP);
+    if (options->shrink_path != NULL)
+        output_check(options->shrink_path, OUTPUT_SHRUNK);
 }
 
 void options_parse(options_t *options, int argc, char **argv)
 {
-    *options = (options_t){.plan = {.timeout = DEFAULT_TIMEOUT}};
+    *options = (options_t){.argv = argv, .plan = {.timeout = DEFAULT_TIMEOUT}};
     for (int option; (option = getopt_long(argc, argv, "-f:t:vVgalh", LONG_OPTIONS, NULL)) != -1;)
         apply(options, option, optarg);
     while (optind < argc) /* after "--" */
-        sets_add(&options->traces, argv[optind++]);
+        apply(options, OPERAND, argv[optind++]);
+    check_combination(options);
 
-    if (options->shrink_path != NULL && options->plan.in_process)
-        errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
-                           "--break");
-    if (options->plan.check_every != 0 && optional_mm_check == NULL)
-        errx(EXIT_TROUBLE, "--check needs a non-static 'int mm_check(void)', and this allocator "
-                           "has none");
+    if (options->allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))
+        list_add(&options->allocators, "mm.c");
+    if (options->allocators.count > 1) {
+        options->plan.silent = true;
+        if (options->plan.budget == 0)
+            options->plan.budget = DEFAULT_BUDGET;
+    }
 }
 
-static bool same_file(const char *a, const char *b)
+void options_check_course(const options_t *options)
 {
-    struct stat x;
-    struct stat y;
-    if (a == NULL || b == NULL)
-        return false;
-    return strcmp(a, b) == 0 ||
-           (stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino);
+    if (options->course == NULL)
+        return;
+    course_t course;
+    const char *const reason = course_read(options->course, &course);
+    if (reason != NULL)
+        errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
+    course_free(&course);
 }
 
-void options_check_outputs(const options_t *options)
+void options_check_outputs(const options_t *options, const list_t *traces)
 {
-    const trace_set_t *const traces = &options->traces;
     if (options->map_path != NULL && traces->count != 1)
         errx(EXIT_TROUBLE, "--map draws one trace: name it with -f");
-    if (same_file(options->map_path, options->shrink_path))
-        errx(EXIT_TROUBLE, "--map and --shrink need a file each");
     for (size_t i = 0; i < traces->count; i++)
-        if (same_file(traces->paths[i], options->map_path) ||
-            same_file(traces->paths[i], options->shrink_path))
-            errx(EXIT_TROUBLE, "the output would overwrite the trace %s", traces->paths[i]);
+        if (same_file(traces->items[i], options->map_path) ||
+            same_file(traces->items[i], options->shrink_path))
+            errx(EXIT_TROUBLE, "the output would overwrite the trace %s", traces->items[i]);
+}
+
+void options_free(options_t *options)
+{
+    list_free(&options->allocators);
+    list_free(&options->traces);
 }

@@ -3,21 +3,26 @@
 #define DRIVER_OPTIONS_H
 
 #include "driver/run/plan.h"
-#include "driver/trace/sets.h"
 
 typedef struct {
-    trace_set_t traces; /* those that were named */
+    char **argv;
+    list_t allocators, traces; /* those that were named */
     const char *folder;
-    bool show_table, show_progress, show_libc, skip_team, grade, json;
+    const char *course;
+    uint32_t bits; /* or 0, to find the size */
+    bool show_table, show_progress, show_libc, skip_team, grade, json, csv, debug, timeout_given;
     const char *map_path;
     const char *shrink_path;
     const char *peers[MAX_PEERS];
     size_t peer_count;
-    plan_t plan; /* all but its allocators */
+    plan_t plan; /* what is the same for every allocator */
 } options_t;
 
-/* Both end the driver with a message if the options are wrong. */
+/* Each ends the driver with a message if the options are wrong. */
 void options_parse(options_t *options, int argc, char **argv);
-void options_check_outputs(const options_t *options); /* once the traces are chosen */
+void options_check_course(const options_t *options);
+void options_check_outputs(const options_t *options, const list_t *traces);
+
+void options_free(options_t *options);
 
 #endif

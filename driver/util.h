@@ -1,7 +1,9 @@
-/* What every part of the driver needs: its exit statuses, memory, and output files. */
+/* What every part of the driver needs: its exit statuses, memory, text and files. */
 #ifndef DRIVER_UTIL_H
 #define DRIVER_UTIL_H
 
+#include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -10,12 +12,44 @@ enum {
     EXIT_TROUBLE = 2 /* an option, a file or the machine did */
 };
 
+enum { NATIVE_BITS = CHAR_BIT * sizeof(void *) };
+
 /* Each of these ends the driver with a message rather than fail. */
 void *must_have(void *memory); /* returns its argument, which must not be NULL */
 void *must_calloc(size_t count, size_t size);
+char *must_copy(const char *text); /* NULL stays NULL */
 __attribute__((format(printf, 1, 2))) char *must_format(const char *format, ...);
 FILE *must_create(const char *path);
 void must_close(FILE *file, const char *path);
+
+/* Texts that the list owns, and then NULL. All zeros is an empty list. */
+typedef struct {
+    char **items;
+    size_t count;
+} list_t;
+
+void list_add(list_t *list, const char *text);
+void list_take(list_t *list, char *text);
+void list_add_lines(list_t *list, const char *text); /* those that are not empty */
+bool list_has(const list_t *list, const char *text);
+char *list_join(const list_t *list, const char *separator);
+void list_free(list_t *list);
+
+/* The part of a path after its last slash; and, for the caller to free, the folder before it. */
+const char *path_name(const char *path);
+char *path_folder(const char *path);
+char *path_join(const char *folder, const char *name);
+bool path_ends(const char *path, const char *extension); /* in either case */
+bool path_holds(const char *folder, const char *name);
+bool same_file(const char *a, const char *b);
+
+/* Up to `most` bytes of a file and then a zero, for the caller to free; or NULL, with errno set.
+ * `size` may be NULL. */
+char *read_file(const char *path, size_t most, size_t *size);
+void write_file(const char *path, const void *bytes, size_t size);
+
+/* The monotonic clock. */
+double seconds_now(void);
 
 static inline size_t smaller_of(size_t a, size_t b)
 {

@@ -3,13 +3,13 @@
 
 unset MAKEFLAGS MFLAGS MAKELEVEL MM BUILD SANITIZE CPPFLAGS LDFLAGS LDLIBS
 mkdir "$tmp/project" "$tmp/a student"
-cp -R Makefile mdriver.c memlib.c ./*.h driver "$tmp/project"
-cp tests/allocators/ring.c "$tmp/project/mm.c"
-cp tests/traces/classic.rep tests/allocators/bump.c "$tmp"
+cp -R Makefile mdriver.c memlib.c ./*.h driver tools "$tmp/project"
+cp examples/ring.c "$tmp/project/mm.c"
+cp tests/traces/classic.rep examples/bump.c "$tmp"
 cd "$tmp/project" || exit
 theirs="$tmp/a student/mm.c"
 
-build() { exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 "$@"; }
+build() { exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 TWIN= "$@"; }
 
 # Overwrites mm.c with the bump allocator and these lines, dated long ago as an unpacked file is.
 overwrite() {
@@ -34,27 +34,56 @@ the_zip_holds_only_mm_c() {
     build
     [ "$(unzip -Z1 malloc-handin.zip)" = mm.c ]
     echo '/* edited */' >>mm.c
-    exits 0 make malloc-handin.zip MM="$tmp/bump.c"
+    exits 0 make malloc-handin.zip
     unzip -p malloc-handin.zip mm.c | cmp - mm.c
+    exits 0 make malloc-handin.zip MM="$tmp/bump.c"
+    [ "$(unzip -Z1 malloc-handin.zip)" = mm.c ]
+    unzip -p malloc-handin.zip mm.c | cmp - "$tmp/bump.c"
 }
 
 make_succeeds_without_zip() {
-    exits 0 env PATH="$tmp/nowhere" "$(command -v make)" malloc-handin.zip
+    mkdir "$tmp/bare"
+    ln -s "$(command -v sed)" "$(command -v awk)" "$tmp/bare"
+    exits 0 env PATH="$tmp/bare" "$(command -v make)" malloc-handin.zip
     counts out . 1
     has out 'install zip'
 }
 
-only_the_labs_mm_check_is_called() {
-    for definition in 'static int mm_check(void) { return 0; }' 'void mm_check(int verbose) {}' \
-        'int mm_check(int verbose) { return 0; }' 'int mm_check(void);' 'int mm_check;'; do
-        overwrite "$definition"
+a_failed_build_leaves_no_other_files_programs() {
+    echo 'not C' >"$tmp/bad.c"
+    for file in "$tmp/bad.c" "$tmp/absent.c"; do
         build mdriver
-        exits 2 ./mdriver --check "$tmp/classic.rep"
-        has err 'non-static .int mm_check\(void\)'
+        touch mmrun
+        exits 2 make CC="$CC" BITS="$BITS" CFLAGS=-O0 TWIN= mdriver MM="$file"
+        [ ! -e mdriver ]
+        [ ! -e build/mdriver ]
+        [ ! -e mmrun ]
     done
-    overwrite 'int mm_check() { return 0; }'
-    build mdriver
-    exits 1 ./mdriver --check "$tmp/classic.rep"
+}
+
+the_driver_names_its_file_and_notices_an_edit() {
+    mkdir "$tmp/own"
+    echo '#define PADDING 0' >"$tmp/own/sizes.h"
+    { echo '#include "sizes.h"' && sed 's/(HEADER + (size/(PADDING + HEADER + (size/' "$tmp/bump.c"; } >"$tmp/own/v1.c"
+    build mdriver MM="$tmp/own/v1.c"
+    exits 0 ./mdriver -av "$tmp/classic.rep"
+    has out '^Allocator: .*/own/v1.c, built in, (32|64)-bit$'
+    has out '^Total +69.4%'
+    lacks err .
+    echo '#define PADDING 8' >"$tmp/own/sizes.h"
+    build mdriver MM="$tmp/own/v1.c"
+    echo >>"$tmp/own/v1.c"
+    exits 0 ./mdriver -av "$tmp/classic.rep"
+    has out '^Total +65.3%'
+    has err 'v1.c has changed since make'
+}
+
+install_takes_only_our_allocator() {
+    exits 2 make install PREFIX="$tmp/prefix"
+    has err "not this project's allocator"
+    exits 2 make install PREFIX="$tmp/prefix" MM="$tmp/bump.c"
+    has err 'leave out MM'
+    [ ! -e "$tmp/prefix" ]
 }
 
 a_careless_file_builds_with_our_headers() {
@@ -130,9 +159,11 @@ help_lists_the_targets() {
 check only_what_changed_is_rebuilt
 check the_zip_holds_only_mm_c
 check make_succeeds_without_zip
-check only_the_labs_mm_check_is_called
+check a_failed_build_leaves_no_other_files_programs
+check the_driver_names_its_file_and_notices_an_edit
 check a_careless_file_builds_with_our_headers
 check rules_go_by_type
 check gdb_stops_before_the_request
 check gprof_sees_the_allocator
+check install_takes_only_our_allocator
 check help_lists_the_targets

@@ -79,7 +79,7 @@ bad_options_are_refused() {
     refuses 'needs seconds' --timeout -1
     refuses 'needs seconds' --timeout nan
     refuses 'whole number' --check=0
-    refuses 'non-static .int mm_check\(void\)' --check
+    refuses 'needs an mm_check or mm_checkheap' --check
     refuses 'classic.rep:2: there is no request here' --break 2
     refuses 'leave out --no-fork' --no-fork --shrink "$tmp/small.rep"
     refuses 'draws one trace' -f $sample --map "$tmp/map.svg"
@@ -166,22 +166,44 @@ refusals_need_little_memory() {
     has err 'cannot reserve a heap'
 }
 
-# limit_is TEXT HEADER PEAK [OPTION...]: asks the bump allocator for the peak, over and over.
-limit_is() {
-    limit=$1 header=$2 peak=$3
-    shift 3
-    { printf %b "$header" && for i in 1 2 3 4 5 6 7 8; do echo "r 0 $peak"; done; } >"$tmp/t.rep"
-    exits 1 "$bump" -a "$@" "$tmp/t.rep"
-    has out "^ERROR .*returned NULL: out of memory.* limit is $limit "
+the_labs_limit_is_for_the_labs_traces() {
+    # The bump allocator needs 24 MB for this.
+    printf '99\n1\n3\n1\nr 0 8000000\nr 0 8000000\nr 0 8000000\n' | tee "$tmp/t.rep" >"$tmp/realloc-bal.rep"
+    exits 1 "$bump" -a "$tmp/realloc-bal.rep"
+    has out '^ERROR .*returned NULL: out of memory.* limit is 20 MiB '
+    exits 0 "$bump" -av "$tmp/t.rep"
+    has out '^Total +33.3%'
+    echo 'a 0 2000' >"$tmp/t.rep"
+    exits 1 "$bump" -a --heap 1.5KiB "$tmp/t.rep"
+    has out 'limit is 1536 bytes '
 }
 
-the_heap_limit_follows_the_trace() {
-    limit_is '20 MiB' '99\n1\n8\n1\n' 16777216
-    limit_is '100 MiB' '99\n1\n8\n1\n' 16777217
-    limit_is '100 MiB' '1\n1\n8\n1\n' 16777216
-    limit_is '120 MiB' '' 41943040
-    limit_is '1536 bytes' '99\n1\n8\n1\n' 1000 --heap 1.5KiB
-    limit_is '2 MiB' '' 1000000 --heap=2m
+a_folder_that_lacks_part_of_a_set_earns_no_grade() {
+    fill "$tmp/most" LAB_TRACEFILES
+    rm "$tmp/most/binary2-bal.rep" "$tmp/most/expr-bal.rep"
+    exits 0 "$ring" -t "$tmp/most"
+    has err "lacks 2 of the lab's traces.*: expr-bal.rep, binary2-bal.rep\$"
+    exits 2 "$ring" -gt "$tmp/most"
+    lacks out 'correct:|perfidx:|Perf index'
+    has err 'no grade'
+}
+
+an_output_replaces_only_its_own_kind() {
+    mkdir "$tmp/kinds"
+    cp $sample "$tmp/kinds/short1.rep"
+    cp $sample "$tmp/kinds/short2.rep"
+    cp examples/bump.c "$tmp/kinds/mm.c"
+    cd "$tmp/kinds"
+    for option in --map --shrink; do
+        for name in short1.rep mm.c -v; do exits 2 "$ring" $option $name short2.rep; done
+    done
+    cmp short1.rep short2.rep
+    cmp mm.c "$OLDPWD/examples/bump.c"
+    for _ in once again; do exits 1 "$ring" --heap 100 --map map.svg --shrink small.rep short1.rep; done
+    cp map.svg old.svg
+    exits 2 "$ring" --map map.svg absent.rep
+    cmp map.svg old.svg
+    [ "$(echo *)" = 'map.svg mm.c old.svg short1.rep short2.rep small.rep' ]
 }
 
 names_stay_text_in_json_and_svg() {
@@ -229,11 +251,12 @@ another_allocator_is_timed_beside_ours() {
     has err '^ +mm +libc +libpeer.so +name$'
     has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed over each"
 
+    needs jq
     mkdir "$tmp/bench" && cp $sample "$tmp/bench"
-    exits 0 sh tools/bench/bench.sh "$bump" "$tmp/bench" "$tmp/libpeer.so" libabsent.so
-    has out '^Left out libabsent.so'
-    counts out '^\| Trace \| Utilization \| mm \| libc \| peer \|$' 2
-    counts out '^\| (classic.rep|Mean.*) \| 69.4% (\| [0-9.]+ ){3}\|$' 4
+    exits 0 sh tools/bench/bench.sh "$ring" examples/bump.c "$tmp/bench" "$tmp/libpeer.so" libabsent.so
+    counts out '^Left out libabsent.so' 1
+    counts out '^\| Trace \| mm util \| bump util \| mm \| bump \| libc \| peer \|$' 2
+    counts out '^\| (classic.rep|Mean.*) \| [0-9.]+% \| 69.4% (\| [0-9]+\.[0-9] ){4}\|$' 4
 }
 
 touch_writes_payloads_and_a_peers_crash_is_its_own() {
@@ -262,7 +285,9 @@ check a_folder_runs_the_first_whole_set
 check finds_its_own_traces_from_any_folder
 check a_bad_file_fails_alone_even_when_grading
 check refusals_need_little_memory
-check the_heap_limit_follows_the_trace
+check the_labs_limit_is_for_the_labs_traces
+check a_folder_that_lacks_part_of_a_set_earns_no_grade
+check an_output_replaces_only_its_own_kind
 check names_stay_text_in_json_and_svg
 check the_map_shows_where_blocks_lay
 check the_map_of_a_long_trace_stays_small

@@ -32,14 +32,14 @@ fails() {
     has out '^Shrank [0-9]+ requests to [1-3], in '
     exits 1 "$broken" -a "$@" -f "$tmp/small.rep"
     has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|hung|failed' | tail -n 1)"
-    lacks err warning
+    lacks err 'rep: warning'
 }
 
 bad='mm_malloc\(77\) for block 9'
 
 wrong_answers_are_caught() {
     fails init 1 'mm_init failed'
-    fails null 4 "$bad returned NULL; .* limit is 100 MiB"
+    fails null 4 "$bad returned NULL; .* limit is 256 MiB"
     fails misalign 4 "$bad returned a payload that is not aligned to 8 bytes"
     fails outside 4 "$bad returned a payload that lies outside the heap's 192 bytes"
     fails enclose 4 "$bad returned a payload that overlaps block 200"
@@ -84,8 +84,7 @@ later_passes_are_checked_too() {
 
 crashes_exits_and_hangs_name_their_line() {
     fails null-pointer 4 "$bad crashed with SIGSEGV .* at NULL\\+16"
-    lacks verdict BITS
-    fails unchecked-sbrk 4 "$bad crashed with SIGSEGV .* out of memory, .* limit is 100 MiB"
+    fails unchecked-sbrk 4 "$bad crashed with SIGSEGV .* out of memory, .* limit is 256 MiB"
     fails abort 4 "$bad crashed with SIGABRT"
     fails killed 4 "$bad crashed with SIGKILL"
     fails recurse 4 "$bad crashed with SIGSEGV"
@@ -93,16 +92,6 @@ crashes_exits_and_hangs_name_their_line() {
     fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
     has verdict '^    block 8: 24 bytes at heap offset 56, allocated at line 2$'
     fails hang 4 "$bad hung: it timed out after 0.3 s" --timeout 0.3
-}
-
-a_truncated_pointer_suggests_32_bits() {
-    export FAULT=truncate
-    if echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E - | grep -qx 4; then
-        exits 0 "$broken" -f "$trace"
-    else
-        fails truncate 4 "$bad crashed with SIGSEGV"
-        has verdict 'looks truncated.*BITS=32'
-    fi
 }
 
 check_names_the_first_bad_line() {
@@ -196,7 +185,6 @@ check realloc_must_keep_every_byte
 check writes_outside_the_heap_are_caught
 check later_passes_are_checked_too
 check crashes_exits_and_hangs_name_their_line
-check a_truncated_pointer_suggests_32_bits
 check check_names_the_first_bad_line
 check odd_but_correct_allocators_pass
 check a_failure_stops_no_other_trace

@@ -79,6 +79,8 @@ installed_mmrun_runs_anywhere() {
     exits 0 bin/mdriver -g -f "$tmp/ls.rep"
     has out '^correct:1$'
     has ls.rep '^a 0 '
+    exits 0 "$tmp/link" --plain -- ls
+    has out '^share$'
 }
 check installed_mmrun_runs_anywhere
 

@@ -1,33 +1,42 @@
 # The suites: a program for each tests/*_test.c, and each tests/*_test.sh.
 # Another makefile gives a program more objects by naming them as its prerequisites.
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c)) $(BUILD)/tests/mm16_test
 SUITES = $(TEST_PROGRAMS) $(wildcard tests/*_test.sh)
 
-$(TEST_PROGRAMS): %: %.o
+$(filter-out %/mm16_test,$(TEST_PROGRAMS)): %: %.o
+$(TEST_PROGRAMS):
 	$(LINK) $^ $(LDLIBS) -o $@
 
-$(BUILD)/tests/mm_test: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/mm/*.c) tools/workload.c memlib.c)
+# The allocator's suite includes mm.c, with its assertions, and is built at each alignment.
+MM_TEST_SOURCES = tests/mm_test.c $(wildcard tests/mm/*.c)
+MM_TEST_SHARED = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/workload.c tools/*/workload.c) memlib.c)
+$(BUILD)/tests/mm_test: $(MM_TEST_SOURCES:%.c=$(BUILD)/%.o) $(MM_TEST_SHARED)
+$(BUILD)/tests/mm16_test: $(MM_TEST_SOURCES:%.c=$(BUILD)/16/%.o) $(MM_TEST_SHARED)
+$(MM_TEST_SOURCES:%.c=$(BUILD)/%.o): private SOURCE_FLAGS += -DMM_DEBUG -DMM_ALIGNMENT=8
+
+$(BUILD)/16/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -DMM_DEBUG -DMM_ALIGNMENT=16 -MMD -MP -c $< -o $@
+
 $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
 $(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/trace/%.o,trace lines ids)
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
 
-$(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(DRIVER_OBJECTS) $(BUILD)/tests/optional.o
-	$(LINK) $^ $(DRIVER_LIBS) -o $@
+$(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(BUILD)/tests/builtin-%/allocator.o $(DRIVER_OBJECTS)
+	$(LINK_DRIVER)
 
-$(BUILD)/tests/mdriver-bump: $(BUILD)/examples/bump.o
-$(BUILD)/tests/mdriver-ring: $(BUILD)/examples/ring.o
-$(BUILD)/tests/mdriver-broken: $(BUILD)/tests/allocators/broken.o
-
-$(BUILD)/tests/optional.o: driver/subject/optional.c driver/subject/optional.h mm.h $(BUILD)/settings
-	@mkdir -p $(@D)
-	$(COMPILE) -DMM_CHECK_HAS_LAB_TYPE -c $< -o $@
+$(BUILD)/tests/builtin-%/allocator.o: examples/%.c $(BUILTIN_NEEDS)
+	$(call build_in,$<)
 
 # Its faults are for the driver to find, not a sanitizer.
-$(BUILD)/tests/allocators/broken.o: private TARGET_FLAGS += -fno-sanitize=all
+$(BUILD)/tests/builtin-broken/allocator.o: private TARGET_FLAGS += -fno-sanitize=all
+$(BUILD)/tests/builtin-broken/allocator.o: tests/allocators/broken.c $(BUILTIN_NEEDS)
+	$(call build_in,$<)
 
-.PHONY: test
+.PHONY: test check
+check: test
 test: $(TEST_PROGRAMS) $(TEST_DRIVERS) $(BUILD)/mdriver $(BUILD)/tracegen ## run the tests
 	@CC='$(CC)' BITS='$(BITS)' SANITIZE='$(SANITIZE)' BUILD='$(BUILD)' EMULATOR='$(EMULATOR)' \
 		tests/run.sh $(SUITES)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "driver/trace/lines.h"
 #include "driver/trace/trace.h"
 #include "tools/rng.h"
 
@@ -41,12 +42,12 @@ static bool frees_null(size_t index)
     return trace.ops[index].kind == OP_FREE && trace.ops[index].slot == NULL_SLOT;
 }
 
-static void only_four_numbers_that_start_above_3_are_classic(void)
+static void only_four_numbers_that_start_below_4_give_a_weight(void)
 {
-    CHECK(reads("4\n1\n1\n1\na 0 8\n") && trace.classic);
-    CHECK(reads("3\n1\n1\n1\na 0 8\n") && !trace.classic);
-    CHECK(reads("1\n1\na 0 8\n") && !trace.classic);
-    CHECK(reads("a 0 8\n") && !trace.classic);
+    CHECK(reads("4\n1\n1\n1\na 0 8\n") && remark.weight == WEIGHT_BOTH);
+    CHECK(reads("3\n1\n1\n1\na 0 8\n") && remark.weight == WEIGHT_SPEED);
+    CHECK(reads("0\n1\na 0 8\n") && remark.weight == WEIGHT_BOTH);
+    CHECK(reads("a 0 8\n") && remark.weight == WEIGHT_BOTH);
 }
 
 static void ids_without_a_block_mean_null(void)
@@ -128,10 +129,10 @@ static void errors_name_line_and_cause(void)
 
 static void the_limits_themselves_are_allowed(void)
 {
-    char line[TRACE_MAX_LINE_LENGTH + 2];
-    snprintf(line, sizeof line, "%-*s", TRACE_MAX_LINE_LENGTH, "a 4294967295 1073741824");
+    char line[MAX_LINE_LENGTH + 2];
+    snprintf(line, sizeof line, "%-*s", MAX_LINE_LENGTH, "a 4294967295 1073741824");
     CHECK(reads(line) && op_is(0, OP_MALLOC, UINT32_MAX, TRACE_MAX_SIZE));
-    snprintf(line, sizeof line, "%-*s", TRACE_MAX_LINE_LENGTH + 1, "a 0 8");
+    snprintf(line, sizeof line, "%-*s", MAX_LINE_LENGTH + 1, "a 0 8");
     CHECK(refuses(line, 1, "limit of 4096 bytes"));
 }
 
@@ -174,7 +175,7 @@ static void a_random_trace_matches_a_model(void)
 
 int main(void)
 {
-    RUN(only_four_numbers_that_start_above_3_are_classic);
+    RUN(only_four_numbers_that_start_below_4_give_a_weight);
     RUN(ids_without_a_block_mean_null);
     RUN(only_cmu_2014_repeats_a_size);
     RUN(the_body_outranks_the_header);

@@ -1,14 +1,34 @@
 # The library, installation, and the source archive.
-.PHONY: libmm install uninstall dist
+.PHONY: libmm own-allocator install uninstall dist
 
 libmm: $(BUILD)/libmm.a ## build build/libmm.a, the allocator and memlib as a library
 
-$(BUILD)/libmm.a: $(BUILD)/mm.o $(BUILD)/memlib.o
+# Either spelling sets it. Some shells leave the tilde in PREFIX=~/.local.
+prefix = /usr/local
+PREFIX = $(prefix)
+FULL_PREFIX = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
+
+# The library is always our own mm.c, aligned as malloc is, and fit for a shared library.
+$(BUILD)/library/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -DMM_ALIGNMENT=16 -fPIC -fno-lto -MMD -MP -c $< -o $@
+
+$(BUILD)/library/mm.o: | own-allocator
+$(BUILD)/libmm.a: $(BUILD)/library/mm.o $(BUILD)/library/memlib.o
 	rm -f $@
 	$(AR) rcs $@ $^
 
+own-allocator:
+	@grep -q mm_usable_size mm.c && grep -q mm_dump mm.c || { \
+		echo "mm.c is not this project's allocator, which the library needs: restore it" >&2; \
+		exit 1; }
+
+ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(filter-out mm.c ./mm.c,$(MM))),)
+$(error make install takes only our own allocator: leave out MM, and name that file to mdriver)
+endif
+
 define PKG_CONFIG_FILE
-prefix=$(subst $() ,\ ,$(PREFIX))
+prefix=$(subst $() ,\ ,$(FULL_PREFIX))
 
 Name: $(NAME)
 Description: A compact, fast allocator for a heap of your own
@@ -18,19 +38,20 @@ Libs: -L$${prefix}/lib -lmm
 endef
 
 # Through the environment, so that the shell takes any path as it is.
-install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
+install uninstall: export ROOT = $(DESTDIR)$(FULL_PREFIX)
 install: export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)
 
-# mdriver finds the traces, and mmrun its library, relative to bin/. So the tree may be moved.
+# mdriver finds the traces and its twin, and mmrun its library, relative to bin/. So the tree may be moved.
 INSTALLED_PROGRAMS = $(BUILD)/mdriver $(if $(HAS_MMRUN),$(BUILD)/bin/mmrun)
 INSTALLED_HEADERS = mm.h memlib.h
 INSTALLED_TRACES = $(wildcard traces/*.rep) traces/README.md
-OWN_FOLDERS = include/$(NAME) share/$(NAME)/traces share/$(NAME) $(if $(HAS_MMRUN),lib/$(NAME))
+OWN_FOLDERS = include/$(NAME) share/$(NAME)/traces share/$(NAME) lib/$(NAME)
 
-install: $(BUILD)/mdriver $(BUILD)/libmm.a ## install under PREFIX (/usr/local), staged in DESTDIR
+install: $(BUILD)/libmm.a $(BUILD)/mdriver ## install under PREFIX (/usr/local), staged in DESTDIR
 	install -d $(patsubst %,"$$ROOT"/%,bin lib/pkgconfig $(OWN_FOLDERS))
 	install $(INSTALLED_PROGRAMS) "$$ROOT"/bin
-	$(if $(HAS_MMRUN),install -m 644 $(BUILD)/$(MMRUN_LIBRARY) "$$ROOT"/$(MMRUN_LIBRARY))
+	$(if $(HAS_MMRUN),install -m 644 $(MMRUN_LIBRARIES:%=$(BUILD)/%) "$$ROOT"/lib/$(NAME))
+	$(if $(TWIN),install $(TWIN) "$$ROOT"/lib/$(NAME))
 	install -m 644 $(BUILD)/libmm.a "$$ROOT"/lib
 	install -m 644 $(INSTALLED_HEADERS) "$$ROOT"/include/$(NAME)
 	install -m 644 $(INSTALLED_TRACES) "$$ROOT"/share/$(NAME)/traces
@@ -39,7 +60,7 @@ install: $(BUILD)/mdriver $(BUILD)/libmm.a ## install under PREFIX (/usr/local),
 
 # File by file: traces that someone has added stay, and so does their folder.
 uninstall: ## remove what install put there
-	rm -f $(patsubst %,"$$ROOT"/%,bin/mdriver bin/mmrun $(MMRUN_LIBRARY) lib/libmm.a \
+	rm -f $(patsubst %,"$$ROOT"/%,bin/mdriver lib/$(NAME)/mdriver-32 bin/mmrun $(MMRUN_LIBRARIES) lib/libmm.a \
 		lib/pkgconfig/$(NAME).pc $(INSTALLED_HEADERS:%=include/$(NAME)/%) \
 		$(INSTALLED_TRACES:%=share/$(NAME)/%))
 	rmdir $(patsubst %,"$$ROOT"/%,$(OWN_FOLDERS)) 2>/dev/null || true

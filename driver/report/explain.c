@@ -1,11 +1,10 @@
 #include "explain.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
-#include "config.h"
+#include "driver/host/home.h"
 #include "driver/report/quote.h"
 #include "driver/util.h"
 
@@ -32,20 +31,6 @@ static uint32_t id_of(const story_t *s, uint32_t slot)
 static bool near_heap(const story_t *s, uintptr_t address)
 {
     return address - (s->result->heap_start - NEAR_HEAP) < s->result->heap_limit + 2 * NEAR_HEAP;
-}
-
-/* Whether a 64-bit address lies far from the heap, but its low half is that of one inside. */
-static bool looks_truncated(const story_t *s, uintptr_t address)
-{
-    return !near_heap(s, address) &&
-           (uint32_t)(address - s->result->heap_start) <= s->result->heap_now;
-}
-
-/* Whether it is the high half that agrees. A 4-byte store over a pointer does that, but so does a
- * damaged size. */
-static bool has_wild_low_half(const story_t *s, uintptr_t address)
-{
-    return !near_heap(s, address) && (uint64_t)(address ^ s->result->heap_start) >> 32 == 0;
 }
 
 static void say_place(const story_t *s, uintptr_t address)
@@ -107,7 +92,7 @@ static void say_actor(const story_t *s)
         return;
     }
     if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
-        fputs("mm_check, called after ", s->out);
+        fprintf(s->out, "%s, called after ", s->plan->check_name);
     say_call(s);
     if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
         fputc(',', s->out);
@@ -138,11 +123,19 @@ static void say_damage(const story_t *s)
     fprintf(s->out, " (0x%02x became 0x%02x)", fault->wanted, fault->found);
 }
 
+static const char *signal_name(int signal)
+{
+    static const char *const NAMES[] = {
+        [SIGABRT] = "SIGABRT", [SIGALRM] = "SIGALRM", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGILL] = "SIGILL",   [SIGINT] = "SIGINT",   [SIGKILL] = "SIGKILL", [SIGPIPE] = "SIGPIPE",
+        [SIGSEGV] = "SIGSEGV", [SIGTERM] = "SIGTERM", [SIGTRAP] = "SIGTRAP"};
+    const bool known = (size_t)signal < sizeof NAMES / sizeof *NAMES && NAMES[signal] != NULL;
+    return known ? NAMES[signal] : "a signal";
+}
+
 static void say_crash(const story_t *s)
 {
-    const char *const name = sigabbrev_np(s->fault->code);
-    fprintf(s->out, "crashed with SIG%s (%s)", name != NULL ? name : "RT",
-            strsignal(s->fault->code));
+    fprintf(s->out, "crashed with %s (%s)", signal_name(s->fault->code), strsignal(s->fault->code));
     if (s->fault->has_address) {
         fputs(" at ", s->out);
         say_place(s, s->fault->address);
@@ -164,8 +157,12 @@ static void say_deed(const story_t *s)
         fputs(s->fault->kind == FAULT_INIT ? "failed" : "returned NULL", out);
         say_heap_limit(s);
         break;
+    case FAULT_NO_REALLOC:
+        fputs("is needed, but the allocator has no mm_realloc", out);
+        break;
     case FAULT_MISALIGNED:
-        fprintf(out, "returned a payload that is not aligned to %d bytes", ALIGNMENT);
+        fprintf(out, "returned a payload that is not aligned to %zu bytes",
+                plan_alignment(s->plan));
         break;
     case FAULT_OUTSIDE:
         fprintf(out, "returned a payload that lies outside the heap's %zu bytes, in whole or part",
@@ -200,6 +197,9 @@ static void say_deed(const story_t *s)
         break;
     case FAULT_HANG:
         fprintf(out, "hung: it timed out after %g s (see --timeout)", s->plan->timeout);
+        break;
+    case FAULT_SLOW:
+        fprintf(out, "was as far as it got in its budget of %g s (see --budget)", s->plan->budget);
         break;
     }
 }
@@ -238,22 +238,14 @@ static void say_hints(const story_t *s)
                 "\n    The first pass was right, and this is %s: does mm_init reset "
                 "every global?",
                 PASSES[s->at.pass]);
-
-    const bool wild = fault->kind == FAULT_CRASH && fault->code == SIGSEGV && !fault->has_address;
-    const uintptr_t address =
-        fault->has_address ? fault->address : (uintptr_t)s->result->subject.payload;
-    if (looks_truncated(s, address))
-        fputs("\n    That address looks truncated to 32 bits: try make BITS=32.", s->out);
-    else if ((wild || has_wild_low_half(s, address)) && sizeof(void *) > sizeof(uint32_t))
-        fputs("\n    If the allocator keeps pointers in 4-byte slots, try make BITS=32.", s->out);
 }
 
 static void say_command(const story_t *s)
 {
     const plan_t *const plan = s->plan;
     fputs("\n    gdb --args ", s->out);
-    quote_shell(s->out, program_invocation_name);
-    fputs(" --no-fork", s->out);
+    quote_shell(s->out, home_invocation());
+    fprintf(s->out, " --no-fork%s", plan->subject->command);
     if (s->at.activity != IN_INIT && s->at.op->kind != OP_WRITE && s->at.pass != PASS_TIMED)
         fprintf(s->out, " --break %" PRIu32, s->line);
     if (plan->check_every != 0)

@@ -2,15 +2,9 @@
 #ifndef DRIVER_JSON_H
 #define DRIVER_JSON_H
 
-#include <stdio.h>
+#include "driver/run/verdict.h"
 
-#include "driver/run/score.h"
-
-/* Returns standard output, for the document alone. Whatever the driver or the allocator prints
- * from now on goes to standard error. */
-FILE *json_claim_stdout(void);
-
-void json_print(FILE *out, const allocators_t *allocators, const outcome_t *outcomes, size_t count,
-                const score_t *score);
+/* One document, or for several verdicts an array of them. */
+void json_print(FILE *out, const allocators_t *allocators, const verdict_t *verdicts, size_t count);
 
 #endif

@@ -11,15 +11,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "plan.h"
+
 typedef enum {
     FENCE_UP,   /* as above */
     FENCE_DOWN, /* the heap keeps its old bytes, as the course's does; growth is still followed */
     FENCE_AWAY, /* not even that, so that mem_sbrk runs at full speed */
 } fence_mode_t;
 
-/* Reserves a heap that can grow to `limit`, and returns its start, which like the course's has no
- * more alignment than it must. */
-unsigned char *fence_open(size_t limit);
+/* Reserves a heap that can grow to `limit`, and returns its start. That is where the plan asks, or
+ * else like the classic lab's has no more alignment than it must. */
+unsigned char *fence_open(size_t limit, const plan_t *plan);
 void fence_close(void);
 
 /* Empties the heap. */

@@ -13,4 +13,7 @@ result_t judge_run(const trace_t *trace, const plan_t *plan);
 /* The same, but a fault that can come to light late is traced to the request that caused it. */
 result_t judge_trace(const trace_t *trace, const plan_t *plan);
 
+/* Whether, in a run without a fault, the heap grew differently after a later mm_init. */
+bool judge_kept_state(const result_t *result);
+
 #endif

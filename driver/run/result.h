@@ -32,6 +32,7 @@ typedef struct {
 typedef enum {
     FAULT_NONE,
     FAULT_INIT,       /* mm_init reported failure */
+    FAULT_NO_REALLOC, /* the request needs one, and the allocator has none */
     FAULT_NULL,       /* a request got no block */
     FAULT_MISALIGNED, /* its block is misaligned, */
     FAULT_OUTSIDE,    /* is not wholly inside the heap, */
@@ -39,10 +40,11 @@ typedef enum {
     FAULT_DAMAGE,     /* the byte at `address`, in `victim`, changed */
     FAULT_STRAY,      /* the byte at `address`, outside the heap, changed */
     FAULT_CRAMPED,    /* a timed replay ended on a heap too small for the trace's peak */
-    FAULT_CHECK,      /* mm_check returned 0 */
+    FAULT_CHECK,      /* the checker reported failure */
     FAULT_CRASH,      /* signal `code`, perhaps at `address` */
     FAULT_EXIT,       /* exit with status `code` */
     FAULT_HANG,
+    FAULT_SLOW, /* the plan's deadline came */
 } fault_kind_t;
 
 typedef struct {
@@ -64,10 +66,11 @@ typedef struct {
     fault_t fault;
     uintptr_t heap_start;
     size_t heap_limit;
-    size_t heap_now;   /* the heap's size at a fault */
-    size_t heap_bytes; /* its largest final size */
-    int refused_sbrk;  /* an increment that the present request was refused, or 0 */
-    size_t placed;     /* how many of the plan's placements are filled */
+    size_t heap_now;                /* the heap's size at a fault */
+    size_t heap_bytes;              /* its largest final size */
+    int refused_sbrk;               /* an increment that the present request was refused, or 0 */
+    size_t placed;                  /* how many of the plan's placements are filled */
+    uint64_t growth[PASS_LAST + 1]; /* by checked pass: the sum of the heap's sizes along it */
     double seconds[MAX_ALLOCATORS];
 } result_t;
 

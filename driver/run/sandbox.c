@@ -5,10 +5,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/host/process.h"
 #include "driver/run/fence.h"
 #include "driver/util.h"
 #include "memlib.h"
@@ -42,8 +42,9 @@ static void record_crash(int signal, siginfo_t *info, void *context)
     fault_t *const fault = &shared->result.fault;
     fault->kind = FAULT_CRASH;
     fault->code = signal;
-    fault->has_address =
-        (signal == SIGSEGV || signal == SIGBUS) && info->si_code > 0 && info->si_code != SI_KERNEL;
+    fault->has_address = signal == SIGSEGV
+                             ? info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR
+                             : signal == SIGBUS && info->si_code == BUS_ADRERR;
     fault->address = (uintptr_t)info->si_addr;
     shared->result.heap_now = mem_heapsize();
     shared->result.refused_sbrk = fence_take_refusal();
@@ -62,16 +63,24 @@ static void catch_crashes(void)
         sigaction(SIGNALS[i], &action, NULL);
 }
 
+static void do_job(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    plan_t loaded = *plan;
+    loaded.allocators.all[MM] = allocators_under_test(plan->library);
+    process_redirect(STDIN_FILENO, "/dev/null");
+    if (chdir(plan->folder) != 0)
+        err(EXIT_TROUBLE, "cannot enter %s", plan->folder);
+    job(trace, &loaded, result);
+}
+
 static _Noreturn void be_child(job_t *job, const trace_t *trace, const plan_t *plan)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a hung child must not outlive the driver */
     if (plan->silent) {
-        const int nowhere = open("/dev/null", O_WRONLY);
-        dup2(nowhere, STDOUT_FILENO);
-        dup2(nowhere, STDERR_FILENO);
+        process_redirect(STDOUT_FILENO, "/dev/null");
+        process_redirect(STDERR_FILENO, "/dev/null");
     }
     catch_crashes();
-    job(trace, plan, &shared->result);
+    do_job(job, trace, plan, &shared->result);
     shared->finished = true;
     exit(EXIT_SUCCESS); /* not _exit, which would lose gcov's counts */
 }
@@ -84,30 +93,29 @@ static bool in_same_call(position_t a, position_t b)
            a.replay == b.replay;
 }
 
-/* Waits for the child to end, or kills it and returns false once a single call has lasted
- * `timeout`. Counting ticks rather than reading a clock forgives a suspended driver. */
-static bool await(pid_t child, const sigset_t *child_ended, double timeout, int *status)
+/* Waits for the child to end. Kills it, and says why, once a single call has lasted the timeout or
+ * the deadline has come. Counting ticks rather than reading a clock forgives a suspended driver. */
+static fault_kind_t await(child_t child, const plan_t *plan, int *status)
 {
-    const struct timespec tick = {.tv_nsec = 1000 * 1000 * 1000 / TICKS_PER_SECOND};
     position_t last = shared->result.at;
-    for (uint32_t stalled = 0; stalled < timeout * TICKS_PER_SECOND;) {
-        if (waitpid(child, status, WNOHANG) != 0)
-            return true;
-        if (sigtimedwait(child_ended, NULL, &tick) == SIGCHLD)
-            continue;
+    for (uint32_t stalled = 0; !process_wait_for(child, 1000 / TICKS_PER_SECOND, status);) {
         const position_t at = shared->result.at;
         stalled = in_same_call(at, last) ? stalled + 1 : 0;
         last = at;
+        const bool hung = stalled >= plan->timeout * TICKS_PER_SECOND;
+        if (hung || (plan->deadline != 0 && seconds_now() > plan->deadline)) {
+            kill(child.pid, SIGKILL);
+            process_wait(child);
+            return hung ? FAULT_HANG : FAULT_SLOW;
+        }
     }
-    kill(child, SIGKILL);
-    waitpid(child, status, 0);
-    return false;
+    return FAULT_NONE;
 }
 
-static void record_early_end(result_t *result, bool hung, int status)
+static void record_early_end(result_t *result, fault_kind_t killed_for, int status)
 {
-    if (hung)
-        result->fault = (fault_t){.kind = FAULT_HANG};
+    if (killed_for != FAULT_NONE)
+        result->fault = (fault_t){.kind = killed_for};
     else if (WIFSIGNALED(status))
         result->fault = (fault_t){.kind = FAULT_CRASH, .code = WTERMSIG(status)};
     else if (result->at.activity == IN_DRIVER && WEXITSTATUS(status) == EXIT_TROUBLE)
@@ -120,23 +128,26 @@ void sandbox_run(job_t *job, const trace_t *trace, const plan_t *plan, result_t 
 {
     shared = sandbox_share(sizeof *shared);
     shared->result = *result;
-    sigset_t child_ended;
-    sigemptyset(&child_ended);
-    sigaddset(&child_ended, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &child_ended, NULL);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the child's status would be lost */
-
-    fflush(NULL);
-    const pid_t child = fork();
-    if (child < 0)
-        err(EXIT_TROUBLE, "cannot start a process");
-    if (child == 0)
+    const child_t child = process_fork();
+    if (child.pid == 0)
         be_child(job, trace, plan);
 
     int status = 0;
-    const bool ended = await(child, &child_ended, plan->timeout, &status);
+    const fault_kind_t killed_for = await(child, plan, &status);
     *result = shared->result;
     if (!shared->finished)
-        record_early_end(result, !ended, status);
+        record_early_end(result, killed_for, status);
     sandbox_unshare(shared, sizeof *shared);
+}
+
+void sandbox_run_here(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    const int folder = open(".", O_RDONLY);
+    const int input = dup(STDIN_FILENO);
+    do_job(job, trace, plan, result);
+    if (fchdir(folder) != 0)
+        err(EXIT_TROUBLE, "cannot return to the working folder");
+    dup2(input, STDIN_FILENO);
+    close(input);
+    close(folder);
 }

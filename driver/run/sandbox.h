@@ -7,8 +7,12 @@
 
 typedef void job_t(const trace_t *trace, const plan_t *plan, result_t *result);
 
-/* The job starts with `*result` and leaves its own there. */
+/* The job starts with `*result` and leaves its own there. It runs in the plan's folder with no
+ * input, and in its copy of the plan the allocator is loaded. */
 void sandbox_run(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result);
+
+/* The same in this process, for a debugger or a profiler, and so with no protection. */
+void sandbox_run_here(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result);
 
 /* Zeroed memory in which the driver sees what a job writes. */
 void *sandbox_share(size_t bytes);

@@ -1,34 +1,41 @@
-/* What is kept of each trace's run, and the lab's score over them all. */
+/* What is kept of each trace's run, and a course's score over them all. */
 #ifndef DRIVER_SCORE_H
 #define DRIVER_SCORE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "driver/subject/allocators.h"
+#include "driver/subject/kit/constants.h"
+#include "driver/trace/remark.h"
+
+typedef enum {
+    OUTCOME_VALID,
+    OUTCOME_FAILED,  /* by the allocator */
+    OUTCOME_REFUSED, /* the file is at fault */
+    OUTCOME_SKIPPED, /* it is past our limits, and counts for nothing */
+} outcome_kind_t;
 
 typedef struct {
-    const char *path;
-    char *error;  /* NULL exactly when the trace is valid */
-    bool refused; /* the error is the file's, not the allocator's */
+    char *path;
+    outcome_kind_t kind;
+    char *error; /* NULL exactly when it is valid */
+    weight_t weight;
     size_t requests;
     uint64_t peak_bytes;
     size_t heap_bytes;
     double seconds[MAX_ALLOCATORS];
 } outcome_t;
 
-/* Unless every trace is valid, only the first three mean anything, and the points are 0. */
+/* After any error only the counts mean anything, and the points are 0. */
 typedef struct {
     size_t valid, errors, refused;
-    size_t requests;
-    double seconds[MAX_ALLOCATORS];
-    double util;        /* the mean */
-    double util_points; /* out of 100, with either of the next two */
-    double thru_points; /* against the course's constant */
-    double libc_points; /* against libc in this run */
+    size_t requests;                         /* of the traces that count for speed, */
+    double seconds[MAX_ALLOCATORS];          /* and their time */
+    double speed[MAX_ALLOCATORS];            /* requests a second, as the course takes the mean */
+    double util;                             /* likewise */
+    double util_points, thru_points, points; /* the last is out of 100 */
+    double libc_thru_points, libc_points;    /* the same, with full marks at libc's speed */
 } score_t;
 
 double score_util(const outcome_t *outcome);
-score_t score_outcomes(const outcome_t *outcomes, size_t count);
+score_t score_outcomes(const constants_t *course, const outcome_t *outcomes, size_t count);
 
 #endif

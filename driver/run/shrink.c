@@ -4,9 +4,11 @@
 #include "shrink.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "config.h"
+#include "driver/host/output.h"
 #include "driver/run/judge.h"
+#include "driver/shared/header.h"
 #include "driver/util.h"
 
 static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */
@@ -40,8 +42,7 @@ static size_t select_ops(const trace_t *trace, size_t from, size_t to, op_t *kep
     return count;
 }
 
-/* Prints the trace without [from, to). Only a classic trace gets the classic header, because the
- * heap limit depends on it. */
+/* Prints the trace without [from, to). */
 static void print_without(FILE *out, const trace_t *trace, size_t from, size_t to)
 {
     op_t *const ops = must_calloc(trace->op_count, sizeof *ops);
@@ -50,10 +51,10 @@ static void print_without(FILE *out, const trace_t *trace, size_t from, size_t t
     for (size_t i = 0; i < count; i++)
         if (ops[i].slot != NULL_SLOT)
             ids = larger_of(ids, smaller_of(trace->ids[ops[i].slot], TRACE_MAX_REQUESTS - 1) + 1);
-    if (trace->classic)
-        fprintf(out, "%d\n%zu\n%zu\n1\n", MAX_HEAP, ids, count);
-    else
-        fprintf(out, "%zu\n%zu\n", ids, count);
+    const header_t header =
+        header_format(trace->peak_bytes + HEADER_MAX_WEIGHT + 1, (uint32_t)ids, (uint32_t)count, 0);
+    const size_t first = strcspn(header.text, "\n");
+    fprintf(out, "%.*s" SHRUNK_MARK "%s", (int)first, header.text, header.text + first + 1);
     for (size_t i = 0; i < count; i++) {
         trace_print_op(out, trace, ops[i]);
         fputc('\n', out);
@@ -74,6 +75,7 @@ static bool read_without(const trace_t *trace, size_t from, size_t to, trace_t *
     const bool readable = trace_read(in, candidate, &remark);
     fclose(in);
     free(text);
+    candidate->course_limit = trace->course_limit;
     return readable;
 }
 
@@ -99,9 +101,9 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
     const result_t result = judge_run(&candidate, &s->plan);
     const bool alike = fails_alike(&result, s->failure);
     if (alike) {
-        FILE *const file = must_create(s->path);
-        print_without(file, &candidate, 0, 0);
-        must_close(file, s->path);
+        const output_t output = output_open(s->path);
+        print_without(output.file, &candidate, 0, 0);
+        output_close(output);
         trace_free(&s->best);
         s->best = candidate;
     } else {

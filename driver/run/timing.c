@@ -1,20 +1,23 @@
 #include "timing.h"
 
 #include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#else /* no other libc has these settings */
+#define mallopt(setting, value) ((void)0)
+#endif
 
 #include "driver/run/fence.h"
 #include "driver/util.h"
 #include "memlib.h"
-#include "mm.h"
 
-enum { ROUNDS = 9, FEWEST_ROUNDS = 2, CACHE_LINE = 64 };
+enum { ROUNDS = 9, CACHE_LINE = 64 };
 
 static const double BATCH_SECONDS = 0.001;  /* dwarfs the cost of reading the clock */
-static const double PATIENCE_SECONDS = 0.5; /* after this, the fewest rounds will do */
+static const double LONG_SECONDS = 0.1;     /* dwarfs the cost of cold caches */
+static const double PATIENCE_SECONDS = 0.5; /* after this, no new round starts */
 static const double EXERCISE_SECONDS = 1;   /* gprof takes 100 samples a second */
 
 typedef struct {
@@ -25,13 +28,6 @@ typedef struct {
     uint32_t *sizes; /* by slot, when touching */
     fault_kind_t fault;
 } bench_t;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 /* Fetches each cache line of a payload. */
 static void read_payload(const volatile unsigned char *payload, size_t size)
@@ -59,7 +55,7 @@ static inline void perform(const allocator_t *allocator, op_t op, void **block)
 }
 
 /* The loop that is measured. Its one extra is a store, which lets a crash name its line. It is
- * aligned so that its speed does not depend on the size of the mm.c that it is linked with. */
+ * aligned so that its speed does not depend on what it is linked with. */
 __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t *bench,
                                                                   allocator_t allocator)
 {
@@ -94,7 +90,7 @@ static bool restart_mm(bench_t *bench)
     mem_reset_brk();
     bench->at->op = bench->trace->ops;
     bench->at->activity = IN_INIT;
-    if (mm_init() < 0)
+    if (!bench->plan->allocators.all[MM].init())
         bench->fault = FAULT_INIT;
     return bench->fault == FAULT_NONE;
 }
@@ -105,11 +101,11 @@ static double free_leftovers(const bench_t *bench, const allocator_t *allocator)
 {
     if (bench->trace->leftover_count == 0)
         return 0;
-    const double start = now();
+    const double start = seconds_now();
     bench->at->activity = IN_DRIVER;
     for (size_t i = 0; i < bench->trace->leftover_count; i++)
         allocator->release(bench->blocks[bench->trace->leftovers[i]]);
-    return now() - start;
+    return seconds_now() - start;
 }
 
 /* Returns the seconds that `replays` replays take. */
@@ -117,7 +113,7 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
 {
     const allocator_t *const allocator = &bench->plan->allocators.all[who];
     bench->at->allocator = who;
-    double start = now();
+    double start = seconds_now();
     for (uint32_t i = 0; i < replays && bench->fault == FAULT_NONE; i++) {
         if (who == MM && !restart_mm(bench))
             break;
@@ -129,7 +125,7 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
         else if (mem_heapsize() < bench->trace->peak_bytes)
             bench->fault = FAULT_CRAMPED; /* it cannot have done the work */
     }
-    return now() - start;
+    return seconds_now() - start;
 }
 
 /* One allocator's turn: two batches that are long enough to measure, so that at least one finds
@@ -144,7 +140,7 @@ static void take_turn(bench_t *bench, size_t who, uint32_t *replays, double *bes
         }
         if (*best == 0 || seconds / *replays < *best)
             *best = seconds / *replays;
-        batches++;
+        batches += seconds < LONG_SECONDS ? 1 : 2;
     }
 }
 
@@ -181,8 +177,8 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
     uint32_t replays[MAX_ALLOCATORS];
     for (size_t who = 0; who < MAX_ALLOCATORS; who++)
         replays[who] = 1;
-    const double deadline = now() + PATIENCE_SECONDS;
-    for (int round = 0; round < ROUNDS && (round < FEWEST_ROUNDS || now() < deadline); round++)
+    const double deadline = seconds_now() + PATIENCE_SECONDS;
+    for (int round = 0; round < ROUNDS && (round == 0 || seconds_now() < deadline); round++)
         for (size_t who = 0; who < plan->allocators.count && bench.fault == FAULT_NONE; who++)
             take_turn(&bench, who, &replays[who], &result->seconds[who]);
 
@@ -198,7 +194,7 @@ void timing_exercise(const trace_t *trace, const plan_t *plan)
 {
     position_t at = {0};
     bench_t bench = open_bench(trace, plan, &at);
-    for (const double end = now() + EXERCISE_SECONDS; now() < end;)
+    for (const double end = seconds_now() + EXERCISE_SECONDS; seconds_now() < end;)
         time_batch(&bench, MM, 1);
     close_bench(&bench);
 }

@@ -3,13 +3,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-#include "config.h"
 #include "driver/run/fence.h"
 #include "driver/run/pattern.h"
-#include "driver/subject/optional.h"
 #include "driver/util.h"
-#include "mm.h"
 
 /* A larger block that realloc leaves in place is not compared until it moves, is freed or the
  * trace ends. Otherwise growing it in small steps would take quadratic time. */
@@ -18,11 +16,13 @@ enum { ALWAYS_COMPARED = 4096 };
 typedef struct {
     const trace_t *trace;
     const plan_t *plan;
+    const allocator_t *allocator;
+    size_t alignment;
     const fault_t *suspect; /* the plan's, if it belongs to this pass */
     pass_t pass;
     result_t *result;
     block_t *blocks; /* by slot */
-    uint8_t *taken;  /* for each ALIGNMENT bytes of the heap, whether a payload lies on them */
+    uint8_t *taken;  /* for each unit of alignment in the heap, whether a payload lies on them */
     size_t requests; /* made so far */
 } verifier_t;
 
@@ -45,17 +45,17 @@ static size_t offset_of(const verifier_t *v, const block_t *block)
 
 /* ---- Where blocks lie ---- */
 
-static size_t units(size_t bytes)
+static size_t units(const verifier_t *v, size_t bytes)
 {
-    return (bytes + ALIGNMENT - 1) / ALIGNMENT;
+    return (bytes + v->alignment - 1) / v->alignment;
 }
 
 /* Marks the block's bytes after its first `kept` as no longer taken. */
 static void vacate(verifier_t *v, const block_t *block, size_t kept)
 {
     if (kept < block->size)
-        memset(v->taken + offset_of(v, block) / ALIGNMENT + units(kept), false,
-               units(block->size) - units(kept));
+        memset(v->taken + offset_of(v, block) / v->alignment + units(v, kept), false,
+               units(v, block->size) - units(v, kept));
 }
 
 static block_t block_over(const verifier_t *v, size_t offset)
@@ -72,16 +72,16 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
     const size_t offset = offset_of(v, block);
     if (block->payload == NULL)
         return fail(v, FAULT_NULL);
-    if ((uintptr_t)block->payload % ALIGNMENT != 0)
+    if ((uintptr_t)block->payload % v->alignment != 0)
         return fail(v, FAULT_MISALIGNED);
     if (offset > fence_heap_size() || block->size > fence_heap_size() - offset)
         return fail(v, FAULT_OUTSIDE);
 
-    uint8_t *const first = v->taken + offset / ALIGNMENT + units(kept);
-    const size_t count = units(block->size) - units(kept);
+    uint8_t *const first = v->taken + offset / v->alignment + units(v, kept);
+    const size_t count = units(v, block->size) - units(v, kept);
     const uint8_t *const clash = memchr(first, true, count);
     if (clash != NULL) {
-        v->result->fault.victim = block_over(v, (size_t)(clash - v->taken) * ALIGNMENT);
+        v->result->fault.victim = block_over(v, (size_t)(clash - v->taken) * v->alignment);
         return fail(v, FAULT_OVERLAP);
     }
     memset(first, true, count);
@@ -124,7 +124,7 @@ static bool suspect_intact(verifier_t *v)
     return now->born != then->born || at >= now->size || intact(v, now, at, at + 1);
 }
 
-/* ---- mm_check ---- */
+/* ---- The checker ---- */
 
 /* It is slow, so the later passes call it only at their end, unless they are looking for a fault.
  */
@@ -140,7 +140,7 @@ static bool check_is_due(const verifier_t *v)
 static bool check_passes(verifier_t *v)
 {
     v->result->at.activity = IN_CHECK;
-    const bool consistent = optional_mm_check() != 0;
+    const bool consistent = v->allocator->check();
     v->result->at.activity = IN_DRIVER;
     if (!consistent)
         return fail(v, FAULT_CHECK);
@@ -158,11 +158,11 @@ static void *call_allocator(verifier_t *v, op_t op, void *old)
         raise(SIGTRAP);
     v->result->at.activity = IN_REQUEST;
     if (op.kind == OP_MALLOC)
-        payload = mm_malloc(op.size);
+        payload = v->allocator->allocate(op.size);
     else if (op.kind == OP_FREE)
-        mm_free(old);
+        v->allocator->release(old);
     else
-        payload = mm_realloc(old, op.size);
+        payload = v->allocator->resize(old, op.size);
     v->result->at.activity = IN_DRIVER;
     v->result->refused_sbrk = fence_take_refusal();
     return payload;
@@ -175,6 +175,8 @@ static bool request(verifier_t *v, op_t op)
     const size_t kept = smaller_of(old.size, op.size);
     if (!intact(v, &old, kept, old.size))
         return false;
+    if (op.kind != OP_MALLOC && op.kind != OP_FREE && v->allocator->resize == NULL)
+        return fail(v, FAULT_NO_REALLOC);
 
     block_t new = {.payload = call_allocator(v, op, old.payload), .size = op.size, .slot = op.slot};
     new.born = old.born != 0 ? old.born : present_line(v);
@@ -202,6 +204,7 @@ static bool step(verifier_t *v, const op_t *op)
     v->result->at.op = op;
     v->result->subject = *block;
     v->result->heap_now = fence_heap_size();
+    v->result->growth[v->pass] += fence_heap_size();
     if (!(op->kind == OP_WRITE ? intact(v, block, 0, op->size) : request(v, *op)))
         return false;
     if (v->plan->placements != NULL && v->pass == PASS_FIRST)
@@ -214,7 +217,7 @@ static bool replay(verifier_t *v)
 {
     const trace_t *const trace = v->trace;
     v->result->at.activity = IN_INIT;
-    if (mm_init() < 0) {
+    if (!v->allocator->init()) {
         v->result->refused_sbrk = fence_take_refusal();
         return fail(v, FAULT_INIT);
     }
@@ -238,20 +241,27 @@ bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t
     verifier_t v = {
         .trace = trace,
         .plan = plan,
+        .allocator = &plan->allocators.all[MM],
+        .alignment = plan_alignment(plan),
         .suspect = plan->suspect != NULL && plan->suspect->pass == pass ? plan->suspect : NULL,
         .pass = pass,
         .result = result,
         .blocks = must_calloc(trace->slot_count, sizeof(block_t)),
-        .taken = must_calloc(units(result->heap_limit), sizeof(uint8_t)),
     };
+    /* Not from calloc, which might clear it all, though the heap seldom nears its limit. */
+    const size_t taken_bytes = units(&v, result->heap_limit);
+    v.taken = mmap(NULL, taken_bytes, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    must_have(v.taken == MAP_FAILED ? NULL : v.taken); // NOLINT(performance-no-int-to-ptr)
     result->at = (position_t){.pass = pass, .replay = result->at.replay + 1, .op = trace->ops};
     result->subject = (block_t){0};
     result->fault = (fault_t){.pass = pass};
     fence_reset(pass == PASS_SECOND ? FENCE_DOWN : FENCE_UP);
 
     const bool passed = replay(&v);
+    result->growth[pass] += fence_heap_size();
     result->heap_bytes = larger_of(result->heap_bytes, fence_heap_size());
     free(v.blocks);
-    free(v.taken);
+    munmap(v.taken, taken_bytes);
     return passed;
 }

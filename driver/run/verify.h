@@ -1,4 +1,4 @@
-/* A checked pass: replays a trace through mm.c, and trusts nothing that it does. */
+/* A checked pass: replays a trace through the plan's MM, and trusts nothing that it does. */
 #ifndef DRIVER_VERIFY_H
 #define DRIVER_VERIFY_H
 

@@ -2,14 +2,13 @@
 
 #include <dlfcn.h>
 #include <err.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/host/home.h"
 #include "driver/util.h"
-#include "mm.h"
 
 /* jemalloc's thread-local data fits in a running program only if the loader left room for it, and
  * the loader reads this setting only when a program starts. */
@@ -18,10 +17,11 @@ static void restart_with_room_for_peers(char **argv)
     const char *const tunables = getenv("GLIBC_TUNABLES");
     if (tunables != NULL && strstr(tunables, "optional_static_tls") != NULL)
         return;
-    char *const wanted =
-        must_format("glibc.rtld.optional_static_tls=65536:%s", tunables != NULL ? tunables : "");
-    if (setenv("GLIBC_TUNABLES", wanted, true) == 0)
-        execv("/proc/self/exe", argv);
+    const bool others = tunables != NULL && *tunables != '\0';
+    char *const wanted = must_format("glibc.rtld.optional_static_tls=65536%s%s", others ? ":" : "",
+                                     others ? tunables : "");
+    if (home_program() != NULL && setenv("GLIBC_TUNABLES", wanted, true) == 0)
+        execv(home_program(), argv);
     free(wanted); /* most libraries load without it, and one that does not will say so */
 }
 
@@ -41,10 +41,9 @@ static bool find_function(void *library, const char *prefix, const char *name, v
     char *const symbol = must_format("%s%s", prefix, name);
     void *const address = dlsym(library, symbol);
     free(symbol);
-    const struct link_map *map = NULL;
-    Dl_info owner;
-    if (address == NULL || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 ||
-        dladdr(address, &owner) == 0 || strcmp(owner.dli_fname, map->l_name) != 0)
+    Dl_info info;
+    if (address == NULL || dladdr(address, &info) == 0 ||
+        dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD) != library)
         return false;
     memcpy(function, &address, sizeof address); /* ISO C has no cast from data to code */
     return true;
@@ -56,7 +55,7 @@ static allocator_t load_peer(const char *path)
     void *const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (library == NULL)
         errx(EXIT_TROUBLE, "cannot load %s: %s", path, dlerror());
-    allocator_t peer = {.name = basename(path), .library = path};
+    allocator_t peer = {.name = path_name(path), .library = path};
     for (size_t i = 0; i < sizeof PREFIXES / sizeof *PREFIXES; i++)
         if (find_function(library, PREFIXES[i], "malloc", &peer.allocate) &&
             find_function(library, PREFIXES[i], "free", &peer.release) &&
@@ -71,8 +70,8 @@ static allocator_t load_peer(const char *path)
 allocators_t allocators_load(const char *const *libraries, size_t count, char **argv)
 {
     allocators_t allocators = {
-        .all = {[MM] = {"mm", mm_malloc, mm_free, mm_realloc, NULL},
-                [LIBC] = {"libc", malloc, free, realloc, NULL}},
+        .all = {[MM] = {.name = "mm"},
+                [LIBC] = {.name = "libc", .allocate = malloc, .release = free, .resize = realloc}},
         .count = FIRST_PEER + count,
     };
     if (count != 0) {
@@ -82,4 +81,25 @@ allocators_t allocators_load(const char *const *libraries, size_t count, char **
     for (size_t i = 0; i < count; i++)
         allocators.all[FIRST_PEER + i] = load_peer(libraries[i]);
     return allocators;
+}
+
+const struct mdriver_exports *allocators_open(const char *library)
+{
+    if (library == NULL)
+        return &mdriver_exports;
+    void *const handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    return handle != NULL ? dlsym(handle, "mdriver_exports") : NULL;
+}
+
+allocator_t allocators_under_test(const char *library)
+{
+    const struct mdriver_exports *const exports = allocators_open(library);
+    if (exports == NULL)
+        errx(EXIT_TROUBLE, "cannot load the allocator: %s", dlerror());
+    return (allocator_t){.name = "mm",
+                         .allocate = exports->allocate,
+                         .release = exports->release,
+                         .resize = exports->resize,
+                         .init = exports->init,
+                         .check = exports->check};
 }

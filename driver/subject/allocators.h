@@ -1,8 +1,12 @@
-/* The allocators that the driver can time: mm.c, libc's, and any in a shared library. */
+/* The allocators that the driver can call: the one under test, libc's, and any in a shared library.
+ */
 #ifndef DRIVER_ALLOCATORS_H
 #define DRIVER_ALLOCATORS_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+#include "kit/exports.h"
 
 enum { MM, LIBC, FIRST_PEER, MAX_PEERS = 8, MAX_ALLOCATORS = FIRST_PEER + MAX_PEERS };
 
@@ -12,6 +16,9 @@ typedef struct {
     void (*release)(void *ptr);
     void *(*resize)(void *ptr, size_t size);
     const char *library; /* what a peer was loaded from */
+    /* The one under test may lack `resize`, and it alone has these. Both give true for success. */
+    bool (*init)(void);
+    bool (*check)(void); /* or NULL */
 } allocator_t;
 
 typedef struct {
@@ -19,8 +26,16 @@ typedef struct {
     size_t count;
 } allocators_t;
 
-/* Returns mm.c, libc and the libraries' allocators, or ends the driver if one cannot be loaded.
+/* Returns libc's and the libraries' allocators, or ends the driver if one cannot be loaded. MM is
+ * only a name as yet.
  * It may start the driver afresh with `argv`, so call it before printing anything. */
 allocators_t allocators_load(const char *const *libraries, size_t count, char **argv);
+
+/* Loads a library that subject_compile made, or for NULL takes the allocator that is linked in.
+ * Returns NULL if it cannot, and dlerror says why. */
+const struct mdriver_exports *allocators_open(const char *library);
+
+/* The same as an allocator, or the driver ends. It stays loaded, so do this in a child. */
+allocator_t allocators_under_test(const char *library);
 
 #endif

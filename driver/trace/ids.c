@@ -20,7 +20,7 @@ static void link_slot(id_table_t *table, uint32_t slot)
 static bool grow(id_table_t *table)
 {
     const uint32_t capacity = 2 * table->capacity + 61;
-    id_entry_t *const entries = reallocarray(table->entries, capacity + 1, sizeof *entries);
+    id_entry_t *const entries = realloc(table->entries, (capacity + 1) * sizeof *entries);
     if (entries == NULL)
         return false;
     table->entries = entries;

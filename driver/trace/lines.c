@@ -22,8 +22,8 @@ bool lines_refuse(lines_t *lines, const char *format, ...)
 /* Unlike getline, this stops early in a file that is not text, however large that is. */
 static bool read_line(lines_t *lines)
 {
-    if (++lines->number > TRACE_MAX_LINES)
-        return lines_refuse(lines, "the file is over the limit of %d lines", TRACE_MAX_LINES);
+    if (++lines->number > MAX_LINES)
+        return lines_refuse(lines, "the file is over the limit of %d lines", MAX_LINES);
     size_t length = 0;
     int c = 0;
     while ((c = getc_unlocked(lines->file)) != EOF && c != '\n') {
@@ -32,9 +32,8 @@ static bool read_line(lines_t *lines)
                                 "byte 0x%02x: this is a binary file, or UTF-16 text that "
                                 "should be saved as UTF-8",
                                 (unsigned)c);
-        if (length == TRACE_MAX_LINE_LENGTH)
-            return lines_refuse(lines, "the line is over the limit of %d bytes",
-                                TRACE_MAX_LINE_LENGTH);
+        if (length == MAX_LINE_LENGTH)
+            return lines_refuse(lines, "the line is over the limit of %d bytes", MAX_LINE_LENGTH);
         lines->text[length++] = (char)c;
         if (c == '\r' && ungetc(getc_unlocked(lines->file), lines->file) != '\n')
             break; /* a carriage return alone ends a line too */
@@ -50,7 +49,7 @@ static void split_line(lines_t *lines)
     char *rest = lines->text;
     if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         rest += strlen(BYTE_ORDER_MARK);
-    *strchrnul(rest, '#') = '\0';
+    rest[strcspn(rest, "#")] = '\0';
     lines->word_count = 0;
     for (const char *word; lines->word_count < MAX_WORDS && (word = strsep(&rest, " \t\r\v\f"));)
         if (*word != '\0')

@@ -2,9 +2,15 @@
 #ifndef DRIVER_LINES_H
 #define DRIVER_LINES_H
 
-#include "driver/trace/trace.h"
+#include <stdio.h>
 
-enum { MAX_WORDS = 4 }; /* one more than any line of a trace has */
+#include "remark.h"
+
+enum {
+    MAX_LINES = 100 * 1000 * 1000,
+    MAX_LINE_LENGTH = 4096,
+    MAX_WORDS = 4, /* one more than any line of a trace has */
+};
 
 typedef struct {
     FILE *file;
@@ -13,7 +19,7 @@ typedef struct {
     uint32_t number;
     size_t word_count;
     const char *words[MAX_WORDS];
-    char text[TRACE_MAX_LINE_LENGTH + 1];
+    char text[MAX_LINE_LENGTH + 1];
 } lines_t;
 
 /* Moves to the next line that has words. Returns false at the end, and when it refuses the file. */

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "driver/run/judge.h"
 #include "driver/util.h"
 
 static bool has_request_at(const trace_t *trace, uint32_t line)
@@ -15,39 +14,38 @@ static bool has_request_at(const trace_t *trace, uint32_t line)
     return false;
 }
 
-/* A trace that no allocator could serve is not the allocator's failure, unless the user chose the
- * limit to see it run out. */
-static bool suits_plan(const trace_t *trace, const plan_t *plan, remark_t *remark)
+static bool suits(const trace_t *trace, trace_file_t file, remark_t *remark)
 {
-    const size_t limit = judge_heap_limit(trace, plan);
-    if (plan->heap_limit == 0 && trace->peak_bytes > limit) {
+    if (!file.any_peak && trace->peak_bytes > TRACE_MAX_LIVE) {
         remark->line = trace->peak_line;
+        remark->past_limit = true;
         snprintf(remark->text, sizeof remark->text,
-                 "%" PRIu64 " bytes are live, which is over the heap limit of %zu (see --heap)",
-                 trace->peak_bytes, limit);
+                 "%" PRIu64 " bytes are live, which is over the limit of %d (see --heap)",
+                 trace->peak_bytes, TRACE_MAX_LIVE);
         return false;
     }
-    if (plan->break_line != 0 && !has_request_at(trace, plan->break_line)) {
-        *remark = (remark_t){plan->break_line, "there is no request here for --break to stop at"};
+    if (file.break_line != 0 && !has_request_at(trace, file.break_line)) {
+        *remark = (remark_t){.text = "there is no request here for --break to stop at",
+                             .line = file.break_line};
         return false;
     }
     return true;
 }
 
-bool load_trace(const char *path, const plan_t *plan, trace_t *trace, char **message)
+bool load_trace(trace_file_t file, trace_t *trace, remark_t *remark, char **message)
 {
-    FILE *const file = fopen(path, "r");
-    if (file == NULL) {
-        *message = must_format("%s: %s", path, strerror(errno));
+    FILE *const in = fopen(file.source, "r");
+    if (in == NULL) {
+        *remark = (remark_t){.weight = WEIGHT_BOTH};
+        *message = must_format("%s: %s", file.path, strerror(errno));
         return false;
     }
-    remark_t remark;
-    const bool usable = trace_read(file, trace, &remark) && suits_plan(trace, plan, &remark);
-    fclose(file);
+    const bool usable = trace_read(in, trace, remark) && suits(trace, file, remark);
+    fclose(in);
     if (usable) {
-        *message = *remark.text ? must_format("%s: warning: %s", path, remark.text) : NULL;
+        *message = *remark->text ? must_format("%s: warning: %s", file.path, remark->text) : NULL;
     } else {
-        *message = must_format("%s:%" PRIu32 ": %s", path, remark.line, remark.text);
+        *message = must_format("%s:%" PRIu32 ": %s", file.path, remark->line, remark->text);
         trace_free(trace);
     }
     return usable;

@@ -8,53 +8,118 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "driver/host/home.h"
+#include "driver/host/scratch.h"
 #include "driver/trace/trace.h"
 #include "driver/util.h"
 
+enum { MOST_PIPED = INT32_MAX };
+
+static char *copy_pipe(const char *path)
+{
+    FILE *const in = fopen(path, "r");
+    if (in == NULL)
+        return must_copy(path); /* the reader will say why */
+    char *const copy = scratch_path("pipe");
+    FILE *const out = must_create(copy);
+    char bytes[BUFSIZ];
+    for (size_t total = 0, size; (size = fread(bytes, 1, sizeof bytes, in)) != 0;) {
+        total += size;
+        if (total > MOST_PIPED)
+            errx(EXIT_TROUBLE, "%s is over the limit of 2 GiB for a pipe", path);
+        fwrite(bytes, 1, size, out);
+    }
+    fclose(in);
+    must_close(out, copy);
+    return copy;
+}
+
 void sets_add(trace_set_t *set, const char *path)
 {
-    set->paths = must_have(reallocarray(set->paths, set->count + 1, sizeof *set->paths));
-    set->paths[set->count++] = must_have(strdup(path));
+    struct stat status;
+    struct stat input;
+    const bool once =
+        stat(path, &status) == 0 &&
+        (S_ISFIFO(status.st_mode) || (isatty(STDIN_FILENO) && fstat(STDIN_FILENO, &input) == 0 &&
+                                      S_ISCHR(status.st_mode) && status.st_rdev == input.st_rdev));
+    list_add(&set->paths, path);
+    list_take(&set->sources, once ? copy_pipe(path) : must_copy(path));
+}
+
+void sets_wire(wire_t wire, trace_set_t *set)
+{
+    wire_list(wire, &set->paths);
+    wire_list(wire, &set->sources);
+    wire_text(wire, &set->description);
+    wire_text(wire, &set->warning);
+    WIRE(wire, set->stand_in);
 }
 
 void sets_free(trace_set_t *set)
 {
-    for (size_t i = 0; i < set->count; i++)
-        free(set->paths[i]);
-    free(set->paths);
+    list_free(&set->paths);
+    list_free(&set->sources);
+    free(set->description);
+    free(set->warning);
     *set = (trace_set_t){0};
 }
 
-static char *join(const char *folder, const char *name)
+/* ---- Known sets ---- */
+
+/* Their names end with NULL. */
+typedef struct {
+    const char *title;
+    const char *const *names;
+} known_t;
+
+/* How much of the set the folder holds, from 0 to 1. */
+static double share_in(const char *folder, known_t known)
 {
-    const size_t length = strlen(folder);
-    return must_format("%s%s%s", folder, length == 0 || folder[length - 1] == '/' ? "" : "/", name);
+    size_t count = 0;
+    size_t held = 0;
+    for (; known.names[count] != NULL; count++)
+        held += path_holds(folder, known.names[count]);
+    return (double)held / (double)count;
 }
 
-/* Adds all of the names, which end with NULL, or none. */
-static bool add_whole(trace_set_t *set, const char *folder, const char *const *names)
+static void warn_of_missing(trace_set_t *set, const char *folder, known_t known)
 {
-    bool whole = true;
-    for (; whole && *names != NULL; names++) {
-        char *const path = join(folder, *names);
-        whole = access(path, F_OK) == 0;
-        sets_add(set, path);
+    list_t missing = {0};
+    for (const char *const *name = known.names; *name != NULL; name++)
+        if (!path_holds(folder, *name))
+            list_add(&missing, *name);
+    char *const names = list_join(&missing, ", ");
+    if (missing.count != 0)
+        set->warning = must_format("%s lacks %zu of %s, so this score is not theirs: %s", folder,
+                                   missing.count, known.title, names);
+    free(names);
+    list_free(&missing);
+}
+
+static trace_set_t those_held(const char *folder, known_t known)
+{
+    trace_set_t set = {.description = must_format("%s in %s", known.title, folder)};
+    for (const char *const *name = known.names; *name != NULL; name++) {
+        char *const path = path_join(folder, *name);
+        if (path_holds(folder, *name))
+            sets_add(&set, path);
         free(path);
     }
-    if (!whole)
-        sets_free(set);
-    return whole;
+    warn_of_missing(&set, folder, known);
+    return set;
 }
+
+/* ---- Whole folders ---- */
 
 static bool is_trace(const char *path)
 {
-    const char *const name = basename(path);
+    const char *const name = path_name(path);
     const char *const extension = strrchr(name, '.');
     struct stat status;
     if (name[0] == '.' || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return false;
     if (extension != NULL)
-        return strcasecmp(extension, ".rep") == 0 || strcasecmp(extension, ".script") == 0;
+        return path_ends(name, ".rep") || path_ends(name, ".script");
     FILE *const file = fopen(path, "r");
     if (file == NULL)
         return false;
@@ -63,43 +128,27 @@ static bool is_trace(const char *path)
     return begins;
 }
 
-static void add_every_trace(trace_set_t *set, const char *folder)
+static trace_set_t every_trace(const char *folder)
 {
+    trace_set_t set = {.description = must_format("every trace in %s", folder)};
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0)
         err(EXIT_TROUBLE, "cannot read the folder %s", folder);
     for (int i = 0; i < count; i++) {
-        char *const path = join(folder, entries[i]->d_name);
+        char *const path = path_join(folder, entries[i]->d_name);
         if (is_trace(path))
-            sets_add(set, path);
+            sets_add(&set, path);
         free(path);
         free(entries[i]);
     }
     free(entries);
-    if (set->count == 0)
+    if (set.paths.count == 0)
         errx(EXIT_TROUBLE, "no traces in %s", folder);
+    return set;
 }
 
-/* Beside the driver where it was built, or under share/ where it is installed. */
-static char *find_own_folder(void)
-{
-    static const char *const PLACES[] = {"traces", "../share/" PROJECT_NAME "/traces"};
-    char *const home = realpath("/proc/self/exe", NULL);
-    if (home == NULL)
-        err(EXIT_TROUBLE, "cannot find the driver's own traces (name a folder with -t)");
-    *strrchr(home, '/') = '\0';
-    char *folder = NULL;
-    for (size_t i = 0; folder == NULL && i < sizeof PLACES / sizeof *PLACES; i++) {
-        char *const place = join(home, PLACES[i]);
-        folder = realpath(place, NULL);
-        free(place);
-    }
-    if (folder == NULL)
-        errx(EXIT_TROUBLE, "no %s or %s in %s (name a folder with -t)", PLACES[0], PLACES[1], home);
-    free(home);
-    return folder;
-}
+/* ---- The choice ---- */
 
 /* A path below the working folder is shorter to read and to type without that folder's own. */
 static const char *shorten(const char *path)
@@ -111,23 +160,62 @@ static const char *shorten(const char *path)
     return below ? path + length + 1 : path;
 }
 
-char *sets_choose(trace_set_t *set, const char *folder)
+static trace_set_t choose_in(const char *folder)
 {
     static const char *const OWN[] = {DEFAULT_TRACEFILES, NULL};
     static const char *const LAB[] = {LAB_TRACEFILES, NULL};
-    char *own_folder = NULL;
-    if (folder == NULL) {
-        own_folder = find_own_folder();
-        folder = shorten(own_folder);
+    const known_t own = {"the default traces", OWN};
+    const known_t lab = {"the lab's traces", LAB};
+    const known_t nearest = share_in(folder, own) >= share_in(folder, lab) ? own : lab;
+    const double share = share_in(folder, nearest);
+    if (share == 1)
+        return those_held(folder, nearest);
+    trace_set_t set = every_trace(folder);
+    if (share > 0.5)
+        warn_of_missing(&set, folder, nearest);
+    return set;
+}
+
+trace_set_t sets_choose(const char *folder)
+{
+    if (folder != NULL)
+        return choose_in(folder);
+    char *const own = home_traces();
+    if (own == NULL)
+        errx(EXIT_TROUBLE, "cannot find the driver's own traces (name a folder with -t)");
+    const trace_set_t set = choose_in(shorten(own));
+    free(own);
+    return set;
+}
+
+static trace_set_t stand_in(const char *folder, const char *searched)
+{
+    trace_set_t set = sets_choose(folder);
+    set.stand_in = true;
+    free(set.warning);
+    set.warning = must_format("the handout's traces are not in %s (see -t), so this is not the "
+                              "course's score",
+                              searched);
+    return set;
+}
+
+trace_set_t sets_choose_listed(const char *folder, const char *handout, const char *its_folder,
+                               const list_t *its_list)
+{
+    char *const usual = path_join(handout, "traces");
+    char *const named = path_join(handout, its_folder);
+    const known_t known = {"the handout's traces", (const char *const *)its_list->items};
+    const char *place = folder != NULL ? folder : usual;
+    trace_set_t set;
+    if (its_list->count == 0) {
+        set =
+            access(place, F_OK) == 0 || folder != NULL ? every_trace(place) : stand_in(NULL, place);
+    } else {
+        if (folder == NULL && share_in(named, known) > share_in(usual, known))
+            place = named;
+        set = share_in(place, known) >= 0.5 ? those_held(place, known) : stand_in(folder, place);
     }
-    const char *which = "every trace";
-    if (add_whole(set, folder, OWN))
-        which = "the default traces";
-    else if (add_whole(set, folder, LAB))
-        which = "the lab's traces";
-    else
-        add_every_trace(set, folder);
-    char *const description = must_format("%s in %s", which, folder);
-    free(own_folder);
-    return description;
+    free(named);
+    free(usual);
+    return set;
 }

@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/shared/header.h"
 #include "driver/trace/ids.h"
 #include "driver/trace/lines.h"
 
-enum { FULL_HEADER = 4, SHORT_HEADER = 2, MAX_CMU_WEIGHT = 3 };
+enum { FULL_HEADER = 4, SHORT_HEADER = 2 };
 
 typedef struct {
     lines_t in;
@@ -68,9 +69,13 @@ static bool choose_dialect(reader_t *r)
         return lines_refuse(&r->in, "the header above has %s; it should have four, two or none",
                             count <= FULL_HEADER + 1 ? AMOUNTS[count] : "more than five numbers");
     r->counts = count == FULL_HEADER ? r->header + 1 : r->header;
-    r->trace->classic = count == FULL_HEADER && r->header[0] > MAX_CMU_WEIGHT;
-    r->sizes_repeat = count == FULL_HEADER && !r->trace->classic && r->header[3] <= 1;
-    if (r->counts[0] > TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS)
+    if (count == FULL_HEADER && r->header[0] <= HEADER_MAX_WEIGHT) {
+        r->in.remark->weight = (weight_t)r->header[0];
+        r->sizes_repeat = r->header[3] <= 1;
+    }
+    r->in.remark->past_limit =
+        r->counts[0] > TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS;
+    if (r->in.remark->past_limit)
         return lines_refuse(&r->in,
                             "the header above claims %" PRId64 " ids and %" PRId64
                             " requests; the limit is %d of each",
@@ -105,7 +110,8 @@ static bool parse_field(lines_t *in, size_t index, const char *name, int64_t lim
         return lines_refuse(in, "the %s '%.40s' is not a whole number", name, word);
     if (*value < 0)
         return lines_refuse(in, "the %s %.40s is negative", name, word);
-    if (*value > limit)
+    in->remark->past_limit = *value > limit;
+    if (in->remark->past_limit)
         return lines_refuse(in, "the %s %.40s is over the limit of %" PRId64, name, word, limit);
     return true;
 }
@@ -129,9 +135,9 @@ static bool append(reader_t *r, op_t op)
                             TRACE_MAX_REQUESTS);
     if (trace->op_count == r->capacity) {
         r->capacity += r->capacity / 2 + 256;
-        op_t *const ops = reallocarray(trace->ops, r->capacity, sizeof *ops);
+        op_t *const ops = realloc(trace->ops, r->capacity * sizeof *ops);
         trace->ops = ops != NULL ? ops : trace->ops;
-        uint32_t *const lines = reallocarray(trace->lines, r->capacity, sizeof *lines);
+        uint32_t *const lines = realloc(trace->lines, r->capacity * sizeof *lines);
         trace->lines = lines != NULL ? lines : trace->lines;
         if (ops == NULL || lines == NULL)
             return lines_refuse(&r->in, "out of memory");
@@ -172,6 +178,7 @@ static void account(reader_t *r, id_entry_t *entry, op_t op)
     if (op.kind == OP_WRITE || op.slot == NULL_SLOT)
         return;
     r->live_bytes = r->live_bytes - entry->size + op.size;
+    r->trace->total_bytes += op.size;
     entry->size = op.size;
     entry->state = op_leaves_block(op) ? ID_LIVE : op.kind == OP_FREE ? ID_FREED : ID_NULL;
     if (r->live_bytes > r->trace->peak_bytes) {
@@ -233,7 +240,7 @@ static bool keep_ids(reader_t *r)
 bool trace_read(FILE *file, trace_t *trace, remark_t *remark)
 {
     *trace = (trace_t){0};
-    *remark = (remark_t){0};
+    *remark = (remark_t){.weight = WEIGHT_BOTH};
     reader_t r = {
         .in = {.file = file, .remark = remark}, .trace = trace, .highest_id = -1, .last_size = -1};
 

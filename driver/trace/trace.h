@@ -7,11 +7,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "remark.h"
+
 enum {
     TRACE_MAX_REQUESTS = 50 * 1000 * 1000, /* and as many different ids */
-    TRACE_MAX_LINES = 2 * TRACE_MAX_REQUESTS,
-    TRACE_MAX_LINE_LENGTH = 4096,
     TRACE_MAX_SIZE = 1 << 30,
+    TRACE_MAX_LIVE = 1 << 30, /* bytes, unless the user sets the heap's limit */
     OP_SLOT_BITS = 29,
     NULL_SLOT = 0, /* never holds a block: free(NULL) frees this */
 };
@@ -42,14 +43,9 @@ typedef struct {
     size_t leftover_count;
     uint64_t peak_bytes;
     uint32_t peak_line;
-    bool classic; /* has the course's own header */
+    uint64_t total_bytes;  /* of all its requests */
+    uint64_t course_limit; /* on the heap, if this is one of a course's own traces; or 0 */
 } trace_t;
-
-/* Why a trace was refused, or a warning about one that was read. Empty if there is neither. */
-typedef struct {
-    uint32_t line; /* of a refusal */
-    char text[200];
-} remark_t;
 
 /* Reads a whole trace, for trace_free to release. On false there is nothing to release. */
 bool trace_read(FILE *file, trace_t *trace, remark_t *remark);

@@ -15,7 +15,7 @@ static void *bump_realloc(void *ptr, size_t size);
 #define mm_malloc bump_malloc
 #define mm_free bump_free
 #define mm_realloc bump_realloc
-#include "examples/bump.c" // NOLINT(bugprone-suspicious-include)
+#include "../../examples/bump.c" // NOLINT(bugprone-suspicious-include)
 #undef mm_init
 #undef mm_malloc
 #undef mm_free
@@ -71,9 +71,7 @@ static void write_wrongly(void)
     if (is("null-pointer") || (is("timed-crash") && inits == 3))
         flip(at_address(16));
     if (is("unchecked-sbrk"))
-        flip(mem_sbrk(1 << 30));
-    if (is("truncate"))
-        (void)*(volatile char *)at_address((uint32_t)(uintptr_t)mem_heap_lo());
+        flip(mem_sbrk(INT_MAX));
 }
 
 static void end_wrongly(void)

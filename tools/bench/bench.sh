@@ -1,9 +1,13 @@
 #!/bin/sh
-# usage: bench.sh MDRIVER FOLDER LIBRARY...
-# Times mm.c beside libc and the libraries, without and with --touch, and prints Markdown tables.
+# usage: bench.sh MDRIVER BASELINE FOLDER LIBRARY...
+# Times the built-in allocator beside the file BASELINE, libc and the libraries, without and with
+# --touch, and prints Markdown tables.
 set -e
-mdriver=$1 folder=$2
-shift 2
+mdriver=$1 baseline=$2 folder=$3
+shift 3
+command -v jq >/dev/null || { echo "bench needs jq (apt-get install jq)" >&2 && exit 2; }
+tmp=$(mktemp -d)
+trap 'rm -rf "$tmp"' EXIT
 
 # Leaves "--vs LIBRARY" in the arguments for each library that loads.
 for library; do
@@ -15,52 +19,20 @@ for library; do
     fi
 done
 
-# Turns the driver's tables into one, with speeds in millions of requests a second.
-markdown() {
-    awk '
-        function row(label, util, divisor, format,    i) {
-            gsub(/\|/, "\\|", label)
-            printf "| %s | %s |", label, util
-            for (i = 1; i <= columns; i++)
-                printf " " format " |", $i / divisor
-            print ""
-        }
-        /^Results for mm/ { section = "util"; getline; next }
-        /^Kops of each/ {
-            section = "speed"
-            getline
-            columns = NF - 1
-            printf "| Trace | Utilization |"
-            for (i = 1; i <= columns; i++) {
-                if ($i != "libc")
-                    gsub(/^lib|(_minimal)?\.so.*/, "", $i)
-                printf " %s |", $i
-                rule = rule "---:|"
-            }
-            print "\n|---|---:|" rule
-            next
-        }
-        NF == 0 { section = "" }
-        section == "util" { util[traces++] = $1 == "Total" ? $2 : $3 }
-        section == "speed" {
-            label = $0
-            for (i = 1; i <= columns; i++)
-                sub(/^ *[^ ]+ +/, "", label)
-            if (rows < traces)
-                row(rows == traces - 1 ? "Mean (geometric for speed)" : label, util[rows + 0], 1000, "%.1f")
-            else
-                row(label, "", 1, "%.2f")
-            rows++
-        }'
+measure() {
+    "$mdriver" --json -a -t "$folder" "$@" 2>"$tmp/said" || { cat "$tmp/said" >&2 && exit 1; }
 }
 
+# table TITLE TOUCH PEER-OPTION...
 table() {
-    printf 'Millions of requests a second, %s:\n\n' "$1"
-    shift
-    report=$("$mdriver" -avl -t "$folder" "$@") || { printf '%s\n' "$report" >&2 && exit 1; }
-    printf '%s\n' "$report" | markdown
+    title=$1 touch=$2
+    shift 2
+    measure ${touch:+"$touch"} "$@" >"$tmp/ours"
+    measure ${touch:+"$touch"} "$baseline" >"$tmp/baseline"
+    printf 'Utilization, and millions of requests a second, %s:\n\n' "$title"
+    jq -rs -f "$(dirname "$0")/table.jq" "$tmp/ours" "$tmp/baseline"
 }
 
-table 'with payloads untouched' "$@"
+table 'with payloads untouched' '' "$@"
 echo
 table 'writing each block and reading it before its free' --touch "$@"

@@ -1,11 +1,13 @@
 #!/bin/sh
-# usage: rules.sh OBJECT SOURCE
-# Names each breach of the lab's rules in an unoptimised object with debug information.
+# usage: rules.sh OBJECT SOURCE GLOBALS
+# Prints a line for each breach of a course's rules in an unoptimised object with debug information.
+# GLOBALS is what the course allows of them: "scalars", "any", or a number of writable bytes.
 set -e
 object=$1
 export LC_ALL=C source="$2"
-entries=$(readelf --debug-dump=info "$object")
-symbols=$(nm --line-numbers "$object")
+command -v readelf >/dev/null || { echo "the rules need readelf, from binutils" >&2 && exit 2; }
+entries=$(readelf --debug-dump=info "$object" 2>/dev/null)
+symbols=$(nm --line-numbers "$object" 2>/dev/null)
 
 # Variables with a fixed address, whose type is an aggregate under any typedefs and qualifiers.
 aggregates() {
@@ -59,6 +61,19 @@ forbidden() {
         }'
 }
 
-breaches=$(aggregates && forbidden)
-printf '%s\n' "${breaches:-$source keeps the rules}"
-[ -z "$breaches" ]
+writable_bytes() {
+    nm -P -t d "$object" | awk -v most="$1" '
+        $2 ~ /^[BbCDdGgSs]$/ && $1 != "team" { bytes += $4 }
+        END {
+            if (bytes > most)
+                printf "%s: %d bytes of writable global data are over the limit of %d\n",
+                    ENVIRON["source"], bytes, most
+        }'
+}
+
+case $3 in
+scalars) aggregates ;;
+any) ;;
+*) writable_bytes "$3" ;;
+esac
+forbidden

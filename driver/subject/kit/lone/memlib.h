@@ -1,0 +1,10 @@
+/* memlib.h for a file that came without its handout. */
+#include "../../../../memlib.h"
+#include "versions.h"
+
+#if MDRIVER_VERSION != MDRIVER_BARE
+#include "../later.h"
+#endif
+#if MDRIVER_VERSION == MDRIVER_2016
+#include <stdbool.h>
+#endif
