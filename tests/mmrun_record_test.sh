@@ -11,7 +11,7 @@ trace_is_classic() {
         $1 == "f" ? NF != 2 : (NF != 3 || $3 < 1) { wrong = 1 }
         { live[$2] = $1 != "f"; requests++ }
         END { exit wrong || header[1] < 4 || header[2] != ids || header[3] != requests }' "$trace"
-    "$mdriver" "$trace"
+    "$mdriver" --bits "$bits" "$trace"
 }
 
 # records SCENARIO REQUESTS
@@ -46,8 +46,10 @@ check crash_leaves_the_calls_so_far 11
 
 failed_write_is_an_error() {
     proper
-    ulimit -f 100
-    run 125 --record "$trace" -- "$program" calls_then_signal 0
+    (
+        ulimit -f 100
+        run 125 --record "$trace" -- "$program" calls_then_signal 0
+    )
     has err 'cannot write .*my trace.rep: File too large$'
     trace_is_classic
 }
@@ -119,7 +121,7 @@ check old_trace_is_kept
 any_trace_is_replaced() {
     proper
     for old in tests/traces/*.rep; do
-        "$mdriver" "$old" >/dev/null 2>&1 || continue
+        "$mdriver" --bits "$bits" "$old" >/dev/null 2>&1 || continue
         cat "$old" >"$trace"
         run 0 --record "$trace" -- "$program" known_calls
         counts "${trace##*/}" . 10

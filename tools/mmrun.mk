@@ -14,15 +14,7 @@ HAS_MMRUN := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | awk -F. '$$2 >= 35 {
 mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the allocator (Linux)
 	@ln -sf $< $@
 
-# The first step removes what was built from another allocator, so that a failure leaves none of it.
-$(PRELOAD)/allocator: FORCE
-	@mkdir -p $(@D)
-	@rm -f $(filter mmrun,$(MAKECMDGOALS))
-	@{ printf '%s\n' $(call quote,$(MM)); cat $(call quote,$(MM)) 2>&1 | cksum; } >$@.new
-	@cmp -s $@.new $@ || rm -f $(MMRUN_FILES)
-	@$(UPDATE)
-$(MMRUN_FILES): $(PRELOAD)/allocator
-$(BUILD)/settings $(BUILD)/mm.c: | $(if $(filter mmrun %/mmrun,$(MAKECMDGOALS)),$(PRELOAD)/allocator)
+$(MMRUN_FILES): $(BUILD)/mm.c
 
 $(BUILD)/bin/mmrun: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/mmrun/*.c) driver/shared/size.c) \
 		| $(addprefix $(BUILD)/,$(MMRUN_LIBRARIES))
@@ -41,16 +33,16 @@ $(PRELOAD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(PRELOAD_FLAGS) $(SUBJECT_FLAGS) -MMD -MP -c $< -o $@
 
-$(PRELOAD)/tools/mmrun/preload/subject.o: $(PRELOAD)/allocator
+$(PRELOAD)/tools/mmrun/preload/subject.o: $(BUILD)/mm.c
 $(PRELOAD)/tools/mmrun/preload/subject.o: private SUBJECT_FLAGS = $(NATIVE_FLAGS)
 
 # Only the lab's names stay global, so that a helper called lock or report is not taken for ours.
 # (objcopy cannot do that to link-time bytecode.)
-$(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings $(PRELOAD)/allocator
-	$(COMPILE_MM) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -fno-lto -c $< -o $@
+$(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
+	$(COMPILE_MM) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -fno-lto -MMD -MP -c $< -o $@
 	@$(OBJCOPY) --wildcard -G 'mm_*' -G '__*' $@
 
-$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c $(BUILD)/mm.c $(BUILD)/settings $(PRELOAD)/allocator
+$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c $(BUILD)/mm.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
 

@@ -5,6 +5,7 @@
     exit
 }
 ABORTED=134
+bits=${BITS:-$(getconf LONG_BIT)}
 # shellcheck disable=SC3045 # every shell on Linux has it
 ulimit -c 0
 
@@ -33,7 +34,7 @@ run() {
 place() { echo "\\(.*/${source##*/}:$(grep -n "// $1\$" "$source" | cut -d: -f1)\\)\$"; }
 
 needs_system_word_size() {
-    [ "${BITS:-$(getconf LONG_BIT)}" = "$(getconf LONG_BIT)" ] ||
+    [ "$bits" = "$(getconf LONG_BIT)" ] ||
         skip "the system's programs have another word size"
 }
 
@@ -55,7 +56,7 @@ check_both() {
     check plain "$@"
 }
 
-needs_64_bits() { [ "${BITS:-$(getconf LONG_BIT)}" = 64 ] || skip "needs a 64-bit build"; }
+needs_64_bits() { [ "$bits" = 64 ] || skip "needs a 64-bit build"; }
 
 # library NAME [FLAG...]: builds library.c, and leaves its path in $library.
 library() {

@@ -15,6 +15,8 @@
 #define mm_used_bytes padded_used_bytes
 #endif
 
+#define CALLER NULL /* nothing asks, and keeping it would cost operator new a register */
+
 #include <stdlib.h>
 #include <string.h>
 

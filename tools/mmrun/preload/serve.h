@@ -24,7 +24,9 @@ typedef struct {
 } Call;
 
 /* Macros, because they must be evaluated in the function that the program called. */
+#ifndef CALLER
 #define CALLER __builtin_return_address(0)
+#endif
 #define CALL(name) ((Call){name, CALLER})
 
 /* The mode's part of start_library. */
