@@ -129,6 +129,7 @@ check_both holds untouched_after_realloc
 check_both holds freed_goes_back 256
 check_both holds freed_goes_back 65536
 check_both holds freed_is_reused
+check_both holds threshold_rises
 check_both holds sizes_of_all_kinds
 check_both holds statistics
 

@@ -17,6 +17,14 @@ for scenario in fork_beside_stdio fork_beside_handler quit_in_handler exit_besid
     check always_ends $scenario
     check always_ends $scenario --plain
 done
-for scenario in quit_in_handler exit_beside_stdio exit_beside_a_reader; do
+for scenario in quit_in_handler quit_beside_the_loader exit_beside_stdio exit_beside_a_reader; do
     check always_ends $scenario --leaks
 done
+
+ends_and_says() {
+    compile races races.c
+    exits 0 timeout -s KILL 60 "$MMRUN" --leaks -- "$program" "$1"
+    has err "$2"
+}
+check ends_and_says quit_beside_a_parked_thread 'another thread has stopped inside the allocator'
+check ends_and_says quit_with_broken_streams "the runtime's hooks did not finish"

@@ -78,6 +78,17 @@ SCENARIO(freed_is_reused)
     assert(faults() - before < 10 * MIB / (size_t)getpagesize());
 }
 
+SCENARIO(threshold_rises)
+{
+    for (size_t round = 0; round < 2; round++) {
+        void *const modest = malloc(200 * KIB);
+        void *const large = malloc(600 * KIB);
+        assert(mallinfo2().hblks == 2 - round);
+        free(modest);
+        free(large);
+    }
+}
+
 /* Seeded calls on sizes on both sides of every threshold. Each block holds its own number. */
 SCENARIO(sizes_of_all_kinds)
 {

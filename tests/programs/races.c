@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -118,4 +119,52 @@ SCENARIO(exit_beside_a_reader)
 {
     start_thread(wait_for_input);
     usleep(2000);
+}
+
+static void *load_and_unload(void *unused)
+{
+    for (void *library; (library = dlopen("libm.so.6", RTLD_NOW)) != NULL;)
+        dlclose(library);
+    return unused;
+}
+
+SCENARIO(quit_beside_the_loader)
+{
+    assert(fopen("/dev/null", "r") != NULL);
+    start_thread(load_and_unload);
+    quit_in_handler(arguments);
+}
+
+static int parked[2];
+
+static void park(int signal_number)
+{
+    write(parked[1], &signal_number, 1);
+    pause();
+}
+
+static void *fault_inside_free(void *unused)
+{
+    char *const block = valloc(2 * (size_t)getpagesize() - 100);
+    mprotect(block, 2 * (size_t)getpagesize(), PROT_NONE);
+    free(block);
+    return unused;
+}
+
+/* A signal handler stops another thread for good while that holds the guard's lock. */
+SCENARIO(quit_beside_a_parked_thread)
+{
+    char byte = 0;
+    assert(pipe(parked) == 0);
+    signal(SIGSEGV, park);
+    start_thread(fault_inside_free);
+    assert(read(parked[0], &byte, 1) == 1);
+    _exit(EXIT_SUCCESS);
+}
+
+/* Leaves libc's state as broken as a thread might that was in the middle of changing it. */
+SCENARIO(quit_with_broken_streams)
+{
+    fopen("/dev/null", "r")->_chain = MAP_FAILED;
+    _exit(EXIT_SUCCESS);
 }

@@ -1,11 +1,11 @@
 /* Sorts the live blocks into the program's and the runtime's, and lists the program's. */
 #include "leaks.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "symbols.h"
+#include "symtab.h"
 #include "tools/mmrun/preload/linkage.h"
 #include "tools/mmrun/preload/report.h"
 
@@ -39,8 +39,8 @@ static bool is_runtimes(const Backtrace *backtrace)
             return true;
         if (!starts_with(basename(module->path), "libc.so") && !is_cxx_runtime(module->path))
             return false;
-        Dl_info code;
-        if (dladdr(backtrace->frames[i] - 1, &code) && keeps_its_blocks(code.dli_sname))
+        const uintptr_t call = (uintptr_t)backtrace->frames[i] - 1 - module->base;
+        if (keeps_its_blocks(symtab_function_at(module->path, call)))
             return true;
     }
     return backtrace->frames[0] != NULL;

@@ -143,7 +143,7 @@ static bool report_frame(const char *label, char *frame, const Module *module)
                           remark != NULL ? (int)(remark - place) : INT_MAX, place);
         } else {
             /* addr2line gives the last symbol before the address, however far back that ends. */
-            if (!symtab_has_function_at(module->path, address))
+            if (symtab_function_at(module->path, address) == NULL)
                 function = "??";
             report_detail("%12s %s (%s+%#jx)", label, function, module->path, (uintmax_t)address);
         }

@@ -1,11 +1,11 @@
-/* Reading a program's or a library's file, without allocating. */
+/* Reading a program's or a library's file, without allocating or taking the loader's lock. */
 #ifndef MMRUN_SYMTAB_H
 #define MMRUN_SYMTAB_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
-/* Whether one of the file's symbols is a function that reaches over `address`. */
-bool symtab_has_function_at(const char *path, uintptr_t address);
+/* The start of the symbol of the function that reaches over `address`, or NULL if the file has
+ * none. The text lasts until the next call. */
+const char *symtab_function_at(const char *path, uintptr_t address);
 
 #endif

@@ -21,6 +21,7 @@ typedef struct {
     uintptr_t seal; /* the complement of the header's address */
 } Header;
 
+size_t large_threshold = LARGE_SIZE;
 size_t large_count;
 size_t large_bytes;
 
@@ -91,6 +92,8 @@ void large_free(void *ptr)
     const int before = errno;
     Header *const header = header_of(ptr);
     header->seal = 0;
+    if (header->length <= ALWAYS_LARGE)
+        large_threshold = MAX(large_threshold, header->length);
     large_count--;
     large_bytes -= header->length;
     pages_give_back((char *)ptr - header->lead, header->length);

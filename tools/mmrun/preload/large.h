@@ -6,8 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* From this size on, rounding to pages wastes at most 3%. */
-enum { LARGE_SIZE = 128 << 10 };
+enum {
+    LARGE_SIZE = 128 << 10,   /* no smaller block is large: whole pages would waste over 3% */
+    ALWAYS_LARGE = 512 << 10, /* every block of this size is */
+};
+
+/* The size from which a block is large, between those two. A program that has freed a block of some
+ * size will likely go on making and freeing such. Those do better in the heap, where they share
+ * free space with small blocks, so the threshold rises past them. */
+extern size_t large_threshold;
 
 /* How many there are, and the bytes of their pages. */
 extern size_t large_count;

@@ -34,7 +34,7 @@ Function *linkage_next(const char *name);
 /* Makes a shared library's symbols writable, or restores them. Returns false if that is refused. */
 bool linkage_allow_edits(const LinkMap *library, bool allow);
 
-/* Whether the module's file is libstdc++ or one of LLVM's counterparts. */
+/* Whether this file is libstdc++ or one of LLVM's counterparts. */
 bool is_cxx_runtime(const char *path);
 
 #endif

@@ -6,7 +6,8 @@
 
 void *pool_allocate(size_t size, size_t alignment, bool zeroed)
 {
-    void *ptr = MAX(size, alignment) >= LARGE_SIZE ? large_allocate(size, alignment, zeroed) : NULL;
+    void *ptr =
+        MAX(size, alignment) >= large_threshold ? large_allocate(size, alignment, zeroed) : NULL;
     if (ptr != NULL)
         return ptr;
     ptr = heap_allocate(size, alignment);
@@ -30,7 +31,7 @@ void *pool_resize(void *ptr, size_t kept, size_t size)
     kept = MIN(kept, size);
     void *resized = NULL;
     if (arena_has(ptr)) {
-        if (size >= LARGE_SIZE)
+        if (size >= large_threshold)
             resized = move(ptr, large_allocate(size, 0, false), kept);
         return resized != NULL ? resized : heap_resize(ptr, size);
     }
