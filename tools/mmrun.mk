@@ -8,7 +8,13 @@ PRELOAD = $(BUILD)/preload
 OBJCOPY ?= objcopy
 
 # It needs glibc 2.35 or later. Elsewhere `make test` and `make install` go on without it.
-HAS_MMRUN := $(shell getconf GNU_LIBC_VERSION 2>/dev/null | awk -F. '$$2 >= 35 { print "yes" }')
+HAS_MMRUN := $(shell echo __GLIBC_MINOR__ | $(CC) -include limits.h -E -P -x c - 2>/dev/null | \
+	awk 'END { if ($$1 + 0 >= 35) print "yes" }')
+ifeq ($(HAS_MMRUN),)
+ifneq ($(filter mmrun stress-mmrun bench-mmrun bench-programs,$(MAKECMDGOALS)),)
+$(error mmrun needs Linux, and a compiler for glibc 2.35 or later)
+endif
+endif
 
 .PHONY: mmrun stress-mmrun bench-mmrun bench-programs
 mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the allocator (Linux)
