@@ -102,26 +102,33 @@ bool subject_is_stale(const subject_t *subject)
     return stale;
 }
 
+/* A file is for another lab if it has either word, and lacks the one that ours would have. */
+typedef struct {
+    const char *interface, *word, *other_word, *ours;
+} foreign_t;
+
+static bool is_for(const foreign_t *lab, const char *text)
+{
+    return (strstr(text, lab->word) != NULL || strstr(text, lab->other_word) != NULL) &&
+           strstr(text, lab->ours) == NULL;
+}
+
 char *subject_foreign(const subject_t *subject)
 {
-    static const struct {
-        const char *lab, *first, *second, *absent;
-    } FOREIGN[] = {
-        {"Utah", "mem_map", "mem_unmap", "mem_sbrk("},
-        {"Stanford", "myinit", "mymalloc", "mm_init"},
-        {"MIT", "my_init", "my_malloc", "mm_init"},
+    static const foreign_t LABS[] = {
+        {"Utah's interface (mem_map, mem_unmap)", "mem_map", "mem_unmap", "mem_sbrk("},
+        {"Stanford's interface (myinit, mymalloc)", "myinit", "mymalloc", "mm_init"},
+        {"MIT's interface (my_init, my_malloc)", "my_init", "my_malloc", "mm_init"},
+        {"an interface whose mm_init takes the driver's ranges", "mm_init(range_t",
+         "mm_init (range_t", "mm_init(void)"},
     };
     char *const text =
         subject->source != NULL ? read_file(subject->source, MOST_SOURCE, NULL) : NULL;
     char *sentence = NULL;
-    for (size_t i = 0; text != NULL && sentence == NULL && i < sizeof FOREIGN / sizeof *FOREIGN;
-         i++)
-        if ((strstr(text, FOREIGN[i].first) != NULL || strstr(text, FOREIGN[i].second) != NULL) &&
-            strstr(text, FOREIGN[i].absent) == NULL)
-            sentence =
-                must_format("%s is written for %s's interface (%s, %s), which this driver "
-                            "does not support",
-                            subject->file, FOREIGN[i].lab, FOREIGN[i].first, FOREIGN[i].second);
+    for (size_t i = 0; text != NULL && sentence == NULL && i < sizeof LABS / sizeof *LABS; i++)
+        if (is_for(&LABS[i], text))
+            sentence = must_format("%s is written for %s, which this driver does not support",
+                                   subject->file, LABS[i].interface);
     free(text);
     return sentence;
 }

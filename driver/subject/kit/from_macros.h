@@ -8,16 +8,26 @@
 #ifndef UTIL_WEIGHT
 #error UTIL_WEIGHT
 #endif
-#if (defined MIN_SPEED || defined MIN_SPEED_RATIO) && !defined MIN_SPACE
-#error MIN_SPACE
+#if defined MIN_SPEED_RATIO || defined MAX_SPEED_RATIO
+#define MDRIVER_RATIOS
 #endif
-#if (defined MIN_SPEED || defined MIN_SPEED_RATIO) && !defined MAX_SPACE
+#if defined MDRIVER_RATIOS || defined MIN_SPEED || defined MAX_SPEED
+#define MDRIVER_RAMPS
+#endif
+
+#if defined MDRIVER_RAMPS && !defined MAX_SPACE
 #error MAX_SPACE
+#endif
+#if (defined MIN_SPEED || defined MDRIVER_RATIOS) && !defined MIN_SPACE
+#error MIN_SPACE
 #endif
 #if defined MIN_SPEED && !defined MAX_SPEED
 #error MAX_SPEED
 #endif
-#if defined MIN_SPEED_RATIO && !defined MAX_SPEED_RATIO
+#if defined MDRIVER_RATIOS && !defined MIN_SPEED_RATIO
+#error MIN_SPEED_RATIO
+#endif
+#if defined MDRIVER_RATIOS && !defined MAX_SPEED_RATIO
 #error MAX_SPEED_RATIO
 #endif
 
@@ -38,28 +48,32 @@ static constants_t constants_from_macros(void)
     c.heap_address = (uint64_t)TRY_DENSE_HEAP_START;
 #endif
 
-#if defined MIN_SPEED_RATIO
+#if defined MDRIVER_RATIOS
     c.min_speed = MIN_SPEED_RATIO;
     c.max_speed = MAX_SPEED_RATIO;
     c.relative = true;
 #elif defined MIN_SPEED
     c.min_speed = MIN_SPEED;
     c.max_speed = MAX_SPEED;
+#elif defined MAX_SPEED /* the oldest ramps start at 0 */
+    c.max_speed = MAX_SPEED;
 #elif defined AVG_LIBC_THRUPUT
     c.max_speed = AVG_LIBC_THRUPUT;
 #else
-#error AVG_LIBC_THRUPUT (or MIN_SPEED or MIN_SPEED_RATIO)
+#error AVG_LIBC_THRUPUT (or MAX_SPEED or MAX_SPEED_RATIO)
 #endif
 
-#if defined MIN_SPEED || defined MIN_SPEED_RATIO
-    c.min_space = MIN_SPACE;
+#ifdef MDRIVER_RAMPS
     c.max_space = MAX_SPACE;
     c.weighted = true;
-#ifdef ALT_GRADING
+#endif
+#if defined MDRIVER_RAMPS && defined MIN_SPACE
+    c.min_space = MIN_SPACE;
+#endif
+#if defined MDRIVER_RAMPS && defined ALT_GRADING
     c.lesser = true;
 #endif
-#endif
-#if defined MIN_SPEED_RATIO && defined MAX_DENSE_HEAP
+#if defined MDRIVER_RATIOS && defined MAX_DENSE_HEAP
     c.harmonic = true;
 #endif
 #ifdef REQ_SPACE

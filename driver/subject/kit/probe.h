@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 {
     const char *const names[] = {DEFAULT_TRACEFILES};
     constants_t constants = constants_from_macros();
-    constants.bool_init = __builtin_types_compatible_p(__typeof__(mm_init()), bool);
+    constants.bool_init = __builtin_types_compatible_p(__typeof__(mm_init), bool(void));
 #ifdef MDRIVER_HAS_MEM_SBRK
     constants.wide_sbrk = __builtin_types_compatible_p(__typeof__(mem_sbrk), void *(long)) ||
                           __builtin_types_compatible_p(__typeof__(mem_sbrk), void *(unsigned long));

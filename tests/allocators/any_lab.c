@@ -1,0 +1,59 @@
+/* A bump allocator that macros fit to any version of the lab. Each block takes its size, rounded up
+ * to UNIT, and UNIT more. */
+#include <stdint.h>
+#include <string.h>
+
+#include "memlib.h"
+#include "mm.h"
+
+#ifndef UNIT
+#define UNIT 8
+#endif
+#ifndef SIZE
+#define SIZE size_t
+#endif
+#ifndef SBRK
+#define SBRK mem_sbrk
+#endif
+#ifndef COPY
+#define COPY memcpy
+#endif
+#ifndef READY
+#define READY 1 /* what it needs of its surroundings */
+#endif
+
+#ifdef BOOL_INIT
+bool mm_init(void)
+{
+    return READY;
+}
+#else
+int mm_init(void)
+{
+    return READY ? 0 : -1;
+}
+#endif
+
+void *mm_malloc(SIZE size)
+{
+    char *const block = SBRK((int)(UNIT + (size + UNIT - 1) / UNIT * UNIT));
+    if ((intptr_t)block == -1)
+        return NULL;
+    COPY(block, &size, sizeof size);
+    return block + UNIT;
+}
+
+void mm_free(void *ptr)
+{
+    (void)ptr;
+}
+
+#ifndef NO_REALLOC
+void *mm_realloc(void *ptr, SIZE size)
+{
+    SIZE old_size = 0;
+    COPY(&old_size, (char *)ptr - UNIT, sizeof old_size);
+    void *const moved = mm_malloc(size);
+    return moved != NULL ? COPY(moved, ptr, old_size < size ? old_size : size) : NULL;
+}
+#endif

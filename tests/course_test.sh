@@ -1,0 +1,274 @@
+# Each version of the lab, from a small handout of our own, and as a file that has lost its handout.
+. tests/subjects.sh
+
+# allocator 'MACRO VALUE'...: prints tests/allocators/any_lab.c with those macros.
+allocator() {
+    [ $# = 0 ] || printf '#define %s\n' "$@"
+    cat "$project/tests/allocators/any_lab.c"
+}
+renaming() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
+
+# handout INIT-TYPE SIZE-TYPE SBRK-DECLARATION 'MACRO VALUE'...: makes the folder lab. Its list has
+# a.rep, b.rep and c.rep, on which the allocator gets 1/2, 3/4 and 7/8 with 16-byte units, and 2/3,
+# 6/7 and 14/15 with 8. They count for both parts, for space alone and for speed alone.
+handout() {
+    mkdir -p lab/traces
+    printf '#include <%s.h>\n' stdbool stdint stdio unistd | tee lab/mm.h >lab/memlib.h
+    echo "$1 mm_init(void); void *mm_malloc($2), mm_free(void *), *mm_realloc(void *, $2);" >>lab/mm.h
+    echo "void $3, *mem_heap_lo(void);" >>lab/memlib.h
+    shift 3
+    printf '#define %s\n' 'TRACEDIR "/nowhere/"' 'DEFAULT_TRACEFILES "a.rep", "b.rep", "c.rep"' "$@" >lab/config.h
+    printf '1\n1\n1\n16\na 0 16\n' >lab/traces/a.rep
+    printf '2\n1\n1\n48\na 0 48\n' >lab/traces/b.rep
+    printf '3\n1\n1\n112\na 0 112\n' >lab/traces/c.rep
+    printf 'all:\n\ttouch %s/ran\n# CFLAGS = -m32\n' "$PWD" >lab/Makefile
+    echo '#error not this memlib' >lab/memlib.c
+}
+classic() {
+    handout int "${1:-size_t}" "*mem_sbrk(${2:-int})" 'ALIGNMENT 8' 'MAX_HEAP (1 << 10)' \
+        'UTIL_WEIGHT .90' 'AVG_LIBC_THRUPUT 1E0'
+}
+later() { [ "$native" = 64 ] || skip 'these labs are 64-bit'; }
+util_is() { json "(.util - ($1) | fabs) < 1e-9"; }
+at_address='READY (mem_heap_lo() == (void *)0x800000000)'
+[ -z "$SANITIZE" ] || at_address='READY 1' # the sanitizer has taken that address
+
+a_classic_handout_gives_traces_limit_and_score() {
+    classic
+    allocator >lab/mm.c
+    exits 0 "$mdriver" --json lab
+    util_is '(2/3 + 6/7 + 14/15) / 3'
+    json ".perf_index == 84 and .bits == $native and [.traces[].name] == [\"a.rep\", \"b.rep\", \"c.rep\"]"
+    has err '^From the handout in lab: alignment 8, .* 3 traces$'
+    has err '^Its score: 90% for utilization'
+    lacks err warning
+    [ ! -e ran ]
+    echo 'a 0 500
+r 0 600' | tee lab/traces/c.rep >recording.rep
+    judge 1 lab/mm.c
+    has out '^ERROR \[trace 2.* limit is 1024 bytes'
+    judge 0 lab/mm.c recording.rep
+}
+
+course_wins_over_what_lies_beside_a_file() {
+    handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 16' 'MAX_HEAP 4096' 'UTIL_WEIGHT .6' 'AVG_LIBC_THRUPUT 1'
+    mkdir cheat
+    cp lab/*.h cheat
+    sed 's/ALIGNMENT 16/ALIGNMENT 8/' lab/config.h >cheat/config.h
+    allocator >cheat/mm.c
+    { echo '#include "config.h"' && allocator 'UNIT ALIGNMENT' 'READY (MM_ALIGNMENT == 16)'; } >cheat/good.c
+    judge 0 -t lab/traces cheat
+    judge 1 --course lab --json cheat cheat/good.c
+    json '(.[0].error | test("not aligned to 16 bytes.*--course lab"; "p")) and .[1].status == "passed"'
+    counts err '^From the handout' 1
+    judge 2 --course lab/traces cheat
+    has err 'no mm.h in lab/traces'
+}
+
+its_makefile_may_ask_for_32_bits() {
+    needs_twin
+    classic
+    allocator >lab/mm.c
+    printf 'CFLAGS = -O2 \\\n  -m32 # as ever\n' >>lab/Makefile
+    exits 0 "$mdriver" --json lab
+    json '.bits == 32'
+    mkdir alone && cp "$mdriver" alone
+    exits 0 alone/mdriver --json lab
+    json '.bits == 64'
+    has err 'builds with -m32, but 32-bit was not tried'
+    echo 'CFLAGS := -O2' >>lab/Makefile
+    exits 0 "$mdriver" --json lab
+    json '.bits == 64'
+}
+
+without_its_traces_there_is_no_claim() {
+    classic
+    allocator >lab/mm.c
+    mkdir -p elsewhere copy/traces
+    mv lab/traces/* elsewhere
+    judge 0 -gt elsewhere lab
+    has out '^perfidx:84$'
+    rm elsewhere/b.rep
+    judge 2 -gt elsewhere lab
+    has err "lacks 1 of the handout's traces.*: b.rep"
+    lacks out perfidx
+    cp "$mdriver" copy && cp "$sample" copy/traces
+    exits 0 copy/mdriver --bits "$native" lab
+    has err "not in lab/traces .* not the course's score"
+    has out '^Perf index = 42 \(util\)' # by our formula
+}
+
+the_2014_lab_has_ramps_weights_and_an_address() {
+    later
+    handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
+        'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
+    { renaming && allocator "$at_address" && echo 'int heads[2];'; } >lab/mm.c
+    exits 0 "$mdriver" --json -v lab
+    util_is '(2/3 + 6/7) / 2' # 76.19%, which is 31% of the ramp
+    json '.perf_index == 59 and (.rules[0] | test("heads is a global"))'
+    has err '^Total +76.2% +2 '
+    echo '#define ALT_GRADING' >>lab/config.h
+    exits 0 "$mdriver" -g lab
+    has out '^perfidx:31$'
+    grep -Ev 'MIN_|ALT_' lab/config.h >older.h && mv older.h lab/config.h
+    exits 0 "$mdriver" -g lab
+    has out '^perfidx:91$' # 60 * 76.19 / 90 + 40
+}
+
+memlib_h_may_hold_the_constants() {
+    later
+    handout int size_t '*mem_sbrk(long)'
+    rm lab/config.h
+    printf '#define %s\n' 'ALIGNMENT 16' 'MAX_HEAP 4096' >>lab/memlib.h
+    allocator 'UNIT 16' 'READY (mem_sbrk(1L << 32) == (void *)-1)' >lab/mm.c
+    exits 0 "$mdriver" --json lab
+    util_is '(1/2 + 3/4 + 7/8) / 3'
+    has err 'alignment 16'
+    has err 'It has no score, so ours is used'
+}
+
+ratios() {
+    handout bool size_t "$1" 'ALIGNMENT 16' "$2" 'UTIL_WEIGHT .60' 'MIN_SPACE 0.5' 'MAX_SPACE 0.75' \
+        'MIN_SPEED_RATIO 0.0' 'MAX_SPEED_RATIO 1e-9'
+}
+
+the_2016_lab_is_scored_against_libc_and_allows_128_bytes() {
+    later
+    ratios '*mem_sbrk(intptr_t), *mem_memcpy(void *, const void *, size_t)' 'MAX_DENSE_HEAP 4096'
+    { renaming && allocator 'UNIT 16' BOOL_INIT 'COPY mem_memcpy' "$at_address" &&
+        echo 'char heads[128]; const char table[999] = {1};'; } >lab/mm.c
+    exits 0 "$mdriver" --json lab
+    util_is '(1/2 + 3/4) / 2'
+    json '.perf_index == 70 and .rules == []'
+    json '.kops * 1e3 * ([.traces[0, 2].seconds] | add / 2) - 1 | fabs < 1e-6'
+    has err 'an estimate, with libc in its place'
+    echo 'static char one_more = 1; char *use(void) { return &one_more; }' >>lab/mm.c
+    exits 0 "$mdriver" --csv lab
+    has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,$'
+    allocator 'UNIT 16' BOOL_INIT 'READY false' >lab/mm.c
+    exits 1 "$mdriver" lab
+    has out 'mm_init failed'
+}
+
+a_const_may_size_an_array_as_in_clang() {
+    needs clang
+    [ "$CC" != musl-gcc ] || skip 'clang would bring another libc'
+    { allocator && echo 'static const int N = 2; char *heads[N];'; } >mm.c
+    judge 0 mm.c "$sample"
+}
+
+penn_state_has_its_own_names_and_a_weightless_giant() {
+    later
+    ratios '*mm_sbrk(intptr_t), *mm_memcpy(void *, const void *, size_t)' 'MAX_HEAP_SIZE (1ull << 40)'
+    allocator 'UNIT 16' BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' >lab/mm.c
+    printf '0\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
+    exits 0 "$mdriver" --json lab
+    json '.status == "passed" and .perf_index == 70 and [.traces[].valid] == [true, true, null]'
+    has err 'c.rep:5: .*no weight, and was not run'
+    echo '#define REQ_SPACE 0.63' >>lab/config.h
+    exits 0 "$mdriver" -g lab
+    has out '^perfidx:0$'
+    printf '1\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
+    exits 2 "$mdriver" lab
+}
+
+washington_needs_no_realloc() {
+    classic size_t size_t
+    allocator NO_REALLOC >lab/mm.c
+    judge 0 lab
+    judge 1 -v lab lab/traces/a.rep "$sample"
+    has out '^ERROR \[trace 1, line 7\]: .*has no mm_realloc'
+    has out '^ 0 +yes'
+}
+
+colorado_has_narrow_sizes() {
+    classic uint32_t
+    allocator 'SIZE uint32_t' >lab/mm.c
+    judge 0 -v lab "$sample"
+    has out '^Total +69.4%'
+}
+
+virginia_tech_links_its_list_without_assertions() {
+    classic
+    echo 'int list_size(void);' >lab/list.h
+    echo 'int list_size(void) { return 7; }' >lab/list.c
+    { printf '#include <assert.h>\n#include "list.h"\nlong heads[99];\n' &&
+        allocator 'READY (assert(0), list_size() == 7)'; } >lab/mm.c
+    judge 0 --json lab
+    json '.rules == []'
+}
+
+a_lone_file_of_any_version_builds() {
+    [ "$native" = 64 ] || at_address='READY 1'
+    { renaming && allocator "$at_address"; } >2014.c
+    { renaming && allocator BOOL_INIT 'COPY mem_memcpy' \
+        'READY (mem_write(mem_sbrk(8), 7, 2), mem_read(mem_heap_lo(), 2) == 7)'; } >2016.c
+    allocator BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' 'READY (mm_heapsize() == 0)' >penn.c
+    allocator 'SIZE uint32_t' >colorado.c
+    { allocator && echo 'static int mm_memcpy;'; } >clash.c
+    judge 0 --csv ./*.c "$sample"
+    counts out 'c,passed,' 5
+}
+
+# checker DEFINITION: writes mm.c, whose heap is "bad" from the sample's third request, on line 7.
+checker() { { allocator && printf '#include <stdlib.h>\n#define bad (mem_heapsize() > 200)\n%s\n' "$1"; } >mm.c; }
+
+any_checker_is_used() {
+    for definition in 'static int mm_check() { return !bad; }' '_Bool mm_checkheap(int line) { return !bad; }' \
+        'void mm_checkheap(int verbose) { if (bad || verbose) exit(1); }' \
+        'int mm_check(char *a, char *b) { abort(); } static void mm_checkheap(void) { if (bad) abort(); }'; do
+        checker "$definition"
+        judge 1 --check mm.c "$sample"
+        has out '^ERROR \[trace 0, line 7\]: mm_check(heap)?, called after'
+    done
+    has out 'mm_checkheap, called'
+}
+
+a_checker_that_fails_the_fresh_heap_is_set_aside() {
+    checker 'int mm_check(void) { return bad; }'
+    judge 0 --check mm.c "$sample"
+    has err 'mm_check reports failure on the fresh heap'
+    checker 'int mm_check; int mm_checkheap(int);'
+    judge 2 --check mm.c "$sample"
+    has err 'has none'
+}
+
+another_lab_gets_one_sentence() {
+    echo 'int mm_init(void) { return !mem_map(4096); } void *mm_malloc(size_t n) { return 0; } void mm_free(void *p) {}' >Utah.c
+    printf '#include "allocator.h"\nbool myinit(void *p, size_t n);\n' >Stanford.c
+    printf '#include "./allocator_interface.h"\nint my_init();\n' >MIT.c
+    for lab in Utah Stanford MIT; do
+        judge 1 $lab.c "$sample"
+        counts err . 1
+        has err "for $lab's interface"
+    done
+}
+
+a_config_h_that_lacks_something_is_told_so() {
+    handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MIN_SPEED 1' 'MIN_SPACE 0' 'MAX_SPACE 1' 'UTIL_WEIGHT 1'
+    allocator >lab/mm.c
+    judge 2 lab
+    counts err . 1
+    has err '^lab/config.h lacks MAX_SPEED, MAX_HEAP'
+    printf '#define %s\n' 'MAX_SPEED 2' 'MAX_HEAP 4096' 'ALIGNMENT 12' >>lab/config.h
+    judge 2 lab
+    has err 'ALIGNMENT that is a power of two'
+}
+
+scene a_classic_handout_gives_traces_limit_and_score
+scene course_wins_over_what_lies_beside_a_file
+scene its_makefile_may_ask_for_32_bits
+scene without_its_traces_there_is_no_claim
+scene the_2014_lab_has_ramps_weights_and_an_address
+scene memlib_h_may_hold_the_constants
+scene the_2016_lab_is_scored_against_libc_and_allows_128_bytes
+scene a_const_may_size_an_array_as_in_clang
+scene penn_state_has_its_own_names_and_a_weightless_giant
+scene washington_needs_no_realloc
+scene colorado_has_narrow_sizes
+scene virginia_tech_links_its_list_without_assertions
+scene a_lone_file_of_any_version_builds
+scene any_checker_is_used
+scene a_checker_that_fails_the_fresh_heap_is_set_aside
+scene another_lab_gets_one_sentence
+scene a_config_h_that_lacks_something_is_told_so
