@@ -9,7 +9,7 @@ SANITIZE =
 BUILD = build
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
-	-Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla
+	-Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla -Wno-enum-float-conversion
 SIZE_FLAG = $(if $(BITS),-m$(BITS))
 TARGET_FLAGS = $(SIZE_FLAG) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) \
@@ -38,18 +38,20 @@ all: malloc-handin.zip mdriver ## build mdriver and refresh malloc-handin.zip
 
 # ---- Objects ----
 
+# Expanded now, or it would take on the settings of whichever target asked first.
+SETTINGS := $(COMPILE) $(LINK) $(LDLIBS)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
-	@printf '%s\n' $(call quote,$(COMPILE) $(LINK) $(LDLIBS)) >$@.new && $(UPDATE)
+	@printf '%s\n' $(call quote,$(SETTINGS)) >$@.new && $(UPDATE)
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 # As 32-bit, stat would otherwise fail on a 64-bit inode number.
-$(BUILD)/driver/%.o $(BUILD)/32/%.o: private SOURCE_FLAGS += -D_FILE_OFFSET_BITS=64
+$(BUILD)/driver/%.o $(BUILD)/32/%.o: SOURCE_FLAGS += -D_FILE_OFFSET_BITS=64
 $(foreach size,$(BUILD) $(BUILD)/32,$(size)/driver/host/home.o $(size)/driver/subject/compiler.o) \
-	lint/driver/host/home.c lint/driver/subject/compiler.c: private SOURCE_FLAGS += $(ABOUT_BUILD)
+	lint/driver/host/home.c lint/driver/subject/compiler.c: SOURCE_FLAGS += $(ABOUT_BUILD)
 
 # A copy of the allocator, for what follows its contents and not its date. When it changes, the
 # programs made from the old one go, so that a failed build cannot leave them to pass for the new.
@@ -93,8 +95,8 @@ LINK_DRIVER = $(LINK) $(filter %.o,$^) $(patsubst %/allocator.o,%/about.o,$(filt
 TWIN := $(if $(filter-out 64,$(BITS)),,$(shell \
 	echo 'int main(void) { return sizeof(char[sizeof(void *) == 4 ? 1 : -1]); }' | \
 	$(CC) -m32 -include errno.h -x c - -o /dev/null 2>/dev/null && echo $(BUILD)/mdriver-32))
-$(BUILD)/32/%.o $(BUILD)/mdriver-32: private SIZE_FLAG = -m32
-$(BUILD)/32/%.o $(BUILD)/mdriver-32: private TARGET_FLAGS = -m32
+$(BUILD)/32/%.o $(BUILD)/mdriver-32: SIZE_FLAG = -m32
+$(BUILD)/32/%.o $(BUILD)/mdriver-32: TARGET_FLAGS = -m32
 
 $(BUILD)/32/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -104,6 +106,7 @@ $(BUILD)/mdriver-32: $(patsubst %.c,$(BUILD)/32/%.o,$(DRIVER_SOURCES) $(KIT)/no_
 	@$(LINK_DRIVER)
 
 $(BUILD)/mdriver: $(BUILD)/builtin/allocator.o $(DRIVER_OBJECTS) | $(TWIN)
+	@$(if $(TWIN),,rm -f $@-32)
 	$(LINK_DRIVER)
 
 mdriver: $(BUILD)/mdriver FORCE ## build the driver alone; MM=FILE picks the built-in allocator

@@ -21,7 +21,7 @@ static void judge(const options_t *options, verdict_t *verdicts)
     const list_t *const allocators = &options->allocators;
     trace_set_t named = {0};
     scratch_open(NULL);
-    options_check_course(options);
+    options_check_folders(options);
     for (size_t i = 0; i < options->traces.count; i++)
         sets_add(&named, options->traces.items[i]);
     if (allocators->count > 1)
@@ -65,7 +65,8 @@ int main(int argc, char **argv)
 
     FILE *const document = options.json || options.csv ? report_claim_stdout() : stdout;
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses nothing that the allocator printed */
-    setlocale(LC_CTYPE, "C.UTF-8");   /* for file names in JSON and SVG */
+    if (setlocale(LC_CTYPE, "C.UTF-8") == NULL) /* for file names in JSON and SVG */
+        setlocale(LC_CTYPE, "UTF-8");           /* as macOS calls it */
 
     const size_t count = larger_of(options.allocators.count, 1);
     verdict_t *const verdicts = must_calloc(count, sizeof *verdicts);

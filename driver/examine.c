@@ -229,6 +229,8 @@ verdict_t examine(const char *operand, const options_t *options, const trace_set
         if (options->debug)
             list_add_lines(&subject->flags, "-O0\n-g3\n-DMM_DEBUG");
         trial.traces = choose_traces(&subject->course, options, named);
+        if (trial.traces.stand_in)
+            list_free(&subject->course.traces); /* a name in common gives no claim to its limit */
         verdict = run_at_right_size(&trial);
         verdict.course = taken;
         verdict.trouble = verdict.bits == 0 && !compiler_works();

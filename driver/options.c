@@ -274,8 +274,10 @@ void options_parse(options_t *options, int argc, char **argv)
     }
 }
 
-void options_check_course(const options_t *options)
+void options_check_folders(const options_t *options)
 {
+    if (options->folder != NULL && options->traces.count == 0 && !path_holds(options->folder, "."))
+        err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
     if (options->course == NULL)
         return;
     course_t course;

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Each ends the driver with a message if the options are wrong. */
 void options_parse(options_t *options, int argc, char **argv);
-void options_check_course(const options_t *options);
+void options_check_folders(const options_t *options);
 void options_check_outputs(const options_t *options, const list_t *traces);
 
 void options_free(options_t *options);

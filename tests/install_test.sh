@@ -41,11 +41,26 @@ install_is_staged_and_undone() {
     grep -x 'prefix=/opt/lab' "$stage/opt/lab/lib/pkgconfig/malloclab.pc"
 
     touch "$stage/opt/lab/share/malloclab/traces/mine.rep"
-    build uninstall DESTDIR="$stage" PREFIX=/opt/lab
+    build uninstall DESTDIR="$stage" prefix=/opt/lab
     [ "$(files_in "$stage")" = ./opt/lab/share/malloclab/traces/mine.rep ]
     [ ! -e "$stage/opt/lab/include/malloclab" ]
 }
 check install_is_staged_and_undone
+
+a_tilde_means_home() {
+    in_sources
+    export HOME="$tmp/home"
+    build install 'PREFIX=~/.local'
+    grep -x "prefix=$HOME/.local" "$HOME/.local/lib/pkgconfig/malloclab.pc"
+}
+check a_tilde_means_home
+
+cflags_come_from_the_environment() {
+    exits 0 env CFLAGS=-DPACKAGED make -n check BUILD="$tmp/dry"
+    has out '-DPACKAGED .*mdriver.c'
+    has out 'tests/run.sh'
+}
+check cflags_come_from_the_environment
 
 archive_remakes_itself_after_a_build() {
     in_sources
@@ -66,6 +81,25 @@ installs_and_sources_go() {
 check installs_and_sources_go
 
 installed() { [ -d "$prefix" ] || skip "needs the installation"; }
+
+installed_driver_judges_this_folder() {
+    installed
+    mkdir "$tmp/lab"
+    sed 's/size > INT_MAX - 2 \* HEADER/sizeof(void *) == 8/' examples/bump.c >"$tmp/lab/mm.c"
+    cp tests/traces/classic.rep "$tmp/lab"
+    cd "$tmp/lab"
+    if [ -e "$prefix/lib/malloclab/mdriver-32" ] || [ "$BITS" = 32 ]; then status=0 bits=32; else status=1 bits=64; fi
+    exits $status env -u CC PATH="$prefix/bin:$PATH" mdriver classic.rep
+    has out "^Allocator: mm.c, $bits-bit\$"
+}
+check installed_driver_judges_this_folder
+
+library_links_into_a_shared_one() {
+    installed
+    echo 'void *mm_malloc(unsigned long); void *get(void) { return mm_malloc(1); }' >"$tmp/user.c"
+    $CC ${BITS:+-m$BITS} -shared -fPIC "$tmp/user.c" "$prefix/lib/libmm.a" -o "$tmp/user.so"
+}
+check library_links_into_a_shared_one
 
 installed_mmrun_runs_anywhere() {
     installed

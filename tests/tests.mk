@@ -12,7 +12,7 @@ MM_TEST_SOURCES = tests/mm_test.c $(wildcard tests/mm/*.c)
 MM_TEST_SHARED = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/workload.c tools/*/workload.c) memlib.c)
 $(BUILD)/tests/mm_test: $(MM_TEST_SOURCES:%.c=$(BUILD)/%.o) $(MM_TEST_SHARED)
 $(BUILD)/tests/mm16_test: $(MM_TEST_SOURCES:%.c=$(BUILD)/16/%.o) $(MM_TEST_SHARED)
-$(MM_TEST_SOURCES:%.c=$(BUILD)/%.o): private SOURCE_FLAGS += -DMM_DEBUG -DMM_ALIGNMENT=8
+$(MM_TEST_SOURCES:%.c=$(BUILD)/%.o): SOURCE_FLAGS += -DMM_DEBUG -DMM_ALIGNMENT=8
 
 $(BUILD)/16/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -31,7 +31,7 @@ $(BUILD)/tests/builtin-%/allocator.o: examples/%.c $(BUILTIN_NEEDS)
 	$(call build_in,$<)
 
 # Its faults are for the driver to find, not a sanitizer.
-$(BUILD)/tests/builtin-broken/allocator.o: private TARGET_FLAGS += -fno-sanitize=all
+$(BUILD)/tests/builtin-broken/allocator.o: TARGET_FLAGS += -fno-sanitize=all
 $(BUILD)/tests/builtin-broken/allocator.o: tests/allocators/broken.c $(BUILTIN_NEEDS)
 	$(call build_in,$<)
 

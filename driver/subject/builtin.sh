@@ -31,7 +31,7 @@ sh "$here/kit/rules.sh" "$work/survey.o" "$name" scalars >"$work/rules" 2>/dev/n
 # take the place of libc's in the driver.
 build compile -Wall "$@" -g -fno-lto -MMD -MP -MT "$work/allocator.o" -MF "$work/allocator.d" \
     -S -o "$work/global.s"
-awk '$1 !~ /^\.globa?l$/ || $2 ~ /^__|mdriver_exports/' "$work/global.s" >"$work/local.s"
+awk '$1 !~ /^\.(globa?l|private_extern)$/ || $2 ~ /^__|mdriver_exports/' "$work/global.s" >"$work/local.s"
 read -r _ _ compiler <"$work/choice"
 # shellcheck disable=SC2086
 $compiler $target -w -c "$work/local.s" -o "$work/allocator.o"

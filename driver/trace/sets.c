@@ -192,6 +192,9 @@ static trace_set_t stand_in(const char *folder, const char *searched)
 {
     trace_set_t set = sets_choose(folder);
     set.stand_in = true;
+    char *const description = must_format("%s, scored by our formula", set.description);
+    free(set.description);
+    set.description = description;
     free(set.warning);
     set.warning = must_format("the handout's traces are not in %s (see -t), so this is not the "
                               "course's score",

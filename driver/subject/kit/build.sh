@@ -72,7 +72,7 @@ try_versions() {
     # Without this, clang leaves out unused statics.
     case $($compiler --version 2>&1) in *clang*) set -- "$@" -femit-all-decls ;; esac
     for version in $versions; do
-        run "$version" "$@" -w -O0 -g -fno-builtin -fno-lto -fno-pic -c "$work/copy.c" \
+        run "$version" "$@" -w -O0 -g -fno-builtin -fno-lto -c "$work/copy.c" \
             -o "$work/survey.o" 2>"$work/said" && return
         count=$(grep -c 'error' "$work/said") || true
         if [ "$count" -lt "${fewest:-$((count + 1))}" ]; then
