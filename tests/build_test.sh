@@ -145,6 +145,7 @@ gdb_stops_before_the_request() {
 
 gprof_sees_the_allocator() {
     needs gprof
+    echo 'int main(void) { return 0; }' | $CC -pg -x c - -o "$tmp/pg" || skip 'this libc cannot profile'
     build profile
     exits 0 ./mdriver "$tmp/classic.rep"
     exits 0 gprof -bp mdriver gmon.out

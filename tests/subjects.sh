@@ -19,7 +19,7 @@ judge() {
     exits "$status" "$mdriver" -a --bits "$native" "$@"
 }
 
-needs_twin() { [ -e "$mdriver-32" ] || skip 'needs a 64-bit build whose compiler takes -m32'; }
+needs_twin() { [ -x "$mdriver-32" ] || skip 'needs a 64-bit build whose compiler takes -m32'; }
 
 # bump [LINE...]: prints the bump allocator, and then those lines. It reaches 350 / 504 on the sample.
 bump() {
