@@ -63,7 +63,9 @@ int main(int argc, char **argv)
     options.plan.allocators =
         allocators_load(options.peers, is_twin ? 0 : options.peer_count, argv);
 
-    FILE *const document = options.json || options.csv ? report_claim_stdout() : stdout;
+    const bool reports = !is_twin || options.plan.in_process;
+    FILE *const document =
+        reports && (options.json || options.csv) ? report_claim_stdout() : stdout;
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses nothing that the allocator printed */
     if (setlocale(LC_CTYPE, "C.UTF-8") == NULL) /* for file names in JSON and SVG */
         setlocale(LC_CTYPE, "UTF-8");           /* as macOS calls it */

@@ -200,14 +200,15 @@ virginia_tech_links_its_list_without_assertions() {
 
 a_lone_file_of_any_version_builds() {
     [ "$native" = 64 ] || at_address='READY 1'
-    { renaming && allocator "$at_address"; } >2014.c
+    { renaming && echo '#include "contracts.h"' && allocator "$at_address" && echo 'void f(void) { REQUIRES(0); }'; } >2014.c
+    allocator 'READY (ALIGNMENT == 16)' >no-config.c
     { renaming && allocator BOOL_INIT 'COPY mem_memcpy' \
         'READY (mem_write(mem_sbrk(8), 7, 2), mem_read(mem_heap_lo(), 2) == 7)'; } >2016.c
     allocator BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' 'READY (mm_heapsize() == 0)' >penn.c
     allocator 'SIZE uint32_t' >colorado.c
     { allocator && echo 'static int mm_memcpy;'; } >clash.c
     judge 0 --csv ./*.c "$sample"
-    counts out 'c,passed,' 5
+    counts out 'c,passed,' 6
 }
 
 # checker DEFINITION: writes mm.c, whose heap is "bad" from the sample's third request, on line 7.

@@ -47,6 +47,9 @@ what_does_not_build_says_why() {
     has out '^Allocator: typo.c, not built$'
     judge 0 -g typo.c "$sample"
     has out '^perfidx:0$'
+    bump 'bool yes = true;' >boolean.c # which another version's mm.h would allow
+    judge 1 boolean.c "$sample"
+    has err "error: unknown type name 'bool'"
     bump_that 'helper_that_is_not_there();' >undefined.c
     bump | sed 's/mm_free/my_free/' >nameless.c
     printf '\377\376i\0n\0t\0' >wide.c
@@ -113,6 +116,9 @@ a_file_that_fails_at_both_is_shown_where_it_fails_less() {
     has out '^Allocator: it.s.c, 32-bit$'
     counts out '^ERROR' 1
     command=$(sed -n 's/^    gdb --args //p' "$tmp/out")
+    exits 1 "$mdriver" --csv "it's.c" "it's.c" "$sample" bait.rep
+    counts out '^it.s.c,failed,32,1,2,' 2
+    lacks err '^ERROR'
     exits 133 sh -c "ulimit -c 0; $command; exit" # SIGTRAP
     needs gdb
     eval "exits 0 gdb -nx -batch -ex run -ex 'set breakpoint pending on' -ex 'break mm_malloc' \

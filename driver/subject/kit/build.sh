@@ -61,12 +61,12 @@ fi
 if [ -n "$handout" ]; then
     versions=0
 elif [ -f "$beside/mm.h" ] && ! cmp -s "$beside/mm.h" "$kit/../../../mm.h"; then
-    versions='0 1 2 3 4 5'
+    versions='0 1 2 3 4 5 6'
 else
-    versions='1 2 3 4 5'
+    versions='1 2 3 4 5 6'
 fi
 
-# Leaves in WORK/errors those of the version that had the fewest.
+# Leaves in WORK/errors those of the version that fits best: it has the file's types, and the fewest.
 try_versions() {
     fewest=
     # Without this, clang leaves out unused statics.
@@ -75,6 +75,7 @@ try_versions() {
         run "$version" "$@" -w -O0 -g -fno-builtin -fno-lto -c "$work/copy.c" \
             -o "$work/survey.o" 2>"$work/said" && return
         count=$(grep -c 'error' "$work/said") || true
+        ! grep -Eq 'conflicting types for .mm_(init|malloc)' "$work/said" || count=$((count + 1000))
         if [ "$count" -lt "${fewest:-$((count + 1))}" ]; then
             fewest=$count
             mv "$work/said" "$work/errors"

@@ -8,3 +8,7 @@
 #if MDRIVER_VERSION == MDRIVER_2016
 #include <stdbool.h>
 #endif
+#if MDRIVER_VERSION == MDRIVER_NO_CONFIG
+#define ALIGNMENT 16 /* what such files count on, though ours is checked */
+#define MAX_HEAP (100 << 20)
+#endif

@@ -13,7 +13,7 @@
 
 #include "../../../../mm.h"
 
-#if MDRIVER_VERSION == MDRIVER_2014
+#if MDRIVER_VERSION == MDRIVER_2014 || MDRIVER_VERSION == MDRIVER_NO_CONFIG
 void *mm_calloc(size_t count, size_t size);
 void mm_checkheap(int line);
 #elif MDRIVER_VERSION == MDRIVER_2016

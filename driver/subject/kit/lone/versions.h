@@ -3,4 +3,5 @@
 #define MDRIVER_2014 2
 #define MDRIVER_2016 3
 #define MDRIVER_UINT32 4
-#define MDRIVER_BARE 5 /* for a file that has its own use for those calls' names */
+#define MDRIVER_BARE 5      /* for a file that has its own use for those calls' names */
+#define MDRIVER_NO_CONFIG 6 /* as 2014, but memlib.h has the constants */
