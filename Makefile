@@ -129,9 +129,11 @@ rules: ## name each breach of the lab's rules in the allocator
 	@mkdir -p $(BUILD)/rules
 	@set -e; file=$(call quote,$(MM)); \
 	sh $(KIT)/build.sh copy "$$file" <"$$file" >$(BUILD)/rules/copy.c; \
-	sh $(KIT)/build.sh survey $(BUILD)/rules "$$(dirname "$$file")" '' $(call quote,$(CC)) \
-		$(SIZE_FLAG) $(CPPFLAGS); \
-	breaches=$$(sh $(KIT)/rules.sh $(BUILD)/rules/survey.o "$$file" scalars); \
+	for step in survey object; do \
+		sh $(KIT)/build.sh $$step $(BUILD)/rules "$$(dirname "$$file")" '' $(call quote,$(CC)) \
+			$(SIZE_FLAG) $(CPPFLAGS); \
+	done; \
+	breaches=$$(sh $(KIT)/rules.sh $(BUILD)/rules/plain.o "$$file" scalars); \
 	printf '%s\n' "$${breaches:-$$file keeps the rules}"; [ -z "$$breaches" ]
 
 C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests, \

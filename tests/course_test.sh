@@ -72,7 +72,7 @@ its_makefile_may_ask_for_32_bits() {
     printf 'CFLAGS = -O2 \\\n  -m32 # as ever\n' >>lab/Makefile
     exits 0 "$mdriver" --json lab
     json '.bits == 32'
-    mkdir alone && cp "$mdriver" alone
+    mkdir alone && cp "$mdriver" alone && touch alone/mdriver-32 # which cannot run
     exits 0 alone/mdriver --json lab
     json '.bits == 64'
     has err 'builds with -m32, but 32-bit was not tried'

@@ -24,12 +24,13 @@ for flag; do
 done >"$work/flags"
 sh "$here/kit/build.sh" copy "$name" <"$work/source" >"$work/copy.c"
 build survey "$@" -fno-sanitize=all
+build object "$@" -fno-sanitize=all
 known=rules
-sh "$here/kit/rules.sh" "$work/survey.o" "$name" scalars >"$work/rules" 2>/dev/null || known=
+sh "$here/kit/rules.sh" "$work/plain.o" "$name" scalars >"$work/rules" 2>/dev/null || known=
 
 # Only its exports and the compiler's names stay global. Otherwise a helper called log or err would
-# take the place of libc's in the driver.
-build compile -Wall "$@" -g -fno-lto -MMD -MP -MT "$work/allocator.o" -MF "$work/allocator.d" \
+# take the place of libc's in the driver. (With DWARF 5, clang's assembler warns of its own output.)
+build compile -Wall "$@" -gdwarf-4 -fno-lto -MMD -MP -MT "$work/allocator.o" -MF "$work/allocator.d" \
     -S -o "$work/global.s"
 awk '$1 !~ /^\.(globa?l|private_extern)$/ || $2 ~ /^__|mdriver_exports/' "$work/global.s" >"$work/local.s"
 read -r _ _ compiler <"$work/choice"

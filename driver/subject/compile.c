@@ -111,13 +111,13 @@ bool subject_breaches(const subject_t *subject, list_t *breaches)
 {
     char *output = NULL;
     const char *const work = survey(subject, &output);
-    bool known = work != NULL;
+    list_t command = work != NULL ? build_command(subject, "object", work) : (list_t){0};
+    bool known = work != NULL && run_and_free(&command, &output);
     if (known) {
         const globals_t globals = subject->course.globals;
-        list_t command = {0};
         list_add(&command, "sh");
         list_take(&command, embedded_kit_path("rules.sh"));
-        list_take(&command, path_join(work, "survey.o"));
+        list_take(&command, path_join(work, "plain.o"));
         list_add(&command, subject->file);
         list_take(&command, globals == GLOBALS_FEW_BYTES
                                 ? must_format("%d", GLOBAL_BYTES)

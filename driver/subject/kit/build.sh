@@ -4,10 +4,12 @@
 # build.sh copy NAME <SOURCE >COPY
 #     The text to compile: away from the headers beside it, but still called NAME in messages.
 # build.sh survey WORK BESIDE HANDOUT COMPILER FLAG...
-#     Finds which headers WORK/copy.c builds with, and what it defines. Leaves WORK/survey.o, for
-#     rules.sh, or prints why not. BESIDE and HANDOUT are folders, or empty.
+#     Finds which headers WORK/copy.c builds with, and what it defines. Or it prints why
+#     not. BESIDE and HANDOUT are folders, or empty.
 # build.sh compile WORK BESIDE HANDOUT COMPILER FLAG...
 #     After that, compiles the allocator with its adapter. The flags say into what.
+# build.sh object WORK BESIDE HANDOUT COMPILER FLAG...
+#     After the survey too, compiles it alone into WORK/plain.o, for rules.sh.
 set -e
 export LC_ALL=C
 
@@ -36,16 +38,31 @@ run() {
         -I "$headers" "$@"
 }
 
-has() { grep -q "^$1 [$2]" "$work/symbols"; }
+# plainly VERSION FLAG...: so that the output has all that the text has.
+plainly() {
+    # Without this, clang leaves out unused statics.
+    case $($compiler --version 2>&1) in *clang*) set -- "$@" -femit-all-decls ;; esac
+    run "$@" -w -O0 -g -fno-builtin -fno-lto "$work/copy.c"
+}
+
+# Assembly is read, since nm may not know a cross compiler's objects. Some systems put an
+# underscore before every name.
+has() { grep -Eq "^_?$1:" "$work/survey.s"; }
 
 refuse() {
     printf '%s\n' "$1" >&2
     exit 1
 }
 
+if [ "$step" = object ]; then
+    read -r version list compiler <"$work/choice"
+    plainly "$version" "$@" -c -o "$work/plain.o"
+    exit
+fi
+
 if [ "$step" = compile ]; then
     for name in mm_init mm_malloc mm_free; do
-        has $name Tt || refuse "$(sed 's/^#line 1 "//; s/"$//; q' "$work/copy.c"): error: $name is not defined"
+        has $name || refuse "$(sed 's/^#line 1 "//; s/"$//; q' "$work/copy.c"): error: $name is not defined"
     done
     read -r version list compiler <"$work/choice"
     for folder in "$handout" "$beside"; do
@@ -69,11 +86,8 @@ fi
 # Leaves in WORK/errors those of the version that fits best: it has the file's types, and the fewest.
 try_versions() {
     fewest=
-    # Without this, clang leaves out unused statics.
-    case $($compiler --version 2>&1) in *clang*) set -- "$@" -femit-all-decls ;; esac
     for version in $versions; do
-        run "$version" "$@" -w -O0 -g -fno-builtin -fno-lto -c "$work/copy.c" \
-            -o "$work/survey.o" 2>"$work/said" && return
+        plainly "$version" "$@" -S -o "$work/survey.s" 2>"$work/said" && return
         count=$(grep -c 'error' "$work/said") || true
         ! grep -Eq 'conflicting types for .mm_(init|malloc)' "$work/said" || count=$((count + 1000))
         if [ "$count" -lt "${fewest:-$((count + 1))}" ]; then
@@ -95,16 +109,18 @@ $errors"
     try_versions "$@" || refuse "$(cat "$work/errors")"
 fi
 
-# Some systems put an underscore before every name.
-nm -P "$work/survey.o" | sed 's/^_//' >"$work/symbols"
+list=no
+for name in $(awk '$1 ~ /^(call[lq]?|bl)$/ { print $2 }' "$work/survey.s" | grep -Eo '^_?list_[a-z_]+' | sort -u); do
+    has "$name" || list=yes
+done
 
 {
     for name in mm_realloc mm_check mm_checkheap; do
-        ! has $name Tt || echo "#define MDRIVER_HAS_$name"
+        ! has $name || echo "#define MDRIVER_HAS_$name"
     done
-    ! has team BDRS || echo '#define MDRIVER_HAS_team'
+    ! has team || echo '#define MDRIVER_HAS_team'
     echo "#define MDRIVER_LATER $(grep -Eq '^[[:space:]]*#[[:space:]]*if.*[^_[:alnum:]]DRIVER' \
         "$work/copy.c" && echo 1 || echo 0)"
     printf '#include "%s"\n' driver/subject/kit/exports.h copy.c driver/subject/kit/adapter.h
 } >"$work/unit.c"
-echo "$version $(has 'list_[a-z_]*' U && echo yes || echo no) $compiler" >"$work/choice"
+echo "$version $list $compiler" >"$work/choice"
