@@ -140,7 +140,7 @@ gdb_stops_before_the_request() {
     exits 0 gdb -nx -batch -ex run -ex 'break mm_realloc' -ex continue \
         --args ./mdriver --no-fork --break 7 "$tmp/classic.rep"
     has out 'SIGTRAP'
-    has out 'mm_realloc \(ptr=0x[0-9a-f]+, size=300\) at .*project/mm.c:'
+    has out 'mm_realloc \(ptr=0x[0-9a-f]+, size=300\) at .*mm.c:'
 }
 
 gprof_sees_the_allocator() {

@@ -27,11 +27,12 @@ build survey "$@" -fno-sanitize=all
 build object "$@" -fno-sanitize=all
 known=rules
 sh "$here/kit/rules.sh" "$work/plain.o" "$name" scalars >"$work/rules" 2>/dev/null || known=
+build compile -w "$@" -MM -MP -MT "$work/allocator.o" >"$work/headers"
+mv "$work/headers" "$work/allocator.d"
 
 # Only its exports and the compiler's names stay global. Otherwise a helper called log or err would
 # take the place of libc's in the driver. (With DWARF 5, clang's assembler warns of its own output.)
-build compile -Wall "$@" -gdwarf-4 -fno-lto -MMD -MP -MT "$work/allocator.o" -MF "$work/allocator.d" \
-    -S -o "$work/global.s"
+build compile -Wall "$@" -gdwarf-4 -fno-lto -S -o "$work/global.s"
 awk '$1 !~ /^\.(globa?l|private_extern)$/ || $2 ~ /^__|mdriver_exports/' "$work/global.s" >"$work/local.s"
 read -r _ _ compiler <"$work/choice"
 # shellcheck disable=SC2086
