@@ -125,16 +125,12 @@ profile: ## build mdriver for gprof
 
 # ---- Checks and measurements ----
 
-rules: ## name each breach of the lab's rules in the allocator
-	@mkdir -p $(BUILD)/rules
-	@set -e; file=$(call quote,$(MM)); \
-	sh $(KIT)/build.sh copy "$$file" <"$$file" >$(BUILD)/rules/copy.c; \
-	for step in survey object; do \
-		sh $(KIT)/build.sh $$step $(BUILD)/rules "$$(dirname "$$file")" '' $(call quote,$(CC)) \
-			$(SIZE_FLAG) $(CPPFLAGS); \
-	done; \
-	breaches=$$(sh $(KIT)/rules.sh $(BUILD)/rules/plain.o "$$file" scalars); \
-	printf '%s\n' "$${breaches:-$$file keeps the rules}"; [ -z "$$breaches" ]
+# A driver with nothing built in, so that this leaves the other as it is.
+$(BUILD)/mdriver-bare: $(DRIVER_OBJECTS) $(BUILD)/$(KIT)/no_builtin.o
+	$(LINK_DRIVER)
+
+rules: $(BUILD)/mdriver-bare ## name each breach of its course's rules in the allocator
+	@CC=$(call quote,$(CC)) $< --rules -- $(call quote,$(MM))
 
 C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests, \
 	$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch] $d/*/*/*/*.[ch]))

@@ -24,10 +24,13 @@ static void judge(const options_t *options, verdict_t *verdicts)
     options_check_folders(options);
     for (size_t i = 0; i < options->traces.count; i++)
         sets_add(&named, options->traces.items[i]);
+    const char *const first = allocators->count != 0 ? allocators->items[0] : NULL;
+    if (options->rules_only)
+        exit(examine_rules(first, options));
     if (allocators->count > 1)
         batch_examine(options, &named, verdicts);
     else
-        *verdicts = examine(allocators->count == 1 ? allocators->items[0] : NULL, options, &named);
+        *verdicts = examine(first, options, &named);
     sets_free(&named);
 }
 

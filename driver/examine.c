@@ -7,6 +7,7 @@
 
 #include "driver/report/quote.h"
 #include "driver/report/report.h"
+#include "driver/subject/compile.h"
 #include "driver/subject/compiler.h"
 #include "twin.h"
 
@@ -239,4 +240,27 @@ verdict_t examine(const char *operand, const options_t *options, const trace_set
         prefer_plain_reason(subject, &verdict);
     trial_free(&trial);
     return verdict;
+}
+
+int examine_rules(const char *operand, const options_t *options)
+{
+    subject_t subject;
+    list_t breaches = {0};
+    char *error = subject_find(operand, &subject);
+    if (error == NULL)
+        error = find_course(&subject, options);
+    if (error == NULL && !subject_breaches(&subject, &breaches) &&
+        subject_compile(&subject, NULL, &error) != NULL)
+        error = must_copy("--rules needs readelf and nm, from binutils");
+    if (error != NULL)
+        errx(EXIT_TROUBLE, "%s", error);
+
+    const int status = breaches.count == 0 ? EXIT_SUCCESS : EXIT_FAULT;
+    for (size_t i = 0; i < breaches.count; i++)
+        puts(breaches.items[i]);
+    if (status == EXIT_SUCCESS)
+        printf("%s keeps the rules\n", subject.file);
+    list_free(&breaches);
+    subject_free(&subject);
+    return status;
 }

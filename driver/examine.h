@@ -11,4 +11,7 @@
  * A process examines only one allocator. */
 verdict_t examine(const char *operand, const options_t *options, const trace_set_t *named);
 
+/* Checks the rules alone, prints what it finds, and returns the exit status. */
+int examine_rules(const char *operand, const options_t *options);
+
 #endif

@@ -22,7 +22,8 @@ static const char USAGE[] =
     "Allocators\n"
     "      --course DIR    judge every allocator by the handout in this folder\n"
     "      --bits N        build as 32-bit or as 64-bit alone, instead of trying both\n"
-    "      --budget SECS   fail an allocator that takes this long in all (default 60 for several)\n"
+    "      --budget SECS   fail an allocator that takes this long in all (for several, 60)\n"
+    "      --rules         only name each breach of the course's rules, and fail if there is one\n"
     "Traces\n"
     "  -f, --file FILE     run this trace instead of a set; may be repeated\n"
     "  -t, --traces DIR    run the set of traces in this folder\n"
@@ -58,6 +59,7 @@ enum {
     COURSE = 256,
     BITS,
     BUDGET,
+    RULES,
     CSV,
     DEBUG_BUILD,
     HEAP,
@@ -77,6 +79,7 @@ static const struct option LONG_OPTIONS[] = {
     {"course", required_argument, NULL, COURSE},
     {"bits", required_argument, NULL, BITS},
     {"budget", required_argument, NULL, BUDGET},
+    {"rules", no_argument, NULL, RULES},
     {"csv", no_argument, NULL, CSV},
     {"debug", no_argument, NULL, DEBUG_BUILD},
     {"file", required_argument, NULL, 'f'},
@@ -159,6 +162,9 @@ static void apply(options_t *options, int option, const char *argument)
     case BUDGET:
         plan->budget = parse_seconds("--budget", argument);
         break;
+    case RULES:
+        options->rules_only = true;
+        break;
     case CSV:
         options->csv = true;
         break;
@@ -234,6 +240,7 @@ static const char *option_for_one(const options_t *options)
     return options->map_path != NULL      ? "--map"
            : options->shrink_path != NULL ? "--shrink"
            : options->plan.in_process     ? "--no-fork or --break"
+           : options->rules_only          ? "--rules"
            : options->grade               ? "-g"
                                           : NULL;
 }
@@ -243,6 +250,9 @@ static void check_combination(const options_t *options)
     if (options->shrink_path != NULL && options->plan.in_process)
         errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
                            "--break");
+    if (options->rules_only && options->traces.count != 0)
+        errx(EXIT_TROUBLE, "--rules takes an allocator and no trace, but %s is not one",
+             options->traces.items[0]);
     if (options->json && options->csv)
         errx(EXIT_TROUBLE, "--json and --csv both need standard output: choose one");
     if (options->allocators.count > 1 && option_for_one(options) != NULL)
@@ -267,11 +277,9 @@ void options_parse(options_t *options, int argc, char **argv)
 
     if (options->allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))
         list_add(&options->allocators, "mm.c");
-    if (options->allocators.count > 1) {
-        options->plan.silent = true;
-        if (options->plan.budget == 0)
-            options->plan.budget = DEFAULT_BUDGET;
-    }
+    options->plan.silent = options->allocators.count > 1;
+    if (options->plan.budget == 0 && (options->allocators.count > 1 || options->csv))
+        options->plan.budget = DEFAULT_BUDGET;
 }
 
 void options_check_folders(const options_t *options)

@@ -123,7 +123,7 @@ team_t team = {"", "", "", "", ""};
 long double wide; int (*row)[8]; tiny_t *pointer;
 int sum(void) { int local[2] = {1, 2}; return local[1] + __func__[0] + puts("sbrk(1)"); }
 EOF
-    exits 2 make -s CC="$CC" BITS="$BITS" rules MM="$theirs"
+    exits 2 make -s CC="$CC" BITS="$BITS" CFLAGS=-O0 rules MM="$theirs"
     for breach in '5: table .* array' '6: hidden .* struct' '8: heads .* array' '9: either .* union' \
         '10: each .* array' '12: cache .* array' ' malloc is a forb' ' mmap is a forb' ' a compound'; do
         has out "mm.c:.*$breach"

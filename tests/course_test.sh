@@ -145,6 +145,9 @@ the_2016_lab_is_scored_against_libc_and_allows_128_bytes() {
     echo 'static char one_more = 1; char *use(void) { return &one_more; }' >>lab/mm.c
     exits 0 "$mdriver" --csv lab
     has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,$'
+    exits 1 "$mdriver" --rules lab
+    counts out . 1
+    has out '129 bytes'
     allocator 'UNIT 16' BOOL_INIT 'READY false' >lab/mm.c
     exits 1 "$mdriver" lab
     has out 'mm_init failed'

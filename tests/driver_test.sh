@@ -267,6 +267,13 @@ touch_writes_payloads_and_a_peers_crash_is_its_own() {
     has out 'gdb .* --touch --vs .*libspy.so'
 }
 
+the_loader_gets_a_setting_with_no_empty_part() {
+    library libtell.so "$passes_on void je_free(void *p) { free(p); } int puts(const char *);
+        __attribute__((constructor)) void tell(void) { puts(getenv(\"GLIBC_TUNABLES\")); }"
+    exits 0 env GLIBC_TUNABLES= "$ring" --vs "$tmp/libtell.so" $sample
+    has out '^glibc.rtld.optional_static_tls=[0-9]+$'
+}
+
 a_library_without_an_allocator_is_refused() {
     library libhalf.so "$passes_on"
     refuses 'does not define malloc, free and realloc' --vs "$tmp/libhalf.so"
@@ -293,4 +300,5 @@ check the_map_shows_where_blocks_lay
 check the_map_of_a_long_trace_stays_small
 check another_allocator_is_timed_beside_ours
 check touch_writes_payloads_and_a_peers_crash_is_its_own
+check the_loader_gets_a_setting_with_no_empty_part
 check a_library_without_an_allocator_is_refused

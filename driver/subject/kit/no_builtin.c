@@ -1,4 +1,5 @@
-/* Stands for the built-in allocator in the twin, which compiles whatever it judges. */
+/* Stands for the built-in allocator in a driver that has none, such as the twin, which compiles
+ * whatever it judges. */
 #include "driver/subject/embedded.h"
 #include "exports.h"
 

@@ -5,7 +5,6 @@
 set -e
 object=$1
 export LC_ALL=C source="$2"
-command -v readelf >/dev/null || { echo "the rules need readelf, from binutils" >&2 && exit 2; }
 entries=$(readelf --debug-dump=info "$object" 2>/dev/null)
 symbols=$(nm --line-numbers "$object" 2>/dev/null)
 
