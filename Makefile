@@ -68,7 +68,7 @@ $(BUILD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
 
 # ---- The driver and the hand-in ----
 
-KIT_FILES := mm.h memlib.h config.h $(sort $(wildcard $(KIT)/*.h $(KIT)/*.sh $(KIT)/lone/*))
+KIT_FILES := mm.h memlib.h config.h $(sort $(wildcard $(KIT)/*.h $(KIT)/*.sh $(KIT)/relay.c $(KIT)/lone/*))
 $(BUILD)/kit.c: $(KIT_FILES) driver/subject/embed.sh
 	@mkdir -p $(@D)
 	@sh driver/subject/embed.sh embedded_kit . $(KIT_FILES) >$@

@@ -36,6 +36,7 @@ static const char USAGE[] =
     "  -a, --no-team       do not check or print the team\n"
     "      --json          print one JSON document, and all else on standard error\n"
     "      --csv           likewise, a row of CSV for each allocator\n"
+    "      --why           say where the memory and the time went\n"
     "      --map OUT.svg   draw the heap over time, for one trace\n"
     "Speed\n"
     "  -l, --libc          print the table for libc's malloc too\n"
@@ -70,6 +71,7 @@ enum {
     TOUCH,
     CHECK,
     SHRINK,
+    WHY,
     NO_FORK,
     BREAK,
     VERSION
@@ -96,6 +98,7 @@ static const struct option LONG_OPTIONS[] = {
     {"vs", required_argument, NULL, VS},
     {"touch", no_argument, NULL, TOUCH},
     {"check", optional_argument, NULL, CHECK},
+    {"why", no_argument, NULL, WHY},
     {"shrink", required_argument, NULL, SHRINK},
     {"no-fork", no_argument, NULL, NO_FORK},
     {"break", required_argument, NULL, BREAK},
@@ -212,6 +215,9 @@ static void apply(options_t *options, int option, const char *argument)
         break;
     case CHECK:
         plan->check_every = argument != NULL ? parse_count("--check", argument) : 1;
+        break;
+    case WHY:
+        options->why = true;
         break;
     case SHRINK:
         options->shrink_path = argument;

@@ -11,7 +11,7 @@ typedef struct {
     const char *course;
     uint32_t bits; /* or 0, to find the size */
     bool show_table, show_progress, show_libc, skip_team, grade, json, csv, debug, timeout_given;
-    bool rules_only;
+    bool rules_only, why;
     const char *map_path;
     const char *shrink_path;
     const char *peers[MAX_PEERS];

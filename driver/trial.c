@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/host/output.h"
 #include "driver/host/scratch.h"
-#include "driver/report/explain.h"
-#include "driver/report/map.h"
+#include "driver/inquest.h"
 #include "driver/report/report.h"
 #include "driver/run/judge.h"
 #include "driver/run/sandbox.h"
 #include "driver/run/shrink.h"
+#include "driver/study.h"
 #include "driver/subject/compile.h"
 #include "driver/subject/embedded.h"
 #include "driver/trace/load.h"
@@ -21,10 +20,17 @@
 static const double WARY_SECONDS = 2;
 static const double CURT_SECONDS = 0.25;
 
+/* The seconds for finding the lines of an allocator's faults: alone, and among others, where only
+ * JSON has room for them. */
+static const double FULL_INQUEST = 6;
+static const double BRIEF_INQUEST = 3;
+
 typedef struct {
     trial_t *trial;
     bool full;
     plan_t plan;
+    inquest_t inquest;
+    why_t *why; /* or NULL */
     bool failed, gave_way, warned_of_state;
 } run_t;
 
@@ -85,14 +91,6 @@ static void introduce(trial_t *trial)
 
 /* ---- One trace ---- */
 
-static void draw_map(const run_t *run, const char *path, const trace_t *trace,
-                     const result_t *result)
-{
-    const output_t svg = output_open(run->trial->options->map_path);
-    map_draw(svg.file, path_name(path), trace, run->plan.placements, result->placed);
-    output_close(svg);
-}
-
 /* Explains a failure, and returns the message. The first is shrunk. */
 static char *tell_fault(run_t *run, size_t number, const trace_t *trace, const result_t *result)
 {
@@ -100,7 +98,7 @@ static char *tell_fault(run_t *run, size_t number, const trace_t *trace, const r
     const char *const small = run->trial->options->shrink_path;
     plan_t plan = run->plan;
     plan.placements = NULL;
-    char *const message = explain_fault(number, path, trace, &plan, result);
+    char *const message = inquest_explain(&run->inquest, number, path, trace, &plan, result);
     printf("\n%s\n", message); /* the allocator may have left a line unfinished */
     if (small != NULL && !run->failed)
         report_shrunk(small, trace->requests,
@@ -116,8 +114,7 @@ static void tell_result(run_t *run, size_t number, const trace_t *trace, const r
         run->gave_way = trial->gives_way(trial, number);
     if (run->gave_way)
         return;
-    if (trial->options->map_path != NULL)
-        draw_map(run, outcome->path, trace, result);
+    study_trace(outcome->path, trace, &run->plan, result, trial->options->map_path, run->why);
     if (outcome->kind == OUTCOME_FAILED) {
         outcome->error = tell_fault(run, number, trace, result);
     } else if (judge_kept_state(result) && !run->warned_of_state) {
@@ -133,7 +130,7 @@ static void judge(run_t *run, size_t number, const trace_t *trace, outcome_t *ou
 {
     const options_t *const options = run->trial->options;
     const size_t map_bytes = trace->op_count * sizeof(placement_t);
-    const bool mapped = run->full && options->map_path != NULL;
+    const bool mapped = run->full && (options->map_path != NULL || options->why);
     if (run->full && options->show_progress)
         printf("Checking mm_malloc for correctness, efficiency, and performance.\n");
     run->plan.placements = mapped ? sandbox_share(map_bytes) : NULL;
@@ -143,8 +140,11 @@ static void judge(run_t *run, size_t number, const trace_t *trace, outcome_t *ou
     outcome->heap_bytes = result.heap_bytes;
     memcpy(outcome->seconds, result.seconds, sizeof outcome->seconds);
     run->trial->hung = run->trial->hung || result.fault.kind == FAULT_HANG;
+    const double judged = seconds_now();
     if (run->full)
         tell_result(run, number, trace, &result, outcome);
+    if (run->plan.deadline != 0) /* explaining is not the allocator's time */
+        run->plan.deadline += seconds_now() - judged;
 
     if (result.fault.kind == FAULT_HANG && !options->timeout_given)
         run->plan.timeout = CURT_SECONDS;
@@ -242,6 +242,11 @@ static run_t start_run(trial_t *trial, trial_mode_t mode)
             run.plan.timeout = WARY_SECONDS;
         return run;
     }
+    const options_t *const options = trial->options;
+    run.inquest.seconds = options->allocators.count <= 1 ? FULL_INQUEST
+                          : options->json                ? BRIEF_INQUEST
+                                                         : 0;
+    run.why = options->why ? why_new(&trial->subject) : NULL;
     if (!trial->introduced)
         introduce(trial);
     if (trial->inspection.checker == CHECKER_FAILS_FRESH)
@@ -265,6 +270,10 @@ verdict_t trial_run(trial_t *trial, trial_mode_t mode)
            !(run.failed && mode == TRIAL_UNTIL_FAULT)) {
         verdict.outcomes[verdict.count] = run_trace(&run, verdict.count);
         verdict.count++;
+    }
+    if (run.why != NULL) {
+        study_conclude(run.why, &verdict);
+        why_free(run.why);
     }
     if (run.full && !run.gave_way)
         check_rules(trial, &verdict);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 enum {
@@ -59,6 +60,18 @@ static inline size_t smaller_of(size_t a, size_t b)
 static inline size_t larger_of(size_t a, size_t b)
 {
     return a > b ? a : b;
+}
+
+/* How far `a` is above `b`, or 0. */
+static inline size_t excess_of(size_t a, size_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+/* As a comparison function returns it. */
+static inline int order_of(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
 }
 
 #endif

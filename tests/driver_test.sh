@@ -222,12 +222,12 @@ assert "<a> & \"b\" \\ \xe9" in "".join(xml.parse(sys.argv[2]).getroot().itertex
 }
 
 the_map_shows_where_blocks_lay() {
-    # 800 bytes make rows of 5. Block 0 fills rows 2 to 79 for two requests, and block 1 the rest.
-    printf 'a 0 392\na 1 392\nf 0\n' >"$tmp/two.rep"
+    # 792 bytes make rows of 4. Block 0 fills rows 2 to 99 for two requests, and block 1 those above.
+    awk 'BEGIN { print "a 0 392\na 1 384\nf 0"; for (i = 0; i < 100; i++) print "f -1" }' >"$tmp/two.rep"
     exits 0 "$bump" --map "$tmp/map.svg" "$tmp/two.rep"
-    has map.svg '98\.0% utilization of a heap of 800 bytes<'
-    has map.svg 'peak: 784 live bytes at line 2<'
-    has map.svg "opacity='1.000' d='M0 0M0 2h2v1H0z.*M0 79h2v1H0zM1 82h2v1H1z.*M1 159h2v1H1z'"
+    has map.svg '98\.0% utilization of a heap of 792 bytes<'
+    has map.svg 'peak: 776 live bytes at line 2<'
+    has map.svg "d='M0 0M0 2h2M0 3h2.*M0 99h2M1 102h102.*M1 197h102'"
 }
 
 the_map_of_a_long_trace_stays_small() {

@@ -19,6 +19,7 @@ $(BUILD)/16/%.o: %.c $(BUILD)/settings
 	$(COMPILE) -DMM_DEBUG -DMM_ALIGNMENT=16 -MMD -MP -c $< -o $@
 
 $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
+$(BUILD)/tests/gaps_test: $(patsubst %,$(BUILD)/driver/%.o,run/gaps run/ordered util)
 $(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/trace/%.o,trace lines ids)
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.

@@ -6,9 +6,10 @@
 
 #include "driver/host/home.h"
 #include "driver/report/quote.h"
+#include "driver/report/words.h"
 #include "driver/util.h"
 
-enum { MIB = 1 << 20, NEAR_NULL = 4096, NEAR_HEAP = 16 * MIB };
+enum { MIB = 1 << 20 };
 
 typedef struct {
     FILE *out;
@@ -26,34 +27,15 @@ static uint32_t id_of(const story_t *s, uint32_t slot)
     return s->trace->ids[slot];
 }
 
-/* ---- Addresses ---- */
-
-static bool near_heap(const story_t *s, uintptr_t address)
-{
-    return address - (s->result->heap_start - NEAR_HEAP) < s->result->heap_limit + 2 * NEAR_HEAP;
-}
-
 static void say_place(const story_t *s, uintptr_t address)
 {
-    const intptr_t offset = (intptr_t)(address - s->result->heap_start);
-    const size_t size = s->result->heap_now;
-    if (address < NEAR_NULL || -address < NEAR_NULL)
-        fprintf(s->out, "NULL%+" PRIdPTR ", outside the heap", (intptr_t)address);
-    else if (!near_heap(s, address))
-        fprintf(s->out, "address %#" PRIxPTR ", far outside the heap", address);
-    else if (offset < 0)
-        fprintf(s->out, "heap offset %" PRIdPTR ", before the heap's start", offset);
-    else if ((size_t)offset >= size)
-        fprintf(s->out, "heap offset %" PRIdPTR ", past the break at %zu", offset, size);
-    else
-        fprintf(s->out, "heap offset %" PRIdPTR, offset);
+    words_place(s->out, s->result, s->result->heap_now, address);
 }
 
 /* ---- The first line ---- */
 
 static void say_call(const story_t *s)
 {
-    const op_t op = *s->at.op;
     if (s->at.activity == IN_INIT) {
         fputs("mm_init", s->out);
         return;
@@ -62,16 +44,7 @@ static void say_call(const story_t *s)
         fputs("mm_", s->out);
     else
         fprintf(s->out, "%s's ", s->plan->allocators.all[s->at.allocator].name);
-    const uint32_t id = id_of(s, op.slot);
-    if (op.slot == NULL_SLOT)
-        fputs("free(NULL)", s->out);
-    else if (op.kind == OP_FREE)
-        fprintf(s->out, "free(block %" PRIu32 ")", id);
-    else if (op.kind == OP_REALLOC)
-        fprintf(s->out, "realloc(block %" PRIu32 ", %" PRIu32 ")", id, op.size);
-    else
-        fprintf(s->out, "%s%" PRIu32 ") for block %" PRIu32,
-                op.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", op.size, id);
+    words_request(s->out, s->trace, *s->at.op);
 }
 
 /* Whether the fault may be the work of an earlier request than the one at which it was found. */
@@ -225,7 +198,7 @@ static void say_block(const story_t *s, const block_t *block)
         fprintf(s->out, ", resized at line %" PRIu32, block->resized);
 }
 
-static void say_hints(const story_t *s)
+static void say_when(const story_t *s)
 {
     static const char *const PASSES[] = {[PASS_SECOND] = "the second pass",
                                          [PASS_TIMED] = "the timed pass",
@@ -234,10 +207,7 @@ static void say_hints(const story_t *s)
     if (fault->noticed_line > s->line)
         fprintf(s->out, "\n    This came to light at line %" PRIu32 ".", fault->noticed_line);
     if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
-        fprintf(s->out,
-                "\n    The first pass was right, and this is %s: does mm_init reset "
-                "every global?",
-                PASSES[s->at.pass]);
+        fprintf(s->out, "\n    The first pass was right, and this is %s.", PASSES[s->at.pass]);
 }
 
 static void say_command(const story_t *s)
@@ -263,7 +233,7 @@ static void say_command(const story_t *s)
 }
 
 char *explain_fault(size_t number, const char *path, const trace_t *trace, const plan_t *plan,
-                    const result_t *result)
+                    const result_t *result, const char *causes)
 {
     char *message = NULL;
     size_t length = 0;
@@ -284,7 +254,8 @@ char *explain_fault(size_t number, const char *path, const trace_t *trace, const
     say_block(&s, &result->subject);
     if (result->fault.victim.born != result->subject.born)
         say_block(&s, &result->fault.victim);
-    say_hints(&s);
+    say_when(&s);
+    fputs(causes, s.out);
     say_command(&s);
     must_close(s.out, "a message");
     return message;

@@ -66,7 +66,7 @@ static void print_verdict(FILE *out, const allocators_t *allocators, const verdi
     fputs(",\n  \"error\": ", out);
     quote_json(out, verdict_error(verdict));
     if (verdict->findings != NULL)
-        fprintf(out, ",\n  \"findings\": %s", verdict->findings);
+        fprintf(out, ",\n  %s", verdict->findings);
     fputs(",\n  \"traces\": [\n", out);
     for (size_t i = 0; i < verdict->count; i++) {
         fputs("    ", out);

@@ -2,10 +2,10 @@
 #ifndef DRIVER_MAP_H
 #define DRIVER_MAP_H
 
-#include "driver/run/plan.h"
+#include <stdio.h>
 
-/* Draws the trace's first `count` ops: all of them, unless the allocator failed. */
-void map_draw(FILE *out, const char *title, const trace_t *trace, const placement_t *placements,
-              size_t count);
+#include "driver/run/waste.h"
+
+void map_draw(FILE *out, const char *title, const layout_t *layout, const waste_t *waste);
 
 #endif

@@ -241,12 +241,17 @@ void report_shrinking(size_t requests, size_t attempts)
                 attempts);
 }
 
-void report_shrunk(const char *path, size_t before, size_t after)
+void report_shrunk(const char *path, size_t before, shrunk_t shrunk)
 {
     if (isatty(STDERR_FILENO))
         fputs(CLEAR_LINE, stderr);
-    if (after == 0)
+    if (shrunk.requests == 0)
         warnx("the failure did not repeat, so %s was not written", path);
     else
-        printf("Shrank %zu requests to %zu, in %s\n", before, after, path);
+        printf("Shrank %zu requests to %zu, in %s\n", before, shrunk.requests, path);
+    if (shrunk.cut_short != 0)
+        printf("The search was ended after %g s, so a shorter trace may fail too.\n",
+               shrunk.cut_short);
+    if (shrunk.heap_limit != 0)
+        printf("It fills the heap under --heap %zu.\n", shrunk.heap_limit);
 }

@@ -4,6 +4,7 @@
 
 #include "driver/options.h"
 #include "driver/run/inspect.h"
+#include "driver/run/shrink.h"
 #include "driver/run/verdict.h"
 
 /* Returns standard output, for a JSON or CSV document alone. Whatever the driver or an allocator
@@ -22,7 +23,7 @@ void report_verdict(const options_t *options, const verdict_t *verdict);
 /* These keep one line up to date if standard error is a terminal, and then clear it. */
 void report_progress(size_t done, size_t count, const char *next);
 void report_shrinking(size_t requests, size_t attempts);
-void report_shrunk(const char *path, size_t before, size_t after);
+void report_shrunk(const char *path, size_t before, shrunk_t shrunk);
 
 /* "passed", "failed" or "not built". */
 const char *report_status(const verdict_t *verdict);

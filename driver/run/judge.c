@@ -42,11 +42,23 @@ size_t judge_heap_limit(const trace_t *trace, const plan_t *plan)
     return limit;
 }
 
+unsigned char *judge_open_heap(const plan_t *plan, result_t *result)
+{
+    unsigned char *const heap = fence_open(result->heap_limit, plan);
+    result->heap_start = (uintptr_t)heap;
+    return heap;
+}
+
+bool judge_heap_is_full(const result_t *result)
+{
+    return result->refused_sbrk > 0 && (size_t)result->refused_sbrk <= result->heap_limit;
+}
+
 /* The second pass finds state that mm_init fails to reset. The last finds what takes many replays
  * to go wrong, and so would have earned its speed unchecked. */
 static void run_passes(const trace_t *trace, const plan_t *plan, result_t *result)
 {
-    result->heap_start = (uintptr_t)fence_open(result->heap_limit, plan);
+    judge_open_heap(plan, result);
     if (verify_pass(trace, plan, PASS_FIRST, result) &&
         verify_pass(trace, plan, PASS_SECOND, result) && plan->allocators.count != 0 &&
         timing_pass(trace, plan, result))

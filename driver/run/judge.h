@@ -7,6 +7,12 @@
 /* The most that the heap may grow to for this trace. */
 size_t judge_heap_limit(const trace_t *trace, const plan_t *plan);
 
+/* For a job: opens the fence on a heap of the result's limit, and returns its start. */
+unsigned char *judge_open_heap(const plan_t *plan, result_t *result);
+
+/* Whether the failing request was refused memory that an empty heap would have had. */
+bool judge_heap_is_full(const result_t *result);
+
 /* Runs the trace up to its first fault. The result points into the trace. */
 result_t judge_run(const trace_t *trace, const plan_t *plan);
 

@@ -13,12 +13,17 @@
 
 static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */
 
+/* A trace that fills the heap needs most of its requests, so a long search would gain little. */
+static const double SEARCH_SECONDS = 60;
+static const double FULL_HEAP_SECONDS = 3;
+
 typedef struct {
     const char *path;
     plan_t plan;
     const result_t *failure;
     progress_t *progress;
     size_t attempts;
+    bool late;
     trace_t best;
 } shrinker_t;
 
@@ -85,6 +90,8 @@ static bool fails_alike(const result_t *a, const result_t *b)
     const fault_kind_t kind = a->fault.kind;
     if (kind != b->fault.kind || a->fault.code != b->fault.code)
         return false;
+    if (judge_heap_is_full(a) != judge_heap_is_full(b))
+        return false;
     if (kind != FAULT_CRASH && kind != FAULT_EXIT && kind != FAULT_HANG)
         return true;
     return a->at.activity == b->at.activity &&
@@ -99,6 +106,7 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
     if (!read_without(trace, from, to, &candidate))
         return false;
     const result_t result = judge_run(&candidate, &s->plan);
+    s->late = s->plan.deadline != 0 && seconds_now() > s->plan.deadline;
     const bool alike = fails_alike(&result, s->failure);
     if (alike) {
         const output_t output = output_open(s->path);
@@ -117,7 +125,7 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
 static bool cut_stretches(shrinker_t *s, size_t length)
 {
     bool shrank = false;
-    for (size_t to = s->best.op_count; to > 0;) {
+    for (size_t to = s->best.op_count; to > 0 && !s->late;) {
         const size_t from = to - smaller_of(to, length);
         shrank = try_without(s, &s->best, from, to) || shrank;
         to = smaller_of(from, s->best.op_count);
@@ -125,11 +133,15 @@ static bool cut_stretches(shrinker_t *s, size_t length)
     return shrank;
 }
 
-size_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
-                    const result_t *failure, progress_t *progress)
+shrunk_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
+                      const result_t *failure, progress_t *progress)
 {
     shrinker_t s = {.path = path, .plan = *plan, .failure = failure, .progress = progress};
     s.plan.silent = true;
+    if (failure->fault.kind != FAULT_SLOW)
+        s.plan.deadline = 0;
+    if (judge_heap_is_full(failure))
+        s.plan.heap_limit = failure->heap_limit;
     s.plan.check_every = plan->check_every != 0;
     if (failure->at.pass < PASS_TIMED)
         s.plan.allocators.count = 0;
@@ -138,7 +150,10 @@ size_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
 
     const size_t after_fault = (size_t)(failure->at.op - trace->ops) + 1;
     if (!try_without(&s, trace, after_fault, trace->op_count) && !try_without(&s, trace, 0, 0))
-        return 0;
+        return (shrunk_t){0};
+    const bool full = judge_heap_is_full(failure);
+    const double seconds = full ? FULL_HEAP_SECONDS : SEARCH_SECONDS;
+    s.plan.deadline = seconds_now() + seconds;
     for (bool shrank = true; shrank;) {
         shrank = false;
         for (size_t length = s.best.op_count; length > 1;) {
@@ -146,7 +161,7 @@ size_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
             shrank = cut_stretches(&s, length) || shrank;
         }
     }
-    const size_t requests = s.best.requests;
+    const shrunk_t shrunk = {s.best.requests, s.late ? seconds : 0, full ? failure->heap_limit : 0};
     trace_free(&s.best);
-    return requests;
+    return shrunk;
 }

@@ -6,9 +6,14 @@
 
 typedef void progress_t(size_t requests, size_t attempts);
 
-/* Writes the smallest trace that it finds to `path`, and returns how many requests that has. It
- * returns 0, and writes nothing, if the failure does not repeat. */
-size_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
-                    const result_t *failure, progress_t *progress);
+typedef struct {
+    size_t requests;   /* 0 if the failure did not repeat, and nothing was written */
+    double cut_short;  /* the seconds after which the search was ended, or 0 */
+    size_t heap_limit; /* the one that it needs in order to fail, or 0 if any will do */
+} shrunk_t;
+
+/* Writes the smallest trace that it finds to `path`. */
+shrunk_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan,
+                      const result_t *failure, progress_t *progress);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     outcome_t *outcomes;
     size_t count;
     char *appendix; /* text to print after the score, or NULL */
-    char *findings; /* a JSON array, or NULL */
+    char *findings; /* members for the JSON object, or NULL */
 } verdict_t;
 
 score_t verdict_score(const verdict_t *verdict);

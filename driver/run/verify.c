@@ -150,19 +150,23 @@ static bool check_passes(verifier_t *v)
 
 /* ---- The replay ---- */
 
+void *verify_call(const allocator_t *allocator, op_t op, void *old)
+{
+    if (op.kind == OP_MALLOC)
+        return allocator->allocate(op.size);
+    if (op.kind != OP_FREE)
+        return allocator->resize(op.kind == OP_REALLOC ? old : NULL, op.size);
+    allocator->release(old);
+    return NULL;
+}
+
 static void *call_allocator(verifier_t *v, op_t op, void *old)
 {
-    void *payload = NULL;
     fence_take_refusal();
     if (present_line(v) == v->plan->break_line)
         raise(SIGTRAP);
     v->result->at.activity = IN_REQUEST;
-    if (op.kind == OP_MALLOC)
-        payload = v->allocator->allocate(op.size);
-    else if (op.kind == OP_FREE)
-        v->allocator->release(old);
-    else
-        payload = v->allocator->resize(old, op.size);
+    void *const payload = verify_call(v->allocator, op, old);
     v->result->at.activity = IN_DRIVER;
     v->result->refused_sbrk = fence_take_refusal();
     return payload;

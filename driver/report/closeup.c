@@ -1,0 +1,214 @@
+/* The offsets are stretched wherever a payload would be too thin for its label. */
+#include "closeup.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/util.h"
+
+enum { FEW_BOXES = 24 }; /* for a part of a trace, which is not worth a tall panel */
+enum { MAX_BOXES = 64, MAX_EDGES = 4 * MAX_BOXES + 2, TRUE_HEIGHT = 260, DIGIT_WIDTH = 7 };
+
+static const double THINNEST = 1.5; /* pixels between any two edges */
+
+/* A block's life between two requests. */
+typedef struct {
+    size_t op, end_op;
+    span_t block, payload;
+} box_t;
+
+typedef struct {
+    panel_t panel;
+    span_t view;
+    box_t boxes[MAX_BOXES];
+    size_t box_count;
+    size_t edges[MAX_EDGES]; /* offsets, in rising order */
+    double rises[MAX_EDGES]; /* the height of each above the bottom */
+    size_t edge_count;
+} closeup_t;
+
+/* ---- Choosing the blocks ---- */
+
+static void widen(span_t *view, const layout_t *layout, size_t op)
+{
+    if (op == NO_OP || layout->extents[op].size == 0)
+        return;
+    const span_t block = extent_span(&layout->extents[op]);
+    *view = (span_t){smaller_of(view->start, block.start), larger_of(view->end, block.end)};
+}
+
+static span_t choose_view(const panel_t *panel, const size_t *live)
+{
+    const layout_t *const layout = panel->layout;
+    span_t view = {SIZE_MAX, 0};
+    for (size_t i = panel->from; i < panel->to; i++) {
+        widen(&view, layout, live[layout->trace->ops[i].slot]);
+        widen(&view, layout, i);
+    }
+    if (panel->to - panel->from == layout->count || view.end == 0)
+        view.start = 0;
+    if (panel->to > 0)
+        view.end = larger_of(view.end, layout->placements[panel->to - 1].heap_bytes);
+    return view;
+}
+
+static bool add_box(closeup_t *c, size_t op)
+{
+    const layout_t *const layout = c->panel.layout;
+    if (op == NO_OP || layout->extents[op].size == 0 || layout->extents[op].start < c->view.start)
+        return true;
+    const bool whole = c->panel.to - c->panel.from == layout->count;
+    if (c->box_count == (whole ? MAX_BOXES : FEW_BOXES))
+        return false;
+    const op_t *const ops = layout->trace->ops;
+    size_t end = larger_of(op + 1, c->panel.from);
+    while (end < c->panel.to && (ops[end].slot != ops[op].slot || ops[end].kind == OP_WRITE))
+        end++;
+    if (end > c->panel.from)
+        c->boxes[c->box_count++] =
+            (box_t){op, end, extent_span(&layout->extents[op]), layout_payload(layout, op)};
+    return true;
+}
+
+static bool choose_boxes(closeup_t *c)
+{
+    size_t *const live = layout_live_after(c->panel.layout, c->panel.from);
+    c->view = choose_view(&c->panel, live);
+    bool fits = true;
+    for (size_t slot = 0; fits && slot < c->panel.layout->trace->slot_count; slot++)
+        fits = add_box(c, live[slot]);
+    for (size_t i = c->panel.from; fits && i < c->panel.to; i++)
+        fits = add_box(c, i);
+    free(live);
+    return fits;
+}
+
+/* ---- The scale ---- */
+
+static int by_offset(const void *a, const void *b)
+{
+    return order_of(*(const size_t *)a, *(const size_t *)b);
+}
+
+static double rise_of(const closeup_t *c, size_t offset)
+{
+    size_t i = 0;
+    while (i + 1 < c->edge_count && c->edges[i + 1] <= offset)
+        i++;
+    if (i + 1 == c->edge_count || offset <= c->edges[i])
+        return c->rises[i];
+    return c->rises[i] + (c->rises[i + 1] - c->rises[i]) * (double)(offset - c->edges[i]) /
+                             (double)(c->edges[i + 1] - c->edges[i]);
+}
+
+static void make_scale(closeup_t *c)
+{
+    size_t all[MAX_EDGES] = {c->view.start, c->view.end};
+    size_t count = 2;
+    for (const box_t *box = c->boxes; box < c->boxes + c->box_count; box++) {
+        all[count++] = box->block.start;
+        all[count++] = box->block.end;
+        all[count++] = box->payload.start;
+        all[count++] = box->payload.end;
+    }
+    qsort(all, count, sizeof *all, by_offset);
+
+    const double per_byte = TRUE_HEIGHT / (double)larger_of(span_size(c->view), 1);
+    c->edges[c->edge_count++] = all[0];
+    for (size_t i = 1; i < count; i++) {
+        if (all[i] == all[i - 1])
+            continue;
+        double rise =
+            c->rises[c->edge_count - 1] + fmax(THINNEST, per_byte * (double)(all[i] - all[i - 1]));
+        for (const box_t *box = c->boxes; box < c->boxes + c->box_count; box++)
+            if (box->payload.end == all[i])
+                rise = fmax(rise, rise_of(c, box->payload.start) + LINE_HEIGHT);
+        c->edges[c->edge_count] = all[i];
+        c->rises[c->edge_count++] = rise;
+    }
+    c->panel.height = fmax(c->rises[c->edge_count - 1], TRUE_HEIGHT);
+}
+
+static double y_of(const closeup_t *c, size_t offset)
+{
+    return c->panel.top + c->panel.height - rise_of(c, offset);
+}
+
+/* ---- Drawing ---- */
+
+static void draw_rectangle(const closeup_t *c, size_t from, size_t to, span_t span,
+                           const char *colour)
+{
+    const double x = canvas_x(&c->panel, larger_of(from, c->panel.from));
+    fprintf(c->panel.out, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>", x + 0.5,
+            y_of(c, span.end), canvas_x(&c->panel, to) - x - 1,
+            y_of(c, span.start) - y_of(c, span.end), colour);
+}
+
+static void draw_box(const closeup_t *c, const box_t *box)
+{
+    FILE *const out = c->panel.out;
+    const trace_t *const trace = c->panel.layout->trace;
+    const uint32_t id = trace->ids[trace->ops[box->op].slot];
+    fprintf(out,
+            "<g><title>block %" PRIu32
+            ": %zu bytes at heap offset %zu, in a block of %zu, from line %" PRIu32 "</title>",
+            id, span_size(box->payload), box->payload.start, span_size(box->block),
+            trace->lines[box->op]);
+    draw_rectangle(c, box->op, box->end_op, box->block, OVERHEAD_COLOUR);
+    draw_rectangle(c, box->op, box->end_op, box->payload, PAYLOAD_COLOUR);
+    const double left = canvas_x(&c->panel, larger_of(box->op, c->panel.from));
+    const double right = canvas_x(&c->panel, box->end_op);
+    const double size =
+        fmin(11, 11 * (right - left - 2) / (DIGIT_WIDTH * snprintf(NULL, 0, "%" PRIu32, id)));
+    if (span_size(box->payload) != 0)
+        fprintf(
+            out,
+            "<text x='%.1f' y='%.1f' font-size='%.1f' text-anchor='middle' fill='white'>%" PRIu32
+            "</text>",
+            (left + right) / 2,
+            (y_of(c, box->payload.start) + y_of(c, box->payload.end)) / 2 + size / 3, size, id);
+    fputs("</g>\n", out);
+}
+
+/* Prints the start of a path that follows the break from left to right. */
+static void begin_break(const closeup_t *c)
+{
+    fprintf(c->panel.out, "<path d='M%d %.1f", LEFT, y_of(c, 0));
+    for (size_t i = c->panel.from; i < c->panel.to; i++)
+        fprintf(c->panel.out, "V%.1fH%.1f", y_of(c, c->panel.layout->placements[i].heap_bytes),
+                canvas_x(&c->panel, i + 1));
+}
+
+static void draw_offsets(const closeup_t *c)
+{
+    double free_from = 0;
+    for (size_t i = 0; i < c->edge_count; i++) {
+        const bool last = i + 1 == c->edge_count;
+        if (!last &&
+            (c->rises[i] < free_from || c->rises[i] + LINE_HEIGHT > c->rises[c->edge_count - 1]))
+            continue;
+        canvas_y_tick(&c->panel, y_of(c, c->edges[i]), c->edges[i], "");
+        free_from = c->rises[i] + LINE_HEIGHT;
+    }
+}
+
+double closeup_draw(FILE *out, const layout_t *layout, size_t from, size_t to, double top)
+{
+    closeup_t c = {.panel = {out, layout, from, to, top, 0}};
+    if (!choose_boxes(&c))
+        return 0;
+    make_scale(&c);
+    begin_break(&c);
+    fprintf(out, "V%.1fz' fill='" FREE_COLOUR "'/>\n", y_of(&c, 0));
+    if (c.view.start < layout->base)
+        draw_rectangle(&c, from, to, (span_t){0, layout->base}, OVERHEAD_COLOUR);
+    for (size_t i = 0; i < c.box_count; i++)
+        draw_box(&c, &c.boxes[i]);
+    begin_break(&c);
+    fputs("' fill='none' stroke='" HEAP_COLOUR "' stroke-width='1.6'/>\n", out);
+    draw_offsets(&c);
+    canvas_frame(&c.panel, "heap offset, not to scale");
+    return c.panel.height;
+}

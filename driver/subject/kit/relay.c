@@ -1,0 +1,46 @@
+/* Linked into a watched build in place of a sanitizer's runtime. It takes the calls that the
+ * compiler put in, and those for copying, and passes them to the driver. Its names are hidden, so
+ * that they meet no real sanitizer's; and weak, so that the allocator may use them itself. */
+#include "relay.h"
+
+#include <stdint.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them
+#define RELAY(declaration)                                                                         \
+    __attribute__((weak, visibility("hidden"))) declaration;                                       \
+    declaration
+// NOLINTEND(bugprone-macro-parentheses)
+#define TELL(hook, ...) (mdriver_hooks.hook != NULL ? mdriver_hooks.hook(__VA_ARGS__) : (void)0)
+#define PC __builtin_return_address(0)
+
+/* clang-format off */
+#define ACCESSES(size)                                                                             \
+    RELAY(void __asan_load##size##_noabort(void *at)) { TELL(read, PC, at, size); }                \
+    RELAY(void __asan_store##size##_noabort(void *at)) { TELL(write, PC, at, size); }
+
+#define COPY(name)                                                                                 \
+    RELAY(void *name(void *to, const void *from, size_t size))                                     \
+    { TELL(copy, PC, to, from, size); return mdriver_memmove(to, from, size); }
+
+#define FILL(name)                                                                                 \
+    RELAY(void *name(void *to, int byte, size_t size))                                             \
+    { TELL(write, PC, to, size); return mdriver_memset(to, byte, size); }
+
+ACCESSES(1) ACCESSES(2) ACCESSES(4) ACCESSES(8) ACCESSES(16)
+RELAY(void __asan_loadN_noabort(void *at, size_t size)) { TELL(read, PC, at, size); }
+RELAY(void __asan_storeN_noabort(void *at, size_t size)) { TELL(write, PC, at, size); }
+
+/* As libc, newer versions of clang, and the later labs name them. */
+COPY(memcpy) COPY(memmove) COPY(__asan_memcpy) COPY(__asan_memmove) COPY(mem_memcpy) COPY(mm_memcpy)
+FILL(memset) FILL(__asan_memset) FILL(mem_memset) FILL(mm_memset)
+RELAY(void bzero(void *to, size_t size)) { TELL(write, PC, to, size); mdriver_memset(to, 0, size); }
+RELAY(void bcopy(const void *from, void *to, size_t size))
+{ TELL(copy, PC, to, from, size); mdriver_memmove(to, from, size); }
+RELAY(void mem_write(void *to, uint64_t value, size_t size))
+{ TELL(write, PC, to, size); mdriver_memmove(to, &value, size); }
+
+RELAY(void __sanitizer_cov_trace_pc(void)) { TELL(step, PC); }
+RELAY(void __asan_handle_no_return(void)) { TELL(stop, PC); }
+RELAY(void __cyg_profile_func_enter(void *function, void *pc)) { TELL(enter, function, pc); }
+RELAY(void __cyg_profile_func_exit(void *function, void *pc)) { (void)pc; TELL(leave, function); }
+/* clang-format on */

@@ -1,0 +1,30 @@
+# For the suites that put flaws into examples/segregated.c.
+. tests/lib.sh
+
+mdriver="$BUILD/mdriver -a"
+bits=$(($(echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E -P -) * 8))
+
+# plant SED-COMMAND...: writes $tmp/mine.c. Each command must change something.
+plant() {
+    cp examples/segregated.c "$tmp/mine.c"
+    for edit; do
+        sed "$edit" "$tmp/mine.c" >"$tmp/edited.c"
+        ! cmp -s "$tmp/mine.c" "$tmp/edited.c" || fail "changes nothing: $edit"
+        mv "$tmp/edited.c" "$tmp/mine.c"
+    done
+}
+
+# churn REQUESTS LARGEST: prints a trace of random requests, the same with any awk.
+churn() {
+    awk -v requests="$1" -v largest="$2" '
+        function below(n) { seed = (seed * 75 + 74) % 65537; return seed % n }
+        BEGIN {
+            for (i = 0; i < requests; i++) {
+                id = below(requests / 8)
+                size = 1 + below(below(2) ? 24 : largest)
+                if (!live[id]) { print "a", id, size; live[id] = 1 }
+                else if (below(4) == 0) print "r", id, size
+                else { print "f", id; live[id] = 0 }
+            }
+        }'
+}

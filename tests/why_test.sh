@@ -1,0 +1,139 @@
+# --why names the flaw that was planted, its figures add up, and the map shows what it found.
+. tests/plant.sh
+
+churn 2000 900 >"$tmp/churn.rep"
+
+# Each round frees its blocks, upward or downward, and the next asks for larger ones.
+rounds() {
+    awk -v down="$1" 'BEGIN { for (round = 1; round <= 6; round++) {
+        for (i = 0; i < 60 / round; i++) print "a", i, 400 * round
+        print "a", 100 + round, 8
+        for (j = 0; j < i; j++) print "f", down ? i - 1 - j : j } }'
+}
+rounds 0 >"$tmp/up.rep"
+rounds 1 >"$tmp/down.rep"
+awk 'BEGIN { for (i = 1; i <= 50; i++) print (i == 1 ? "a" : "r"), 0, 500 * i }' >"$tmp/grow.rep"
+awk 'BEGIN { for (i = 0; i < 200; i++) print "a", i, i % 2 ? 40 : 400
+    for (i = 0; i < 200; i += 2) print "f", i
+    for (i = 0; i < 200; i += 2) print "a", i, 480 }' >"$tmp/holes.rep"
+
+# ranks KIND TRACE SED-COMMAND...: the kind comes first, and the points are all that was lost.
+ranks() {
+    kind=$1 trace=$2
+    shift 2
+    plant "$@"
+    exits 0 $mdriver --bits "$bits" --why --json --map "$tmp/map.svg" "$tmp/mine.c" "$tmp/$trace.rep"
+    grep '"kind"' "$tmp/out" | head -n 1 >"$tmp/first"
+    has first "\"kind\": \"$kind\", .*\"trace\": \"$tmp/$trace.rep\", \"line\": [0-9]+, \"instance\": \"mm_"
+    awk -F '"points": |"util": ' '/"points"/ { sum += $2 } /"status"/ { sum += 100 * $2 }
+        END { exit !(sum > 99.7 && sum < 100.01) }' "$tmp/out" || fail "not 100: $(cat "$tmp/out")"
+}
+
+overhead() {
+    ranks overhead churn 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
+    lacks out 'no-split|no-merge|missed-fit'
+}
+
+no_split() {
+    ranks no-split churn 's/if (room - size < MIN_BLOCK)/if (true)/'
+    has first 'malloc gave a whole free block'
+    has map.svg '<title>line [0-9]+ grew the heap needlessly'
+}
+
+no_split_in_realloc() {
+    awk 'BEGIN { for (i = 0; i < 50; i++) print "a", i, 3000 "\nr", i, 100 }' >"$tmp/trim.rep"
+    ranks no-split trim 's/^    char \*const after = next_block(bp);/    if (size <= size_of(bp)) return true;\
+&/'
+    has first 'realloc shrank a block'
+    lacks first 'malloc gave'
+}
+
+no_merge_names_its_side() {
+    ranks no-merge up 's/if (before != NULL) {/if (false) {/'
+    has first 'with the free block before it\.'
+    ranks no-merge down 's/if (is_free(header(after))) {/if (false) {/'
+    has first 'with the free block after it\.'
+}
+
+missed_fit() {
+    ranks missed-fit churn 's/index < CLASSES && best == NULL/index == class_of(size)/' \
+        's/wilderness = free_before(epilogue())/wilderness = NULL/'
+    lacks out 'no-split|no-merge'
+}
+
+growth() {
+    ranks growth churn 's/if (!extend_heap(size - size_of(bp)))/const size_t room = size_of(bp) + size + 65536;\
+    if (!extend_heap(size + 65536))/' 's/return place(bp, size, size);/return place(bp, room, size);/'
+    has first 'That left [0-9]+ bytes unused'
+}
+
+needless_copies() {
+    ranks realloc grow 's/request <= MAX_REQUEST && resize/false \&\& resize/'
+    has first 'mm_realloc\(block 0, [0-9]+\) needed [0-9]+ bytes, and moved the block'
+}
+
+# The example is itself a plain best fit, so the simulation must agree with it.
+fragmentation() {
+    ranks fragmentation holes
+    has first 'the largest piece was the 408 bytes at heap offset [0-9]+, between block [0-9]+ and block'
+    has first 'best fit reaches (5[0-9]\.[0-9])% on this trace; this allocator has \1%'
+    lacks map.svg '<title>line [0-9]+ grew'
+    counts out '"kind"' 2
+}
+
+late_merging_is_no_flaw() {
+    exits 0 $mdriver --bits "$bits" --why mm.c "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
+    has out '^Points of utilization lost'
+    lacks out 'no-merge|no-split'
+}
+
+the_split_is_exact() {
+    printf '%s\n' 'a 0 1000' 'a 1 2000' 'a 2 3001' 'f 0' 'a 3 4000' >"$tmp/four.rep"
+    exits 0 $mdriver --bits "$bits" --why --json examples/segregated.c "$tmp/four.rep"
+    has out "\"payload\": 9001, \"overhead\": $((31 + 2 * bits + 8)), \"free\": 1008, \"top\": 0}"
+}
+
+accesses_are_counted() {
+    exits 0 $mdriver --bits "$bits" --why examples/ring.c "$tmp/holes.rep"
+    sed -n '/^Heap accesses/,$p' "$tmp/out" >"$tmp/counts"
+    has counts "^malloc +300 +[0-9.]+ +[0-9]{3}  $tmp/holes.rep:200\$"
+    has counts '^free +100 '
+    lacks counts '^realloc'
+    sed -n '/% of them/{p;q;}' "$tmp/counts" >"$tmp/first"
+    has first "of them in next_fit \\(ring.c:"
+    exits 0 $mdriver --bits "$bits" --why examples/ring.c "$tmp/holes.rep"
+    sed -n '/^Heap accesses/,$p' "$tmp/out" | cmp - "$tmp/counts"
+}
+
+a_short_map_shows_each_block() {
+    printf '%s\n' 'a 70 90000' 'a 81 1' 'a 92 8' 'f 70' 'a 3 0' >"$tmp/short.rep"
+    exits 0 $mdriver --bits "$bits" --map "$tmp/map.svg" examples/segregated.c "$tmp/short.rep"
+    for id in 70 81 92; do
+        has map.svg "<title>block $id: [0-9]+ bytes at heap offset .*>$id</text>"
+    done
+}
+
+a_long_map_has_a_close_up_and_a_whole_legend() {
+    awk 'BEGIN { for (i = 0; i < 900; i++) print "a 0 400\na 1 400\nf 0\nf 1\na 2 800\nf 2" }' >"$tmp/long.rep"
+    exits 0 $mdriver --bits "$bits" --map "$tmp/map.svg" examples/segregated.c "$tmp/long.rep"
+    has map.svg 'Close-up: the heap has its final size from line 2<'
+    has map.svg '<title>block 2: 800 bytes'
+    grep -o '#[0-9a-f]\{6\}' "$tmp/map.svg" | sort -u >"$tmp/colours"
+    counts colours . 6
+    grep -E '>(payload|overhead|free|heap size|live bytes|the heap grew needlessly)</text>' "$tmp/map.svg" |
+        grep -o '#[0-9a-f]\{6\}' | sort | cmp - "$tmp/colours"
+}
+
+check overhead
+check no_split
+check no_split_in_realloc
+check no_merge_names_its_side
+check missed_fit
+check growth
+check needless_copies
+check fragmentation
+check late_merging_is_no_flaw
+check the_split_is_exact
+check accesses_are_counted
+check a_short_map_shows_each_block
+check a_long_map_has_a_close_up_and_a_whole_legend
