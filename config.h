@@ -5,8 +5,8 @@
 /* The project's own traces, in the order that they run. */
 #define DEFAULT_TRACEFILES                                                                         \
     "coalesce.rep", "alternate.rep", "random.rep", "grow.rep", "buffers.rep", "small.rep",         \
-        "mixed.rep", "phases.rep", "sqlite.rep", "perl.rep", "python.rep", "cc1.rep", "jq.rep",    \
-        "lua.rep"
+        "mixed.rep", "phases.rep", "wobble.rep", "drift.rep", "server.rep", "sqlite.rep",          \
+        "perl.rep", "python.rep", "cc1.rep", "jq.rep", "lua.rep"
 
 /* The lab's traces, in the lab's order. They are not included: point -t at them. */
 #define LAB_TRACEFILES                                                                             \

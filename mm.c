@@ -1,47 +1,48 @@
 /*
  * mm.c: a segregated explicit free-list allocator that is both tight and fast.
  *
- * Three ideas carry it. Boundary tags and best fit keep the heap tight. Small sizes that are in
- * demand drop their headers. And free does almost nothing: merging waits until it can save memory.
+ * It is the textbook's segregated fit (examples/segregated.c) with two additions. free only puts a
+ * block on a list, and coalescing waits until the heap would grow. And small blocks of one size are
+ * packed together without headers.
  *
- * BLOCKS. The heap is a row of blocks, and then the top, which is space not yet handed out. A block
- * is named by the heap offset of its payload, a multiple of 8. Its size counts its 4-byte header.
- * Links are 4-byte offsets too, so the layout is the same in 32- and 64-bit builds.
+ * BLOCKS. The heap is a row of blocks and then the wilderness, which is space not yet handed out.
+ * A block is named by the heap offset of its payload. Its size counts its header. Links are offsets
+ * too, so the layout is the same in 32- and 64-bit builds.
  *
- *                 | size, flags | payload ....................................... |   allocated
- *                 | size, FREE  | back link | next link | ................ | size |   free: a hole
+ *     allocated   | size, flags | payload ......................................... |
+ *     free        | size, FREE  | back link | next link | .................. | size |
  *
- * Only a hole has a footer. The block after it has PREV_FREE set, and so knows to look there.
- * No hole touches another hole or the top: they are merged.
+ * Only a free block has a footer. The block after it has PREV_FREE set, and so knows to look there.
+ * No free block touches another, or the wilderness: they are coalesced.
  *
- * BINS. Each hole is on one of 64 doubly linked lists, by size. (An 8-byte hole has no room for
- * links, and waits unlisted until a neighbour is freed.) malloc takes the best fit that a short
- * search finds, and splits it. It uses the top last.
+ * BINS. Each free block is on one of 64 doubly linked lists, by size. malloc takes the best fit
+ * that a short search finds, and splits it.
  *
- * RUNS. Alignment makes a header cost 8 bytes for most small sizes. So once a size class is in
- * demand it gets runs: whole 256-byte pages, cut into equal slots with no headers. The page map has
- * a byte for each page, which tells free whether a pointer is a slot, and of what class.
+ * QUICK LISTS. free pushes a block on the singly linked list for its size, its class, and malloc
+ * pops it from there. Large blocks share the last list. A listed block still counts as allocated,
+ * until a flush frees it for real.
  *
- *       ... block | fence |  32  |  32  |  32  |  32  | 8 | 8 | 8 | 8 | pad | block ...
- *       page map:     0   |  START + 4  |      4      |   START + 1   |     0
+ * RUNS. A header adds a third to a 24-byte object. So a small class that is in demand gets runs:
+ * allocated blocks that fill one page of the heap, and are cut into equal slots. The page map has a
+ * byte for each page, which tells free whether a pointer is a slot, and of what class.
  *
- * To their neighbours, runs that lie side by side are one allocated block. Its header, the fence,
- * has size 0, since the map knows the length. The pad is 4 unused bytes that align the next header.
+ *     heap       ... block | header | slot | slot | slot | slot | notes | header | block ...
+ *     page map        0             |              the slots' class              |    0
  *
- * QUICK LISTS. free pushes a small block or slot on its class's singly linked list, and malloc pops
- * it. Larger blocks go on one such list, the pending list. All still count as allocated. Pending
- * blocks become holes at the next search of the bins for a large block; quick lists are swept, and
- * empty runs given up, only when the heap would otherwise grow.
+ * Slots and blocks of a class share its quick list. A flush returns each slot to its run.
  *
- * TABLES. The lab allows no global arrays, so the bins, the classes and the page map live in one
- * block of the heap, which moves when it must grow. A young heap, with only a few blocks, would not
- * repay them: it has one bin and no classes, and the same code serves it.
+ * TABLES. The lab allows no global arrays, so the lists' heads and the map live in a block of the
+ * heap. A young heap, with only a few blocks, would not repay it: it has one bin and one quick
+ * list.
  *
- * Each section below uses only those above it. Nothing here is safe for threads.
+ * Each section uses only those above it. To begin with, read as far as "Quick lists", and then
+ * mm_malloc, mm_free and allocate. Nothing here is safe for threads.
  */
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,110 +62,66 @@ team_t team = {"malloclab", "malloclab", "malloclab", "", ""};
 #define OUT_OF_LINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(condition, true)
 
-/* ================================== Constants and state ======================================= */
+/* What a helper relies on its caller for. -DMM_DEBUG checks it. */
+#ifdef MM_DEBUG
+#define REQUIRE(condition) assert(condition)
+#else
+#define REQUIRE(condition) ((void)0)
+#endif
+
+/* ========================================= Layout ============================================= */
+
+#ifndef MM_ALIGNMENT
+#define MM_ALIGNMENT 8
+#endif
+
+/* A header, a footer or a link. */
+#if MM_ALIGNMENT == 16
+typedef uint64_t word_t;
+#else
+typedef uint32_t word_t;
+#endif
 
 /* A place in the heap, in bytes from its start. It fits in a word. */
 typedef size_t offset_t;
 
-/* The layout. Sizes are in bytes. */
+/* Sizes are in bytes. */
 enum {
-    NONE = 0,         /* the offset of no block */
-    WORD = 4,         /* a header, a footer or a link */
-    GRAIN = 8,        /* the alignment, and the step between sizes */
-    MIN_BLOCK = 16,   /* a header, two links and a footer */
-    FIRST_BLOCK = 16, /* before it: a scratch word, a young heap's bin, padding, and its header */
-    PAGE = 256,       /* what runs are made of. Larger wastes run space, and smaller map space */
-    BINS = 64,        /* one for each bit of a mask */
-    MAX_CLASSES = 64, /* likewise; they reach 512 bytes */
-    MAX_REQUEST = INT_MAX - 2 * GRAIN, /* its block must fit the int that mem_sbrk takes */
+    NONE = 0,                 /* the offset of no block */
+    WORD = sizeof(word_t),    /* half of a grain */
+    GRAIN = MM_ALIGNMENT,     /* the step between sizes */
+    MIN_BLOCK = 4 * WORD,     /* a header, two links and a footer */
+    FIRST_BLOCK = 4 * WORD,   /* after a scratch word, a young heap's two lists, and its header */
+    LISTS = 64,               /* bins, one for each bit of a mask; and as many quick lists */
+    MAX_SLOT = 128,           /* for larger blocks, a header costs no more than a run does */
+    RUN_BYTES = 512,          /* more would strand more in part-used runs; fewer, cost more notes */
+    PAGE = RUN_BYTES + GRAIN, /* a run's slots, its notes, and the next header */
+    RUN_CLASSES = MAX_SLOT / GRAIN + 1,
 };
 
-/* A header's low bits, which a size leaves clear. GROWN is a hint that realloc has resized the
- * block. It may outlive a quick free and reuse, which does no harm. */
+/* A header's low bits, which a size leaves clear. GROWN marks a block that realloc has enlarged. */
 enum { FREE = 1, PREV_FREE = 2, GROWN = 4, FLAGS = GRAIN - 1 };
 
-/* The words of a size class. HEAD and SURPLUS lie apart so that gcc does not join their stores
- * into a slower vector store. */
-typedef enum {
-    HEAD = 0,    /* the first block on the quick list */
-    DEMAND = 4,  /* roughly, how many blocks and slots the class holds, live or listed */
-    SURPLUS = 8, /* how far the list is above the length at which a sweep pays; may be negative */
-    CLASS_BYTES = 12,
-} field_t;
+/* The tables: pairs of words, and then the page map.
+ *     | bin, quick list | ... LISTS times | runs, demand | ... RUN_CLASSES times | page map | */
+enum { RUN_TABLE = LISTS * GRAIN, PAGE_MAP = RUN_TABLE + RUN_CLASSES * GRAIN };
 
-/* A byte of the page map: 0 outside runs. Otherwise it holds a tag, which is the slots' size in
- * grains, plus RUN_START on a run's first page. A sweep borrows the tags from TALLY up. */
-enum { TAG = 0x7F, RUN_START = 0x80, TALLY = 0x50, EMPTY = TAG };
+/* An offset must fit in a word, and the sum of two requests must not overflow. */
+static const size_t MAX_HEAP_END = (size_t)(word_t)-1;
+static const size_t MAX_REQUEST = (size_t)(word_t)-1 / 2 - MIN_BLOCK;
 
-_Static_assert(MAX_CLASSES < (int)TALLY && TALLY + PAGE / GRAIN < EMPTY, "tags must not collide");
+_Static_assert(GRAIN == 2 * WORD, "MM_ALIGNMENT must be 8 or 16");
+_Static_assert((FREE | PREV_FREE | GROWN) <= FLAGS, "a size must leave room for the flags");
+_Static_assert(RUN_BYTES % GRAIN == 0 && RUN_BYTES / GRAIN <= 64, "a mask must cover a run");
+_Static_assert(RUN_CLASSES < LISTS && MAX_SLOT <= RUN_BYTES, "a slot needs a list and a run");
 
-/* The policy. A DIVISOR names a fraction: 8 stands for an eighth. */
-enum {
-    /* Bins and the top */
-    FIT_TRIES = 6,         /* holes compared in a bin; more barely improves the fit */
-    NEAR_BINS = 2,         /* in a bin further up than this, any hole is as good as another */
-    GROWTH_DIVISOR = 1024, /* of the heap: its least growth, which the peak may leave unused */
+static char *heap;          /* offset 0 */
+static offset_t wilderness; /* where the next block at the end would have its payload */
+static offset_t heap_end;   /* the heap's size */
 
-    /* Tables */
-    YOUNG_BLOCKS = 16,     /* a heap with more blocks than this gets tables */
-    FIRST_CLASSES = 16,    /* the classes in the first tables, which reach 128 bytes */
-    LARGE_HEAP = 1 << 17,  /* from here on, the other classes cost the heap under 0.5% */
-    MAP_SPARE_DIVISOR = 4, /* of the map: room to grow, so that the tables seldom move */
-    MAP_SPARE = 64,        /* the same, in pages, for a map that is still short */
-
-    /* Runs */
-    RUN_DEMAND = 8,         /* blocks that a class holds before it gets runs, */
-    CLASSES_PER_DEMAND = 2, /* plus one for this many classes below it, */
-    PAGES_PER_DEMAND = 16,  /* plus one for this many pages that the map must gain */
-    RUN_DIVISOR = 16,       /* of a class's bytes: a new run, which the peak may leave unused */
-    MAX_RUN = 4096,         /* longer would save little time */
-    RUN_SLOTS = 16,       /* one live slot holds a whole run, so it is divided about this finely */
-    TAIL_DIVISOR = 32,    /* of a run: the most that its last slot should leave over */
-    MIN_HOLE_FILLER = 32, /* slots this large would rather pay a header than grow the heap */
-
-    /* Making room */
-    SWEEP_DIVISOR = 128, /* of the heap: growth allowed after a sweep that did not help */
-    SWEEP_BYTES = 1024,  /* the same, for a small heap */
-    RESWEEP_DIVISOR = 8, /* of what a sweep left listed: frees that pay for the next one */
-    HUGE_DIVISOR = 16,   /* of the heap: a request worth any effort to make room for */
-    DEEP_DIVISOR = 32,   /* of the heap: growth that pays for one search of a whole bin */
-
-    /* The reserve */
-    RESERVE_STREAK = 3,  /* times that a size comes between larger ones before it is a habit */
-    RESERVE_DIVISOR = 8, /* of the heap: the most that is set aside for such a size */
-
-    /* Resizing */
-    SLACK_DIVISOR = 8,      /* of a growing block: room to grow further without a copy */
-    SLIDE_DIVISOR = 16,     /* of a block: the least distance that is worth copying it down */
-    MIN_SLIDE = 256,        /* the same, for a small block */
-    MAX_LEFT_BEHIND = 4096, /* of a hole that the last block slides over: room for others */
-    SCRAP_DIVISOR = 8,      /* of a block: cut down to this, it moves if a quick list has room */
-};
-
-static char *heap;        /* offset 0 */
-static offset_t top;      /* the block that the top would become */
-static offset_t heap_end; /* the heap's size */
-
-static offset_t bins;     /* the first bin's head: the tables' block, unless the heap is young */
-static size_t last_bin;   /* 0 in a young heap */
-static uint64_t bin_mask; /* a bit for each bin that has a hole */
-
-static char *classes;       /* the first class's words */
-static size_t class_count;  /* 0 in a young heap */
-static uint64_t dirty_mask; /* a bit for each class that has had a free since its last sweep */
-static offset_t pending;    /* the newest freed block that is too large for a class */
-
-static uint8_t *page_map;
+static char *tables;      /* a block's payload; in a young heap, the two words before the blocks */
+static size_t last_list;  /* LISTS - 1; in a young heap, 0 */
 static size_t page_count; /* the map's length. No run lies beyond it */
-
-static size_t young_blocks;  /* mallocs less frees, while the heap is young */
-static offset_t swept_at;    /* the heap's size at the last sweep */
-static offset_t searched_at; /* and at the last search of a whole bin */
-
-static size_t last_carved;    /* the size that last found no hole */
-static offset_t reserve;      /* space set aside for one size; see from_reserve */
-static size_t reserve_size;   /* that size */
-static size_t reserve_streak; /* how many times in a row it has had a reserve */
 
 /* ======================================= Arithmetic =========================================== */
 
@@ -198,33 +155,35 @@ static INLINE uint64_t bit(size_t index)
     return UINT64_C(1) << index;
 }
 
-/* The index of the lowest set bit. There must be one. */
+/* The index of the lowest set bit. */
 static INLINE size_t lowest_bit(uint64_t mask)
 {
+    REQUIRE(mask != 0);
     return (unsigned)__builtin_ctzll(mask);
 }
 
-/* The index of the highest set bit of a word. There must be one. */
-static INLINE size_t highest_bit(size_t n)
+/* The index of the highest set bit. */
+static INLINE size_t highest_bit(uint64_t mask)
 {
-    return 31 ^ (unsigned)__builtin_clz((uint32_t)n);
+    REQUIRE(mask != 0);
+    return 63 ^ (unsigned)__builtin_clzll(mask);
 }
 
-/* ==================================== Words and headers ======================================= */
+/* ====================================== Boundary tags ========================================= */
 
 /* Reads a word. The same bytes hold users' data at other times, so a cast would break C's aliasing
  * rules. memcpy does not, and compiles to one instruction. */
 static INLINE size_t load(const char *address)
 {
-    uint32_t value;
+    word_t value;
     memcpy(&value, address, sizeof value);
-    return value;
+    return (size_t)value;
 }
 
 /* Writes a word, likewise. */
 static INLINE void store(char *address, size_t value)
 {
-    const uint32_t narrow = (uint32_t)value;
+    const word_t narrow = (word_t)value;
     memcpy(address, &narrow, sizeof narrow);
 }
 
@@ -234,10 +193,10 @@ static INLINE char *address_of(offset_t offset)
     return heap + offset;
 }
 
-/* The offset of an address. */
+/* The offset of an address. NULL's is past the heap's end. */
 static INLINE offset_t offset_of(const void *address)
 {
-    return (offset_t)((const char *)address - heap);
+    return (uintptr_t)address - (uintptr_t)heap;
 }
 
 /* The word at an offset. */
@@ -249,6 +208,7 @@ static INLINE size_t word(offset_t offset)
 /* Sets the word at an offset. */
 static INLINE void set_word(offset_t offset, size_t value)
 {
+    REQUIRE(offset <= heap_end - WORD);
     store(address_of(offset), value);
 }
 
@@ -273,161 +233,198 @@ static INLINE size_t size_of(offset_t block)
 /* Sets a block's size, and keeps its flags. */
 static INLINE void set_size(offset_t block, size_t size)
 {
+    REQUIRE(size % GRAIN == 0);
     set_header(block, size | (header(block) & FLAGS));
 }
 
-/* Where the hole before this block has its footer. */
+/* Where a free block that ends at this block has its footer. */
 static INLINE offset_t footer_before(offset_t block)
 {
-    return block - WORD - WORD;
+    return block - GRAIN;
 }
 
-/* The size of the hole just before a block, or 0. */
+/* The size of the free block just before a block, or 0. */
 static INLINE size_t free_before(offset_t block)
 {
     return header(block) & PREV_FREE ? word(footer_before(block)) : 0;
 }
 
-/* The free bytes that start at a block: the top's, a hole's, or 0. */
+/* The free bytes that start at a block: the wilderness's, a free block's, or 0. */
 static INLINE size_t free_at(offset_t block)
 {
-    if (block == top)
-        return heap_end - top;
+    if (block == wilderness)
+        return heap_end - wilderness;
     return header(block) & FREE ? size_of(block) : 0;
 }
 
-/* The smallest block that holds this payload, which is at most MAX_REQUEST. */
-static INLINE size_t block_size_for(size_t payload)
+/* The smallest block that holds a request. */
+static INLINE size_t block_size_for(size_t request)
 {
-    return max(round_up(payload + WORD, GRAIN), MIN_BLOCK);
+    return max(round_up(request + WORD, GRAIN), MIN_BLOCK);
+}
+
+/* =================================== Doubly linked lists ====================================== */
+
+/* A node's first word is its back link: the offset of the word that points at it, which is the
+ * list's head or another node's next link. NONE's first word is the heap's scratch word. So neither
+ * end of a list is a special case. */
+
+/* Where a node keeps its next link. */
+static INLINE offset_t next_link(offset_t node)
+{
+    return node + WORD;
+}
+
+/* Puts a node at the front of a list. */
+static INLINE void list_insert(offset_t head, offset_t node)
+{
+    const offset_t next = word(head);
+    set_word(node, head);
+    set_word(next, next_link(node));
+    set_word(next_link(node), next);
+    set_word(head, node);
+}
+
+/* Takes a node off its list. */
+static INLINE void list_remove(offset_t node)
+{
+    const offset_t back = word(node);
+    const offset_t next = word(next_link(node));
+    REQUIRE(word(back) == node);
+    set_word(back, next);
+    set_word(next, back);
 }
 
 /* ========================================== Bins ============================================== */
 
-/* A hole's back link is the offset of the word that points at it: a bin's head, or another hole's
- * next link. And NONE's back link is the heap's scratch word. So neither end is a special case. */
+enum {
+    FIT_TRIES = 8,     /* blocks compared in a bin; more barely improves the fit */
+    SEARCH_CREDIT = 8, /* blocks that each failed search earns towards one of a whole bin */
+};
 
-/* Where a hole keeps its next link. Its back link is its first word. */
-static INLINE offset_t next_link(offset_t hole)
-{
-    return hole + WORD;
-}
+static uint64_t bin_mask;       /* a bit for each bin that is not empty */
+static size_t binned_bytes;     /* the total size of the blocks in bins */
+static ptrdiff_t search_credit; /* blocks that search_whole_bin may yet visit; may be negative */
 
-/* Where a bin keeps its first hole. */
+/* Where a bin keeps its first block. */
 static INLINE offset_t bin_head(size_t bin)
 {
-    return bins + WORD * bin;
+    return offset_of(tables) + bin * GRAIN;
 }
 
-/* The bin for a size: one for each size below 64, then four to each doubling. The highest set bit
- * picks the doubling, and the two bits after it pick the quarter. */
+/* The bin for a size: one for each size below 8 grains, then four to each doubling. The highest set
+ * bit picks the doubling, and the two bits after it pick the quarter. */
 static INLINE size_t bin_of(size_t size)
 {
-    const size_t shift = highest_bit(size | 4 * GRAIN) - 2;
-    const size_t least = 4 * highest_bit(GRAIN) + MIN_BLOCK / GRAIN; /* the sum for MIN_BLOCK */
-    return min(4 * shift + (size >> shift) - least, last_bin);
+    const size_t grains = size / GRAIN;
+    const size_t shift = highest_bit(grains | 4) - 2;
+    return min(4 * shift + (grains >> shift) - MIN_BLOCK / GRAIN, last_list);
 }
 
-/* Puts a hole at the front of its bin. */
-static INLINE void bin_insert(offset_t hole, size_t size)
-{
-    const size_t bin = bin_of(size);
-    const offset_t next = word(bin_head(bin));
-    set_word(hole, bin_head(bin));
-    set_word(next, next_link(hole));
-    set_word(next_link(hole), next);
-    set_word(bin_head(bin), hole);
-    bin_mask |= bit(bin);
-}
-
-/* Takes a hole out of its bin, if it is large enough to be in one. */
-static INLINE void bin_remove(offset_t hole, size_t size)
+/* Puts a free block at the front of its bin. A block of one grain has no room for links, and waits
+ * unlisted until a neighbour is freed. */
+static INLINE void bin_insert(offset_t block, size_t size)
 {
     if (size < MIN_BLOCK)
         return;
-    const offset_t back = word(hole);
-    const offset_t next = word(next_link(hole));
-    set_word(back, next);
-    set_word(next, back);
-    /* The bin is now empty if `back` is its head and nothing follows. A branch here could not be
-     * predicted. When `back` is no head, `bin` is junk, and the % only keeps the shift legal. */
-    const size_t bin = (back - bins) / WORD;
-    bin_mask &= ~((uint64_t)((bin <= last_bin) & (next == NONE)) << bin % BINS);
+    const size_t bin = bin_of(size);
+    list_insert(bin_head(bin), block);
+    bin_mask |= bit(bin);
+    binned_bytes += size;
 }
 
-/* The smallest hole of at least `need` bytes among a bin's first few, or NONE. The bin has one. */
-static INLINE offset_t best_in_bin(size_t bin, size_t need)
+/* Takes a free block out of its bin. */
+static INLINE void bin_remove(offset_t block, size_t size)
 {
+    REQUIRE(header(block) == (size | FREE));
+    if (size < MIN_BLOCK)
+        return;
+    /* The bin becomes empty if the back link is its head and nothing follows. A branch here could
+     * not be predicted. When it is no head, `bin` is junk, and the % only keeps the shift legal. */
+    const size_t bin = (word(block) - bin_head(0)) / GRAIN;
+    const bool only = (bin <= last_list) & (word(next_link(block)) == NONE);
+    list_remove(block);
+    bin_mask &= ~((uint64_t)only << bin % LISTS);
+    binned_bytes -= size;
+}
+
+/* The smallest block of at least `size` bytes among a bin's first few, or NONE. */
+static INLINE offset_t best_in_bin(size_t bin, size_t size)
+{
+    REQUIRE(bin_mask & bit(bin));
     size_t tries = FIT_TRIES;
     offset_t best = NONE;
     size_t best_size = SIZE_MAX;
-    offset_t hole = word(bin_head(bin));
+    offset_t block = word(bin_head(bin));
     do {
-        const size_t size = size_of(hole);
-        if (size >= need && size < best_size) {
-            best = hole;
-            best_size = size;
+        if (size_of(block) >= size && size_of(block) < best_size) {
+            best = block;
+            best_size = size_of(block);
         }
-        hole = word(next_link(hole));
-    } while (hole != NONE && best_size != need && --tries > 0);
+        block = word(next_link(block));
+    } while (block != NONE && best_size != size && --tries > 0);
     return best;
 }
 
-/* A hole of at least `need` bytes, or NONE. The mask skips empty bins, and any hole in a later bin
- * fits, so at most two are searched. */
-static INLINE offset_t find_hole(size_t need)
+/* A free block of at least `size` bytes, or NONE: the best that its own bin shows, or else the
+ * first of the next bin that has any. The mask finds that bin in one step. */
+static INLINE offset_t find_fit(size_t size)
 {
-    const size_t own = bin_of(need);
-    for (uint64_t ahead = bin_mask >> own; ahead != 0; ahead &= ahead - 1) {
-        const size_t bin = own + lowest_bit(ahead);
-        const offset_t hole = bin - own > NEAR_BINS ? word(bin_head(bin)) : best_in_bin(bin, need);
-        if (hole != NONE)
-            return hole;
-    }
-    return NONE;
+    const size_t own = bin_of(size);
+    const uint64_t ahead = bin_mask >> own;
+    const offset_t fit = ahead & 1 ? best_in_bin(own, size) : NONE;
+    if (fit != NONE || ahead <= 1)
+        return fit;
+    return word(bin_head(own + 1 + lowest_bit(ahead >> 1)));
 }
 
-/* Whether some bin after this size's own has a hole, which would certainly fit. */
-static INLINE bool has_larger_hole(size_t size)
+/* After find_fit has failed, looks for fits that smaller blocks hide, and moves them to the front.
+ * The credit keeps the average cost flat, however long the bin is. Returns a fit, or NONE. */
+static INLINE offset_t search_whole_bin(size_t size)
 {
-    return bin_mask >> bin_of(size) > 1;
-}
-
-/* Moves the holes of `need`'s bin that fit it to the front, where find_hole will see them. */
-static void promote_fits(size_t need)
-{
-    for (offset_t hole = word(bin_head(bin_of(need))), next; hole != NONE; hole = next) {
-        next = word(next_link(hole));
-        if (size_of(hole) >= need) {
-            bin_remove(hole, size_of(hole));
-            bin_insert(hole, size_of(hole));
+    offset_t fit = NONE;
+    search_credit = (search_credit < 0 ? search_credit : 0) + SEARCH_CREDIT;
+    if (search_credit <= 0)
+        return NONE;
+    const offset_t head = bin_head(bin_of(size));
+    for (offset_t block = word(head), next; block != NONE; block = next, search_credit--) {
+        next = word(next_link(block));
+        if (size_of(block) >= size) {
+            list_remove(block);
+            list_insert(head, block);
+            fit = block;
         }
     }
+    return fit;
 }
 
-/* ================================== Splitting and merging ===================================== */
+/* ================================= Splitting and coalescing =================================== */
 
-/* Writes a hole's header and footer and lists it. The caller sees to its neighbours. */
-static INLINE void make_hole(offset_t hole, size_t size)
+/* The heap grows by at least this share of itself, which saves calls and which the peak may leave
+ * unused. Here and below, a SHARE of 8 means an eighth. */
+enum { GROWTH_SHARE = 1024 };
+
+/* Writes a free block's header and footer, and lists it. The caller sees to its neighbours. */
+static INLINE void make_free(offset_t block, size_t size)
 {
-    set_header(hole, size | FREE);
-    set_word(footer_before(hole + size), size);
-    if (size >= MIN_BLOCK)
-        bin_insert(hole, size);
+    set_header(block, size | FREE);
+    set_word(footer_before(block + size), size);
+    bin_insert(block, size);
 }
 
-/* Really frees an allocated block, merging it with what is free on either side.
- *     | hole | block | hole |  ->  | hole |            | hole | block | top  ->  | top */
-static INLINE void release(offset_t block)
+/* Really frees an allocated block, joining it to what is free on either side.
+ *     | free | block | free |  ->  | free |        | free | block | wilderness  ->  | wilderness */
+static INLINE void coalesce(offset_t block)
 {
+    REQUIRE(block < wilderness && !(header(block) & FREE));
     offset_t next = block + size_of(block);
     if (header(block) & PREV_FREE) {
         const size_t before = word(footer_before(block));
         block -= before;
         bin_remove(block, before);
     }
-    if (next == top) {
-        top = block;
+    if (next == wilderness) {
+        wilderness = block;
         return;
     }
     if (header(next) & FREE) {
@@ -437,517 +434,488 @@ static INLINE void release(offset_t block)
     } else {
         set_header(next, header(next) | PREV_FREE);
     }
-    make_hole(block, next - block);
+    make_free(block, next - block);
 }
 
-/* Allocates the first `size` bytes of a hole, which must have them.
- *     | hole         |  ->  | block | hole | */
-static INLINE offset_t take_hole(offset_t hole, size_t size)
+/* Allocates the first `size` bytes of a free block.
+ *     | free         |  ->  | block | free | */
+static INLINE offset_t place(offset_t block, size_t size)
 {
-    const size_t have = size_of(hole);
-    bin_remove(hole, have);
+    const size_t have = size_of(block);
+    REQUIRE(size <= have);
+    bin_remove(block, have);
     if (have > size)
-        make_hole(hole + size, have - size);
+        make_free(block + size, have - size);
     else
-        set_header(hole + size, header(hole + size) & ~(size_t)PREV_FREE);
-    set_header(hole, size);
-    return hole;
-}
-
-/* Allocates the first `size` bytes of the top, which must have them. */
-static INLINE offset_t take_top(size_t size)
-{
-    set_header(top, size);
-    top += size;
-    return top - size;
-}
-
-/* Allocates the first `size` bytes of either. */
-static INLINE offset_t take(offset_t space, size_t size)
-{
-    return space == top ? take_top(size) : take_hole(space, size);
+        set_header(block + size, header(block + size) & ~(size_t)PREV_FREE);
+    set_header(block, size);
+    return block;
 }
 
 /* Cuts an allocated block in two after `size` bytes, and returns the second, also allocated. */
 static INLINE offset_t split(offset_t block, size_t size)
 {
+    REQUIRE(0 < size && size < size_of(block));
     set_header(block + size, size_of(block) - size);
     set_size(block, size);
     return block + size;
 }
 
-/* Gives an allocated block a new size. To grow it, there must be enough free space after it. */
-static INLINE void set_extent(offset_t block, size_t size)
+/* Frees what an allocated block has before `start`, and returns the block that starts there. */
+static INLINE offset_t trim_front(offset_t block, offset_t start)
 {
-    const size_t have = size_of(block);
-    if (size < have) {
-        release(split(block, size));
-    } else if (size > have) {
-        take(block + have, size - have);
-        set_size(block, size);
+    if (start > block) {
+        split(block, start - block);
+        coalesce(block);
     }
+    return start;
 }
 
-/* Grows the heap by exactly this much, if mem_sbrk can and offsets will still fit in a word. */
+/* Frees what an allocated block has beyond `size` bytes. */
+static INLINE void trim_back(offset_t block, size_t size)
+{
+    if (size < size_of(block))
+        coalesce(split(block, size));
+}
+
+/* Grows the heap by this much, in pieces that fit mem_sbrk's int, or returns false. */
 static INLINE bool extend_heap(size_t bytes)
 {
-    if (bytes > min(INT_MAX, UINT32_MAX - heap_end) || (intptr_t)mem_sbrk((int)bytes) == -1)
+    if (bytes > MAX_HEAP_END - heap_end)
         return false;
-    heap_end += bytes;
+    for (size_t piece; bytes > 0; bytes -= piece) {
+        piece = min(bytes, round_down(INT_MAX, GRAIN));
+        if ((intptr_t)mem_sbrk((int)piece) == -1)
+            return false;
+        heap_end += piece;
+    }
     return true;
 }
 
-/* Makes the top at least `need` bytes long. It grows the heap by a small step that saves calls to
- * mem_sbrk or, if that is too little or is refused, by just the shortfall. */
-static INLINE bool ensure_top(size_t need)
+/* Allocates a block from the wilderness, or returns NONE if the heap cannot grow enough. It grows
+ * by the usual step or, if that is too little or is refused, by just the shortfall. */
+static INLINE offset_t carve(size_t size)
 {
-    if (need <= free_at(top))
-        return true;
-    const size_t shortfall = need - free_at(top);
-    const size_t step = round_down(heap_end / GROWTH_DIVISOR, GRAIN);
-    return (step > shortfall && extend_heap(step)) || extend_heap(shortfall);
-}
-
-/* Allocates a block from the hole that a search found or, if it found NONE, from the top.
- * Returns NONE if the heap cannot grow. */
-static INLINE offset_t take_or_grow(offset_t hole, size_t size)
-{
-    if (hole != NONE)
-        return take_hole(hole, size);
-    return ensure_top(size) ? take_top(size) : NONE;
-}
-
-/* ========================================== Runs ============================================== */
-
-/* The page map's byte for an offset: nonzero exactly in runs. */
-static INLINE size_t map_entry(offset_t offset)
-{
-    return offset / PAGE < page_count ? page_map[offset / PAGE] : 0;
-}
-
-/* The start of the run that an offset lies in. */
-static INLINE offset_t run_start(offset_t offset)
-{
-    while (!(map_entry(offset) & RUN_START))
-        offset -= PAGE;
-    return round_down(offset, PAGE);
-}
-
-/* The end of the run that starts here. */
-static INLINE offset_t run_end(offset_t run)
-{
-    do
-        run += PAGE;
-    while (map_entry(run) != 0 && !(map_entry(run) & RUN_START));
-    return run;
-}
-
-/* Records a run in the page map. */
-static INLINE void map_run(offset_t run, offset_t end, size_t tag)
-{
-    memset(&page_map[run / PAGE], (int)tag, (end - run) / PAGE);
-    page_map[run / PAGE] |= RUN_START;
-}
-
-/* Where a run could start in a hole or the top. Right after another run it needs no pad or fence,
- * and so starts a grain early. Two grains back is inside whatever comes before.
- *     | run | pad | header | space ...      ->      | run | new run ... */
-static INLINE offset_t first_page_in(offset_t space)
-{
-    return map_entry(space - MIN_BLOCK) != 0 ? space - GRAIN : round_up(space, PAGE);
-}
-
-/* The longest run that fits in a hole. It must leave a grain at the end for the pad and the next
- * header, unless another run follows. */
-static INLINE size_t run_room(offset_t hole)
-{
-    const offset_t next = hole + size_of(hole);
-    const offset_t end = round_down(map_entry(next) != 0 ? next : next - GRAIN, PAGE);
-    return end - min(end, first_page_in(hole));
-}
-
-/* A hole with room for a run of `length` bytes, or NONE. The best fit has it only if it is well
- * aligned; one that is a page longer always does. */
-static offset_t find_run_hole(size_t length)
-{
-    const offset_t hole = find_hole(length - GRAIN);
-    return hole == NONE || run_room(hole) >= length ? hole : find_hole(length + PAGE);
-}
-
-/* Allocates the pages from first_page_in(space) to `end`, leaving the rest of the space free.
- *     | hole                          |  ->  | hole | fence | pages | pad | hole | */
-static INLINE void take_pages(offset_t space, offset_t end)
-{
-    const offset_t run = first_page_in(space);
-    take(space, min(end + GRAIN - space, free_at(space)));
-    if (run > space) {
-        split(space, run - space);
-        release(space);
+    if (size > free_at(wilderness)) {
+        const size_t shortfall = size - free_at(wilderness);
+        const size_t step = round_down(heap_end / GROWTH_SHARE, GRAIN);
+        if (!(step > shortfall && extend_heap(step)) && !extend_heap(shortfall))
+            return NONE;
     }
-    if (run >= space)
-        set_size(run, 0);
-}
-
-/* Frees a run's pages, by making an ordinary block of them. A run that stays on either side gets
- * its pad or its fence out of those pages.
- *     | run | this run | run |  ->  | run | pad | hole | fence | run | */
-static void release_run(offset_t run)
-{
-    offset_t block = run;
-    offset_t next = run_end(run);
-    memset(&page_map[run / PAGE], 0, (next - run) / PAGE);
-    if (map_entry(run - PAGE) != 0) {
-        block += GRAIN;
-        set_header(block, 0);
-    }
-    if (map_entry(next) != 0)
-        set_header(next, 0);
-    else
-        next += GRAIN;
-    set_size(block, next - block);
-    release(block);
+    set_header(wilderness, size);
+    wilderness += size;
+    return wilderness - size;
 }
 
 /* ======================================= Quick lists ========================================== */
 
-/* Class c serves requests of up to 8 (c + 1) bytes, from slots of that size and from blocks that
- * are one grain larger. A listed block or slot holds the link to the next in its first word. */
+/* Class c holds slots of c grains, and blocks of c + 1 grains with their headers. Every class from
+ * last_list up shares that list. A listed block or slot links to the next in its first word. */
 
-/* The address of one of a class's words. */
-static INLINE char *field(size_t cls, field_t which)
+/* The address of a quick list's head. */
+static INLINE char *quick_head(size_t list)
 {
-    return classes + cls * CLASS_BYTES + which;
+    return tables + list * GRAIN + WORD;
 }
 
-/* The largest request that a class serves. */
-static INLINE size_t slot_size(size_t cls)
+/* The class that serves a request. Where there may be slots, the request must fit one; above that,
+ * it may use a block's last word too. Size 0, and sizes that wrap around, give class 0. */
+static INLINE size_t class_for(size_t request)
+{
+    return (request + (request <= MAX_SLOT + GRAIN ? GRAIN - 1 : WORD - 1)) / GRAIN;
+}
+
+/* The size of a class's blocks. */
+static INLINE size_t block_size_of(size_t cls)
 {
     return (cls + 1) * GRAIN;
 }
 
-/* The class that a request belongs to, if there are that many. Size 0 counts as 1. */
-static INLINE size_t class_for(size_t size)
-{
-    return (size - (size != 0)) / GRAIN;
-}
-
-/* The block size for a request that has no class. The block must have none either, or free would
- * put it where the same request does not look. */
-static INLINE size_t large_size_for(size_t request)
-{
-    return max(round_up(request + WORD, GRAIN), MIN_BLOCK + class_count * GRAIN);
-}
-
-/* The class of a slot, from its page's entry in the map. */
-static INLINE size_t class_of_slot(size_t entry)
-{
-    return (entry & TAG) - 1;
-}
-
-/* The class that a block belongs to, if there are that many. */
+/* The class of a block. */
 static INLINE size_t class_of_block(offset_t block)
 {
-    return (header(block) - MIN_BLOCK) / GRAIN;
+    return header(block) / GRAIN - 1;
 }
 
-/* Whether a class's list has grown enough to be worth a sweep: its SURPLUS is positive. One
- * unsigned comparison rules out both 0 and the words that stand for negative numbers. */
-static INLINE bool has_surplus(size_t cls)
+/* Puts a block or slot on a quick list. */
+static INLINE void push(size_t list, void *payload)
 {
-    return load(field(cls, SURPLUS)) - 1 < INT32_MAX;
+    store(payload, load(quick_head(list)));
+    store(quick_head(list), offset_of(payload));
 }
 
-/* Puts a block or slot on its class's list. */
-static INLINE void push(size_t cls, offset_t block)
+/* Takes the newest block or slot off a quick list. */
+static INLINE void *pop(size_t list)
 {
-    set_word(block, load(field(cls, HEAD)));
-    store(field(cls, HEAD), block);
-    store(field(cls, SURPLUS), load(field(cls, SURPLUS)) + 1);
-    dirty_mask |= bit(cls);
-}
-
-/* Takes the newest block or slot off a class's list, which must have one. */
-static INLINE void *pop(size_t cls)
-{
-    char *const payload = address_of(load(field(cls, HEAD)));
-    store(field(cls, HEAD), load(payload));
-    store(field(cls, SURPLUS), load(field(cls, SURPLUS)) - 1);
+    REQUIRE(load(quick_head(list)) != NONE);
+    char *const payload = address_of(load(quick_head(list)));
+    store(quick_head(list), load(payload));
     return payload;
 }
 
-/* Makes holes of all the pending blocks. */
-static INLINE void release_pending(void)
+/* Coalesces the blocks on the last list. They are large, so that is soon worth its cost. */
+static INLINE void flush_large(void)
 {
-    while (pending != NONE) {
-        const offset_t block = pending;
-        pending = word(block);
-        release(block);
-        young_blocks--;
+    while (load(quick_head(last_list)) != NONE)
+        coalesce(offset_of(pop(last_list)));
+}
+
+/* ========================================== Runs ============================================== */
+
+/* A run's slots go on their class's quick list, so malloc and free never look at the run. Slots
+ * that a flush returns wait in a chain, linked as on a quick list. The chain's last slot, the
+ * anchor, holds instead the run's links in its class's doubly linked list of such runs.
+ *
+ * The run's notes are these bytes, after its slots. A slot is noted by its grain within the run. */
+typedef enum {
+    RETURNED, /* how many slots the chain has. If none, the others mean nothing */
+    CHAIN,    /* its first slot */
+    ANCHOR,   /* its last */
+    EXAMINED, /* whether dissolve_runs has seen the run since it last had a slot returned */
+} note_t;
+
+_Static_assert((int)EXAMINED < WORD, "the notes must fit before the next header");
+
+static bool unexamined_runs; /* whether a slot has been returned since dissolve_runs last ran */
+
+/* The class of the slots in this offset's page, or 0 if the page is no run. */
+static INLINE size_t class_of_page(offset_t offset)
+{
+    return offset / PAGE < page_count ? (uint8_t)tables[PAGE_MAP + offset / PAGE] : 0;
+}
+
+/* Records that a page is a run of this class or, with 0, that it no longer is. */
+static INLINE void map_page(offset_t run, size_t cls)
+{
+    REQUIRE(run % PAGE == 0 && run / PAGE < page_count);
+    tables[PAGE_MAP + run / PAGE] = (char)cls;
+}
+
+/* Where a class keeps the anchor of its first run with returned slots. */
+static INLINE offset_t runs_head(size_t cls)
+{
+    return offset_of(tables) + RUN_TABLE + cls * GRAIN;
+}
+
+/* Where a class counts its demand: the blocks that it has been given for want of a run. */
+static INLINE char *demand(size_t cls)
+{
+    return tables + RUN_TABLE + cls * GRAIN + WORD;
+}
+
+/* The address of one of a run's notes. */
+static INLINE uint8_t *note(offset_t run, note_t which)
+{
+    return (uint8_t *)address_of(run + RUN_BYTES) + which;
+}
+
+/* The slot that a note names. */
+static INLINE offset_t noted_slot(offset_t run, note_t which)
+{
+    return run + (size_t)*note(run, which) * GRAIN;
+}
+
+/* Makes a note name a slot. */
+static INLINE void note_slot(offset_t run, note_t which, offset_t slot)
+{
+    *note(run, which) = (uint8_t)((slot - run) / GRAIN);
+}
+
+/* Makes a run of an allocated block that fills a page. Its slots become the class's quick list. */
+static INLINE void start_run(offset_t run, size_t cls)
+{
+    REQUIRE(size_of(run) == PAGE && load(quick_head(cls)) == NONE);
+    const size_t size = cls * GRAIN;
+    offset_t slot = run;
+    for (; slot + 2 * size <= run + RUN_BYTES; slot += size)
+        set_word(slot, slot + size);
+    set_word(slot, NONE);
+    store(quick_head(cls), run);
+    *note(run, RETURNED) = 0;
+    map_page(run, cls);
+}
+
+/* Makes the chain of a class's first run its quick list. */
+static INLINE void reuse_run(size_t cls)
+{
+    const offset_t anchor = word(runs_head(cls));
+    const offset_t run = round_down(anchor, PAGE);
+    REQUIRE(anchor != NONE && load(quick_head(cls)) == NONE);
+    list_remove(anchor);
+    set_word(anchor, NONE);
+    store(quick_head(cls), noted_slot(run, CHAIN));
+    *note(run, RETURNED) = 0;
+}
+
+/* Returns a listed slot to its run, with those that follow it on the list and lie in the same run.
+ * The run goes to the front of its class's list or, if it is now empty, is freed. Gives back the
+ * rest of the quick list. */
+static INLINE offset_t return_slots(offset_t first, size_t cls)
+{
+    const offset_t run = round_down(first, PAGE);
+    size_t count = *note(run, RETURNED) + 1U;
+    offset_t last = first;
+    for (; word(last) - run < PAGE; last = word(last))
+        count++;
+    const offset_t rest = word(last);
+
+    if (*note(run, RETURNED) == 0) {
+        note_slot(run, ANCHOR, last);
+    } else {
+        set_word(last, noted_slot(run, CHAIN));
+        list_remove(noted_slot(run, ANCHOR));
     }
+    if ((count + 1) * cls * GRAIN > RUN_BYTES) {
+        map_page(run, 0);
+        coalesce(run);
+        return rest;
+    }
+    list_insert(runs_head(cls), noted_slot(run, ANCHOR));
+    note_slot(run, CHAIN, first);
+    *note(run, RETURNED) = (uint8_t)count;
+    *note(run, EXAMINED) = false;
+    unexamined_runs = true;
+    return rest;
 }
 
-/* ========================================= Sweeping =========================================== */
-
-/* Runs keep no count of their free slots, which would slow every call. A sweep counts them when it
- * matters, in the map's own bytes, and chains slots of interest through their second words. */
-typedef struct {
-    size_t cls;
-    offset_t chain;
-    size_t kept;    /* slots that stay on the list */
-    size_t dropped; /* blocks and slots that leave it */
-} sweep_t;
-
-/* Adds a slot to a sweep's chain. */
-static INLINE void chain_slot(sweep_t *sweep, offset_t slot)
+/* If no two of a run's slots in use touch, gives each a header from the returned slot before it,
+ * and frees the rest. The payloads stay where they are, as ordinary blocks of the same class.
+ *     | header | used | returned | returned | used | ...  ->  | block | free | block | ... */
+static INLINE void try_to_dissolve(offset_t run, size_t cls)
 {
-    set_word(next_link(slot), sweep->chain);
-    sweep->chain = slot;
+    const size_t size = cls * GRAIN;
+    if (size * 2 * *note(run, RETURNED) < RUN_BYTES - size)
+        return;        /* some must touch */
+    uint64_t used = 0; /* a bit for the first grain of each such slot */
+    for (size_t at = 0; at + size <= RUN_BYTES; at += size)
+        used |= bit(at / GRAIN);
+    offset_t slot = noted_slot(run, CHAIN);
+    for (size_t left = *note(run, RETURNED); left > 0; left--, slot = word(slot))
+        used -= bit((slot - run) / GRAIN);
+    if (used & used >> cls)
+        return;
+
+    list_remove(noted_slot(run, ANCHOR));
+    map_page(run, 0);
+    offset_t rest = run;
+    for (; used != 0; used &= used - 1) {
+        const offset_t block = trim_front(rest, run + lowest_bit(used) * GRAIN);
+        if (size_of(block) == block_size_of(cls))
+            return;
+        rest = split(block, block_size_of(cls));
+    }
+    coalesce(rest);
 }
 
-/* Walks the list, releasing its blocks and counting its slots. Each page that has free slots gets
- * the tag TALLY plus their number, and one of them is chained. */
-static INLINE void tally_slots(sweep_t *sweep)
+/* Lets other sizes use the runs that have thinned out. Only those that have had slots returned
+ * since last time can have changed, and they are at the front. The very first is spared, because
+ * its class would only make another. */
+static OUT_OF_LINE void dissolve_runs(void)
 {
-    char *link = field(sweep->cls, HEAD);
-    for (offset_t block = load(link); block != NONE; block = load(link)) {
-        size_t entry = map_entry(block);
-        if (entry == 0) {
-            store(link, word(block));
-            release(block);
-            sweep->dropped++;
-            continue;
+    unexamined_runs = false;
+    for (size_t cls = 1; cls < RUN_CLASSES; cls++) {
+        const offset_t spared = word(runs_head(cls));
+        for (offset_t anchor = spared != NONE ? word(next_link(spared)) : NONE; anchor != NONE;) {
+            const offset_t run = round_down(anchor, PAGE);
+            if (*note(run, EXAMINED))
+                break;
+            *note(run, EXAMINED) = true;
+            anchor = word(next_link(anchor));
+            try_to_dissolve(run, cls);
         }
-        if ((entry & TAG) < TALLY) {
-            entry = (entry & RUN_START) + TALLY;
-            chain_slot(sweep, block);
-        }
-        page_map[block / PAGE] = (uint8_t)(entry + 1);
-        sweep->kept++;
-        link = address_of(block);
     }
-}
-
-/* Adds up the tallies of each run on the chain. A run with a live slot gets its tag back, and the
- * others are tagged EMPTY. Leaves one slot of each empty run on the chain. */
-static INLINE void find_empty_runs(sweep_t *sweep)
-{
-    const size_t size = slot_size(sweep->cls);
-    offset_t slot = sweep->chain;
-    sweep->chain = NONE;
-    for (offset_t next; slot != NONE; slot = next) {
-        next = word(next_link(slot));
-        const size_t tag = map_entry(slot) & TAG;
-        if (tag < TALLY || tag == EMPTY)
-            continue; /* judged already, through another of its pages */
-        const offset_t run = run_start(slot);
-        const offset_t end = run_end(run);
-        size_t slots = 0;
-        for (offset_t page = run; page < end; page += PAGE)
-            slots += max(map_entry(page) & TAG, TALLY) - TALLY;
-        const bool empty = (slots + 1) * size > end - run;
-        map_run(run, end, empty ? EMPTY : size / GRAIN);
-        if (empty) {
-            chain_slot(sweep, slot);
-            sweep->kept -= slots;
-            sweep->dropped += slots;
-        }
-    }
-}
-
-/* Takes the slots of empty runs off the list, then releases those runs. */
-static INLINE void release_empty_runs(const sweep_t *sweep)
-{
-    char *link = field(sweep->cls, HEAD);
-    offset_t slot = load(link);
-    for (size_t left = sweep->kept; left > 0; slot = word(slot)) {
-        if ((map_entry(slot) & TAG) != EMPTY) {
-            store(link, slot);
-            link = address_of(slot);
-            left--;
-        }
-    }
-    store(link, NONE);
-
-    for (offset_t chained = sweep->chain, next; chained != NONE; chained = next) {
-        next = word(next_link(chained));
-        release_run(run_start(chained));
-    }
-}
-
-/* Gives back all that a class's list can spare: its blocks, and its runs with no live slot. The
- * next sweep waits for frees in proportion to what is left, so that the cost for each is flat. */
-static OUT_OF_LINE void sweep_class(size_t cls)
-{
-    sweep_t sweep = {.cls = cls, .chain = NONE};
-    tally_slots(&sweep);
-    find_empty_runs(&sweep);
-    if (sweep.chain != NONE)
-        release_empty_runs(&sweep);
-
-    const size_t demand = load(field(cls, DEMAND));
-    store(field(cls, DEMAND), demand - min(demand, sweep.dropped));
-    store(field(cls, SURPLUS), 0 - sweep.kept / RESWEEP_DIVISOR);
 }
 
 /* ========================================== Tables ============================================ */
 
-/* The bytes of the tables that come before the page map:  | bins | classes | page map | */
-static INLINE size_t map_position(size_t count)
-{
-    return BINS * WORD + count * CLASS_BYTES;
-}
+enum {
+    YOUNG_BLOCKS = 16, /* a heap with this many blocks gets tables */
+    TABLES_SHARE = 8,  /* of the tables: room for the map to grow, so that they seldom move */
+};
 
-/* Moves the tables into a new block, with `count` classes and a map that fills the rest of it. */
-static OUT_OF_LINE void move_tables(offset_t block, size_t count)
+/* Moves the tables into an allocated block, and gives the map all the rest of it. */
+static OUT_OF_LINE void move_tables(offset_t block)
 {
-    const offset_t old = bins;
-    const bool was_young = class_count == 0;
-    char *const new_map = address_of(block + map_position(count));
-    memset(address_of(block), 0, size_of(block) - WORD);
-    if (!was_young) {
-        memcpy(address_of(block), address_of(old), map_position(class_count));
-        memcpy(new_map, page_map, page_count);
-    }
-    bins = block;
-    last_bin = BINS - 1;
-    classes = address_of(bin_head(BINS));
-    class_count = count;
-    page_map = (uint8_t *)new_map;
-    page_count = size_of(block) - WORD - map_position(count);
-
-    if (was_young) { /* sort the one bin's holes into the new bins */
-        bin_mask = 0;
-        for (offset_t hole = word(old), next; hole != NONE; hole = next) {
-            next = word(next_link(hole));
-            bin_insert(hole, size_of(hole));
+    const offset_t old = offset_of(tables);
+    REQUIRE(size_of(block) - WORD >= PAGE_MAP + page_count && load(quick_head(last_list)) == NONE);
+    tables = memset(address_of(block), 0, size_of(block) - WORD);
+    if (last_list == 0) { /* sort the one bin's blocks into the new bins */
+        last_list = LISTS - 1;
+        bin_mask = binned_bytes = 0;
+        for (offset_t free = word(old), next; free != NONE; free = next) {
+            next = word(next_link(free));
+            bin_insert(free, size_of(free));
         }
-    } else { /* each bin's first hole still links back to the old head */
-        for (size_t bin = 0; bin < BINS; bin++)
-            set_word(word(bin_head(bin)), bin_head(bin));
-        release(old);
+    } else { /* each doubly linked list's first node must link back to the new head */
+        memcpy(tables, address_of(old), PAGE_MAP + page_count);
+        for (offset_t head = block; head < block + PAGE_MAP; head += GRAIN)
+            set_word(word(head), head);
+        coalesce(old);
     }
+    page_count = size_of(block) - WORD - PAGE_MAP;
 }
 
-/* Gives the tables `count` classes and at least `pages` of map. Returns false if there is no room,
- * and the old tables then serve on. Nothing may be pending: it might be about to have a class. */
-static OUT_OF_LINE bool grow_tables(size_t count, size_t pages)
+/* Moves the tables to where the map has at least this many pages. Returns false if there is no
+ * room, and the old tables then serve on. */
+static OUT_OF_LINE bool grow_tables(size_t pages)
 {
-    const size_t size = block_size_for(map_position(count) + pages);
-    const offset_t block = take_or_grow(find_hole(size), size);
+    const size_t size = block_size_for(PAGE_MAP + pages + (PAGE_MAP + pages) / TABLES_SHARE);
+    const offset_t fit = find_fit(size);
+    const offset_t block = fit != NONE ? place(fit, size) : carve(size);
     if (block != NONE)
-        move_tables(block, count);
+        move_tables(block);
     return block != NONE;
 }
 
-/* Before a block of this size is allocated, adds the classes that the heap has grown to repay. */
-static INLINE void add_classes_if_due(size_t size)
+/* Gives a young heap its tables, if it has come to have enough blocks. */
+static INLINE void grow_up_if_due(void)
 {
-    if (class_count == 0 && ++young_blocks > YOUNG_BLOCKS)
-        grow_tables(FIRST_CLASSES, 0);
-    else if (size <= slot_size(MAX_CLASSES) && class_count == FIRST_CLASSES &&
-             heap_end >= LARGE_HEAP)
-        grow_tables(MAX_CLASSES, page_count);
+    size_t blocks = 0;
+    for (offset_t at = FIRST_BLOCK; at < wilderness && blocks < YOUNG_BLOCKS; at += size_of(at))
+        blocks++;
+    if (blocks == YOUNG_BLOCKS)
+        grow_tables(0);
 }
 
-/* ======================================== Making room ========================================= */
-
-/* Makes a hole of what is left of the reserve. */
-static void release_reserve(void)
+/* Moves the tables to the start of the free block before them, if it holds them, so that they do
+ * not divide the free space.     | free | tables | free |  ->  | tables | free | */
+static INLINE void lower_tables(void)
 {
-    if (reserve != NONE)
-        release(reserve);
-    reserve = NONE;
+    const offset_t block = offset_of(tables);
+    if (last_list != 0 && free_before(block) >= size_of(block))
+        move_tables(place(block - free_before(block), size_of(block)));
 }
 
-/* Sweeps the lists that have had frees: all of them, or just those that have grown enough. */
-static INLINE void sweep_lists(bool all)
+/* ========================================= Flushing =========================================== */
+
+enum {
+    FLUSH_SHARE = 128,  /* of the heap: what must be at stake for a flush to be worth its time */
+    FLUSH_BYTES = 1024, /* the same, for a small heap */
+    HUGE_SHARE = 16,    /* of the heap: growth that is worth a flush in any case */
+};
+
+static size_t freed_grains; /* put on quick lists since the last flush */
+static offset_t flushed_at; /* the heap's size at the last flush */
+
+/* Empties every quick list: blocks are coalesced, and slots go back to their runs. */
+static OUT_OF_LINE void flush(void)
 {
-    for (uint64_t dirty = dirty_mask; dirty != 0; dirty &= dirty - 1) {
-        const size_t cls = lowest_bit(dirty);
-        if (load(field(cls, HEAD)) != NONE) {
-            if (!all && !has_surplus(cls))
+    freed_grains = 0;
+    flushed_at = heap_end;
+    flush_large();
+    for (size_t cls = 1; cls < last_list; cls++) {
+        offset_t block = load(quick_head(cls));
+        if (LIKELY(block == NONE))
+            continue;
+        store(quick_head(cls), NONE);
+        while (block != NONE) {
+            if (class_of_page(block) != 0) {
+                block = return_slots(block, cls);
                 continue;
-            sweep_class(cls);
+            }
+            const offset_t next = word(block);
+            coalesce(block);
+            block = next;
         }
-        dirty_mask &= ~bit(cls);
     }
-}
-
-/* Frees all that can be freed, and moves the tables down out of the way, so that nothing of the
- * allocator's own splits the free space. */
-static OUT_OF_LINE void reclaim_everything(void)
-{
-    release_pending();
-    sweep_lists(true);
-    release_reserve();
-    if (class_count != 0 && free_before(bins) >= size_of(bins))
-        move_tables(take_hole(bins - free_before(bins), size_of(bins)), class_count);
+    lower_tables();
 }
 
 /* Whether a request is worth any effort to make room for. */
-static INLINE bool is_huge(size_t need)
+static INLINE bool is_huge(size_t size)
 {
-    return need > heap_end / HUGE_DIVISOR;
+    return size > heap_end / HUGE_SHARE;
 }
 
-/* Whether to reclaim before taking `need` bytes from the top: only if the heap would grow. And once
- * reclaiming has failed to prevent growth, it rests until the heap has grown a little more. */
-static INLINE bool reclaim_is_due(size_t need)
+/* Whether to flush before the heap grows for `size` bytes. As a rule, enough must have been freed;
+ * and once a flush has failed to prevent growth, the next waits until the heap has grown a little.
+ * But a few listed blocks can divide much free space, so none waits through huge growth. */
+static INLINE bool flush_is_due(size_t size)
 {
-    const size_t growth = heap_end - swept_at;
-    return need > free_at(top) && (growth == 0 || is_huge(need) ||
-                                   growth + need >= heap_end / SWEEP_DIVISOR + SWEEP_BYTES);
+    const size_t stake = heap_end / FLUSH_SHARE + FLUSH_BYTES;
+    const size_t grown = heap_end - flushed_at;
+    if (freed_grains * GRAIN >= stake && (grown == 0 || grown + size >= stake))
+        return true;
+    return is_huge(freed_grains != 0 ? grown + size : size);
 }
 
-/* Tries to make room for `need` bytes, cheapest way first. It turns what waits on lists into holes;
- * for a huge request it goes on to everything; and now and then it looks for fits that a few holes
- * hide at the front of their bin. */
-static OUT_OF_LINE void reclaim(size_t need)
+/* ======================================== The reserve ========================================= */
+
+/* Blocks of a like size tend to die together, and can coalesce only if they lie together. So while
+ * the heap grows, runs and the small blocks that come between large ones get a stretch of their
+ * own. | a | BBB | a | BBB | a | BBB |   becomes   | a | a | a | BBB | BBB | BBB | The peak may
+ * leave the stretch unused, so it is long only when the heap is growing steadily. */
+enum {
+    STRETCH_SHARE = 16, /* of the growth since the last flush: a new stretch */
+    RESERVE_SHARE = 64, /* of the heap: the longest */
+};
+
+static offset_t reserve;   /* an allocated block that is what is left of the stretch, or NONE */
+static size_t last_carved; /* the last size that came straight from the wilderness */
+
+/* Frees what is left of the reserve. */
+static OUT_OF_LINE void release_reserve(void)
 {
-    swept_at = heap_end;
-    release_pending();
-    sweep_lists(false);
-    if (is_huge(need))
+    if (reserve != NONE)
+        coalesce(reserve);
+    reserve = NONE;
+}
+
+/* Allocates a block at a multiple of `unit` from the reserve, carving a new reserve if this one is
+ * too short. Returns NONE if the heap cannot grow enough. */
+static INLINE offset_t from_reserve(size_t size, size_t unit)
+{
+    if (reserve == NONE || round_up(reserve, unit) + size > reserve + size_of(reserve)) {
         release_reserve();
-    if (heap_end - searched_at + need < heap_end / DEEP_DIVISOR || need <= free_at(top) ||
-        find_hole(need) != NONE)
-        return;
-    searched_at = heap_end;
-    if (is_huge(need))
-        reclaim_everything();
-    promote_fits(need);
+        const size_t gap = round_up(wilderness, unit) - wilderness;
+        const size_t length =
+            min((heap_end - flushed_at) / STRETCH_SHARE, heap_end / RESERVE_SHARE);
+        reserve = carve(gap + max(size, round_down(length, size)));
+        if (reserve == NONE)
+            return NONE;
+    }
+    const offset_t block = trim_front(reserve, round_up(reserve, unit));
+    reserve = size_of(block) > size ? split(block, size) : NONE;
+    return block;
 }
 
-/* Reclaims if that is due, and returns whether it was. */
-static INLINE bool reclaim_before_growing(size_t need)
+/* Allocates a block in new space: the reserve if it is small beside the last one, and else the
+ * wilderness. Returns NONE if the heap cannot grow enough. */
+static INLINE offset_t from_new_space(size_t size)
 {
-    if (!reclaim_is_due(need))
-        return false;
-    reclaim(need);
-    return true;
+    if (size < last_carved / 2)
+        return from_reserve(size, GRAIN);
+    last_carved = size;
+    return carve(size);
 }
 
 /* ======================================== Placement =========================================== */
 
-/* Blocks of one size tend to die together, and can merge only if they lie together. So when a size
- * keeps coming between larger ones at the top, a stretch is set aside for it, one block longer each
- * time. Allocates a block from that reserve, or returns NONE if the heap cannot grow.
- *     | a | BBB | a | BBB | a | BBB |   becomes   | a | a | a | BBB | BBB | BBB | */
-static OUT_OF_LINE offset_t from_reserve(size_t size)
+enum {
+    RUN_DEMAND = 4,       /* blocks that a class is given before it gets runs, */
+    PAGES_PER_DEMAND = 8, /* plus one for this many pages that the map would have to gain */
+    SCRAP_SHARE = 256,    /* of the heap: what may lie free in pieces too short for a run */
+};
+
+/* Before the heap grows for a size: tries each way of making a fit that is worth its cost, or that
+ * is `urgent`, and returns the fit or NONE. Dissolving frees less than a page at a time, so it is
+ * no use to a size that two such pieces cannot hold. */
+static INLINE offset_t make_room(size_t size, bool urgent)
 {
-    if (size != reserve_size) {
-        release_reserve();
-        reserve_size = size;
-        reserve_streak = 0;
+    offset_t fit = NONE;
+    if (urgent || flush_is_due(size)) {
+        if (urgent || is_huge(size))
+            release_reserve();
+        flush();
+        fit = find_fit(size);
+        if (fit != NONE || size <= free_at(wilderness))
+            return fit;
     }
-    if (reserve == NONE) {
-        const size_t spares = max(++reserve_streak, RESERVE_STREAK) - RESERVE_STREAK;
-        reserve = take_or_grow(NONE, (1 + min(spares, heap_end / RESERVE_DIVISOR / size)) * size);
-        last_carved = size;
+    if (unexamined_runs && (urgent || size <= 2 * PAGE)) {
+        dissolve_runs();
+        fit = find_fit(size);
     }
-    const offset_t block = reserve;
-    reserve = block != NONE && size_of(block) > size ? split(block, size) : NONE;
-    return block;
+    return fit != NONE ? fit : search_whole_bin(size);
 }
 
 /* Fails a request. */
@@ -957,323 +925,307 @@ static void *out_of_memory(void)
     return NULL;
 }
 
-/* When the heap cannot grow: reclaims everything, and takes any hole at all that holds the request,
- * without rounding it up to its class. */
+/* When the heap cannot grow: takes any block or slot at all that holds the request. */
 static OUT_OF_LINE void *last_resort(size_t request)
 {
     const size_t size = block_size_for(request);
-    reclaim_everything();
-    promote_fits(size);
-    const offset_t block = take_or_grow(find_hole(size), size);
-    return block != NONE ? address_of(block) : out_of_memory();
+    const offset_t fit = make_room(size, true);
+    const offset_t block = fit != NONE ? place(fit, size) : carve(size);
+    if (block != NONE)
+        return address_of(block);
+    for (size_t cls = max(class_for(request), 1); cls < min(RUN_CLASSES, last_list); cls++) {
+        if (word(runs_head(cls)) != NONE) {
+            reuse_run(cls);
+            return pop(cls);
+        }
+    }
+    return out_of_memory();
 }
 
-/* The rest of place, for a block that no hole fits. */
-static INLINE void *place_without_hole(size_t size, size_t request)
+/* The rest of allocate, for when no free block fits. */
+static OUT_OF_LINE void *allocate_without_fit(size_t size, size_t request)
 {
-    offset_t block = reclaim_before_growing(size) ? find_hole(size) : NONE;
-    if (block != NONE) {
-        take_hole(block, size);
-    } else if (size < last_carved || (size == reserve_size && reserve != NONE)) {
-        block = from_reserve(size);
-    } else {
-        last_carved = size;
-        block = take_or_grow(NONE, size);
-    }
+    const offset_t fit = size > free_at(wilderness) ? make_room(size, false) : NONE;
+    const offset_t block = fit != NONE ? place(fit, size) : from_new_space(size);
     return block != NONE ? address_of(block) : last_resort(request);
 }
 
 /* Allocates a block of `size` bytes for a request, from the first of these that has it:
- *   1. a hole, by best fit;
- *   2. a hole that reclaiming makes, if the heap would otherwise grow;
- *   3. the reserve, if this size comes between larger ones;
- *   4. the top, growing the heap if it must;
- *   5. the last resort. */
-static INLINE void *place(size_t size, size_t request)
+ *   1. a free block, by best fit;
+ *   2. a free block that make_room makes, if the heap would otherwise grow;
+ *   3. new space;
+ *   4. the last resort. */
+static INLINE void *allocate(size_t size, size_t request)
 {
-    const offset_t hole = find_hole(size);
-    return hole != NONE ? address_of(take_hole(hole, size)) : place_without_hole(size, request);
+    const offset_t fit = find_fit(size);
+    return fit != NONE ? address_of(place(fit, size)) : allocate_without_fit(size, request);
 }
 
-/* Whether a class holds enough blocks that their headers cost more than runs would: a part-filled
- * run, which costs more for larger slots, and a map that reaches the top. */
+/* Whether a run holds a class's slots more tightly than headers would, and the class holds enough
+ * blocks to repay a part-used run, and a map that reaches the heap's end. */
 static INLINE bool deserves_runs(size_t cls)
 {
+    const size_t slots = RUN_BYTES / GRAIN / (uint32_t)cls;
     const size_t unmapped = heap_end / PAGE - min(heap_end / PAGE, page_count);
-    return load(field(cls, DEMAND)) >=
-           RUN_DEMAND + cls / CLASSES_PER_DEMAND + unmapped / PAGES_PER_DEMAND;
+    return slots * block_size_of(cls) > PAGE &&
+           load(demand(cls)) >= RUN_DEMAND + unmapped / PAGES_PER_DEMAND;
 }
 
-/* How long a class's next run should be: a share of what the class holds, then as many more pages
- * as make its slots nearly fill it. */
-static INLINE size_t run_length(size_t cls)
+/* A free block that holds a whole page, or NONE. The best fit does only if it is well aligned; one
+ * that is a page longer always does. */
+static INLINE offset_t find_page(void)
 {
-    const size_t size = slot_size(cls);
-    const size_t share = min(load(field(cls, DEMAND)) * size / RUN_DIVISOR, MAX_RUN);
-    size_t length = max(round_down(share, PAGE), round_up(size, PAGE));
-    while (length % size > length / TAIL_DIVISOR)
-        length += PAGE;
-    return length;
+    const offset_t fit = find_fit(PAGE);
+    if (fit == NONE || round_up(fit, PAGE) + PAGE <= fit + size_of(fit))
+        return fit;
+    return find_fit(2 * PAGE - GRAIN);
 }
 
-/* Makes a new run's slots the list of its class, which was empty. Where a slot starts a page, the
- * run can be divided at no cost into shorter ones, which are more likely to empty. */
-static INLINE void list_slots(size_t cls, offset_t run, offset_t end)
+/* Whether so much is free, in pieces too short for runs, that a class should use it for blocks. */
+static INLINE bool should_use_scraps(size_t cls)
 {
-    const size_t size = slot_size(cls);
-    const size_t slots = (end - run) / size;
-    const offset_t last = run + (slots - 1) * size;
-    for (offset_t slot = run; slot < last; slot += size)
-        set_word(slot, slot + size);
-    set_word(last, NONE);
-    for (offset_t slot = run; slot <= last; slot += RUN_SLOTS * size)
-        if (slot % PAGE == 0)
-            page_map[slot / PAGE] |= RUN_START;
-    store(field(cls, HEAD), run);
-    store(field(cls, DEMAND), load(field(cls, DEMAND)) + slots);
+    return binned_bytes > heap_end / SCRAP_SHARE + PAGE && find_fit(block_size_of(cls)) != NONE;
 }
 
-/* Gives a class a run: in the smallest hole that has room for one, even a short one, or else at the
- * top. Returns false if an ordinary block would do better, if the map had to grow first, or if the
- * heap cannot grow. */
+/* Gives a class a new run: in a free block if there is one, and else from the reserve. Returns
+ * false if a block would do better, or if the heap cannot grow. */
 static OUT_OF_LINE bool add_run(size_t cls)
 {
-    const size_t size = slot_size(cls);
-    const size_t shortest = round_up(size, PAGE);
-    release_pending();
-    offset_t hole = find_run_hole(shortest);
-    if (hole == NONE && size >= MIN_HOLE_FILLER && has_larger_hole(size + GRAIN))
-        return false;
-    const size_t length = run_length(cls);
-    if (hole == NONE && reclaim_before_growing(first_page_in(top) + length + GRAIN - top))
-        hole = find_run_hole(shortest);
-
-    const offset_t space = hole != NONE ? hole : top;
-    const offset_t run = first_page_in(space);
-    const offset_t end = run + (hole != NONE ? min(length, run_room(hole)) : length);
-    const size_t pages = end / PAGE;
-    if (pages > page_count) {
-        grow_tables(class_count, pages + pages / MAP_SPARE_DIVISOR + MAP_SPARE);
-        return false; /* the tables may have taken the space; the next request will find another */
+    flush_large();
+    offset_t fit = find_page();
+    if (fit == NONE && !should_use_scraps(cls) && free_at(wilderness) < 2 * PAGE - GRAIN) {
+        make_room(2 * PAGE - GRAIN, false);
+        fit = find_page();
     }
-    if (hole == NONE && !ensure_top(end + GRAIN - top))
+    if (fit == NONE && should_use_scraps(cls))
         return false;
-    take_pages(space, end);
-    map_run(run, end, size / GRAIN);
-    list_slots(cls, run, end);
+
+    const offset_t start = round_up(fit, PAGE);
+    const offset_t run =
+        fit != NONE ? trim_front(place(fit, start + PAGE - fit), start) : from_reserve(PAGE, PAGE);
+    if (run == NONE)
+        return false;
+    if (run / PAGE >= page_count && !grow_tables(run / PAGE + 1)) {
+        coalesce(run);
+        return false;
+    }
+    start_run(run, cls);
     return true;
 }
 
-/* Serves a request whose class has an empty list: from a new run, or else with one block. */
-static OUT_OF_LINE void *malloc_small(size_t request)
-{
-    const size_t cls = class_for(request);
-    store(field(cls, SURPLUS), 0);
-    if (deserves_runs(cls) && add_run(cls))
-        return pop(cls);
-    store(field(cls, DEMAND), load(field(cls, DEMAND)) + 1);
-    return place(slot_size(cls) + GRAIN, request);
-}
-
-/* Serves a request that has no class, once the pending blocks have had their chance to merge. */
+/* Serves a request that has no quick list of its own, once the last list has been coalesced. */
 static OUT_OF_LINE void *malloc_large(size_t request)
 {
-    const size_t size = large_size_for(request);
-    release_pending();
-    add_classes_if_due(size);
-    return place(size, request);
+    if (request > MAX_REQUEST)
+        return out_of_memory();
+    flush_large();
+    if (last_list == 0)
+        grow_up_if_due();
+    return allocate(block_size_of(max(class_for(request), 1)), request);
+}
+
+/* Serves a request for a class that deserves runs, with a new one. Where a block does better, that
+ * is not rounded up to hold a slot. It may then be of the class below, so look there first. */
+static INLINE void *malloc_in_demand(size_t request, size_t cls)
+{
+    const size_t size = block_size_for(request);
+    const offset_t below = load(quick_head(cls - 1));
+    if (size < block_size_of(cls) && below != NONE && class_of_page(below) == 0)
+        return pop(cls - 1);
+    return add_run(cls) ? pop(cls) : allocate(size, request);
+}
+
+/* Serves a request whose quick list is empty: from a run with returned slots, from a new run, or
+ * else with a block. Class 0 has no blocks, and borrows class 1's. */
+static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
+{
+    if (request > MAX_REQUEST)
+        return out_of_memory();
+    if (cls == 0 && load(quick_head(++cls)) != NONE)
+        return pop(cls);
+    if (cls < RUN_CLASSES) {
+        if (word(runs_head(cls)) != NONE) {
+            reuse_run(cls);
+            return pop(cls);
+        }
+        if (deserves_runs(cls))
+            return malloc_in_demand(request, cls);
+        store(demand(cls), load(demand(cls)) + 1);
+    }
+    return allocate(block_size_of(cls), request);
 }
 
 /* ========================================= Resizing =========================================== */
 
-/* The size to give a block that needs to grow. One that keeps growing in small steps gets slack,
- * so that the bytes copied stay in proportion to the bytes gained. */
-static INLINE size_t with_slack(offset_t block, size_t need)
+enum {
+    SLACK_SHARE = 8,  /* of a growing block: room to grow further without a copy */
+    SLIDE_SHARE = 16, /* of a block: the least distance that is worth copying it down */
+};
+
+/* How many bytes a live block or slot holds. */
+static INLINE size_t capacity(const void *ptr)
 {
-    const bool creeping = (header(block) & GROWN) && need - need / SLACK_DIVISOR < size_of(block);
-    return creeping ? round_down(need + need / SLACK_DIVISOR, GRAIN) : need;
+    const size_t cls = class_of_page(offset_of(ptr));
+    return cls != 0 ? cls * GRAIN : size_of(offset_of(ptr)) - WORD;
 }
 
-/* How far a block could slide down into the hole before it, or 0 if that is not worth the copy.
- * The last block leaves room for the blocks that would otherwise land behind it and pen it in. */
+/* The size to give a block that needs to grow. One that keeps growing in small steps gets slack,
+ * so that the bytes copied stay in proportion to the bytes gained. */
+static INLINE size_t with_slack(offset_t block, size_t size)
+{
+    const size_t slack = round_down(size_of(block) / SLACK_SHARE, GRAIN);
+    return header(block) & GROWN && size < size_of(block) + slack ? size + slack : size;
+}
+
+/* How far a block could slide down into the free block before it, or 0 if that is not worth the
+ * copy. The last block leaves a little, for blocks that would otherwise land behind it. */
 static INLINE size_t slide_distance(offset_t block)
 {
     const size_t size = size_of(block);
     size_t distance = free_before(block);
-    if (block + size == top)
-        distance -= min(distance, 2 * min(last_carved, MAX_LEFT_BEHIND / 2));
-    return distance > max(size / SLIDE_DIVISOR, MIN_SLIDE) ? distance : 0;
+    if (block + size == wilderness)
+        distance -= min(distance, round_down(size / SLIDE_SHARE / 2, GRAIN));
+    return distance > size / SLIDE_SHARE ? distance : 0;
 }
 
-/* Moves a block's start and contents down into the hole before it. Its end stays.
- *     | hole      | block |  ->  | hole | block      | */
-static offset_t slide(offset_t block, size_t distance)
+/* Moves a block's start, and its first `bytes`, down into the free block before it. Its end stays.
+ *     | free      | block |  ->  | free | block      | */
+static INLINE offset_t slide(offset_t block, size_t distance, size_t bytes)
 {
-    const size_t size = size_of(block);
     const size_t before = free_before(block);
-    const offset_t moved = block - distance;
-    bin_remove(block - before, before);
-    memmove(address_of(moved), address_of(block), size - WORD);
-    set_header(moved, (size + distance) | (distance < before ? PREV_FREE : 0));
-    if (distance < before)
-        make_hole(block - before, before - distance);
+    REQUIRE(0 < distance && distance <= before);
+    const offset_t joined = place(block - before, before);
+    set_size(joined, before + size_of(block));
+    memmove(address_of(block - distance), address_of(block), bytes);
+    return trim_front(joined, block - distance);
+}
+
+/* Enlarges a block into the free space after it. Returns false if the heap cannot grow enough. */
+static INLINE bool extend_block(offset_t block, size_t size)
+{
+    const offset_t next = block + size_of(block);
+    const size_t more = size - size_of(block);
+    if ((next == wilderness ? carve(more) : place(next, more)) == NONE)
+        return false;
+    set_size(block, size);
+    return true;
+}
+
+/* Grows a block into the free space around it, and returns where it now is; or NULL, with the block
+ * untouched, if that is too little. Unless it is last, it slides down even when it need not. That
+ * passes the free space on to the next block, so when many grow at once each finds room. */
+static OUT_OF_LINE void *grow_in_place(offset_t block, size_t size)
+{
+    const size_t have = size_of(block);
+    flush_large();
+    if (block + have == wilderness && size > heap_end - block && flush_is_due(size - have))
+        flush();
+
+    const bool last = block + have == wilderness;
+    const size_t distance = !last || size > heap_end - block ? slide_distance(block) : 0;
+    const size_t room = distance + have + free_at(block + have);
+    const size_t target = last ? size : min(with_slack(block, size), room);
+    if (target < size || (target > distance + have && !extend_block(block, target - distance)))
+        return NULL;
+    if (distance != 0)
+        block = slide(block, distance, have - WORD);
+    trim_back(block, target);
+    return address_of(block);
+}
+
+/* Moves a block or slot to a new one of `wanted` bytes, or at least of `request`. */
+static OUT_OF_LINE void *relocate(void *ptr, size_t request, size_t wanted)
+{
+    void *moved = mm_malloc(wanted);
+    if (moved == NULL && wanted > request)
+        moved = mm_malloc(request);
+    if (moved == NULL)
+        return NULL;
+    memcpy(moved, ptr, min(request, capacity(ptr)));
+    mm_free(ptr);
+    flush_large(); /* so that its neighbours can grow into the space */
     return moved;
 }
 
-/* Grows a block into the free space around it, and returns where it now is. Returns NONE, with the
- * block untouched, if that is too little.
- *
- * A block that has grown before slides down even when it need not. That passes the hole on to the
- * next block, so when many grow at once each finds room beside it, and holes drift upward. */
-static OUT_OF_LINE offset_t grow_in_place(offset_t block, size_t need)
+/* Shrinks a block or slot where it lies. But one that is halved, to the size of a slot, moves if it
+ * can: a slot cannot be cut, and a block would divide the space that it frees. */
+static OUT_OF_LINE void *shrink(void *ptr, size_t request)
 {
-    const size_t have = size_of(block);
-    if (need > have && block + have == top)
-        reclaim_before_growing(need - have);
-    else if (need > have)
-        release_pending();
+    const bool scrap = request <= MAX_SLOT && round_up(request, GRAIN) <= capacity(ptr) / 2;
+    void *const moved = scrap ? relocate(ptr, request, request) : NULL;
+    if (moved != NULL)
+        return moved;
+    if (class_of_page(offset_of(ptr)) == 0)
+        trim_back(offset_of(ptr), block_size_for(request));
+    return ptr;
+}
 
-    const bool last = block + have == top;
-    const size_t room = have + free_at(block + have);
-    const bool slides = room < need || ((header(block) & GROWN) && !last);
-    const size_t distance = slides ? slide_distance(block) : 0;
-    if (distance + room < need && !(last && ensure_top(need - have - distance)))
-        return NONE;
-
-    const size_t size = last ? need : min(with_slack(block, need), distance + room);
-    if (distance != 0)
-        block = slide(block, distance);
-    set_extent(block, size);
-    set_header(block, header(block) | GROWN);
-    return block;
+/* Enlarges a block: in place if it can, and else by moving it. If moving fails, the attempt may
+ * still have freed its neighbours. */
+static OUT_OF_LINE void *grow(offset_t block, size_t request)
+{
+    const size_t size = block_size_for(request);
+    void *ptr = grow_in_place(block, size);
+    if (ptr == NULL)
+        ptr = relocate(address_of(block), request, with_slack(block, size) - WORD);
+    if (ptr == NULL)
+        ptr = grow_in_place(block, size);
+    if (ptr != NULL && class_of_page(offset_of(ptr)) == 0)
+        set_header(offset_of(ptr), header(offset_of(ptr)) | GROWN);
+    return ptr;
 }
 
 /* ======================================== Interface =========================================== */
 
-/* Starts a young heap. Nothing is assumed about the bytes that mem_sbrk returns. */
+/* Starts a young heap, at the first aligned byte. Nothing is assumed about what the bytes hold. */
 int mm_init(void)
 {
     char *const start = mem_sbrk(FIRST_BLOCK);
-    if ((intptr_t)start == -1)
+    const size_t padding = -(uintptr_t)start % GRAIN;
+    if ((intptr_t)start == -1 || (padding != 0 && (intptr_t)mem_sbrk((int)padding) == -1))
         return -1;
-    heap = start;
-    top = heap_end = FIRST_BLOCK;
-    bins = WORD;
-    set_word(bin_head(0), NONE);
-    bin_mask = dirty_mask = 0;
-    last_bin = class_count = page_count = young_blocks = swept_at = searched_at = 0;
-    pending = reserve = NONE;
-    last_carved = reserve_size = reserve_streak = 0;
+    heap = memset(start + padding, 0, FIRST_BLOCK);
+    wilderness = heap_end = FIRST_BLOCK;
+    tables = address_of(WORD);
+    last_list = page_count = 0;
+    bin_mask = binned_bytes = 0;
+    search_credit = 0;
+    unexamined_runs = false;
+    reserve = NONE;
+    last_carved = freed_grains = flushed_at = 0;
     return 0;
 }
 
-/* Allocates at least `size` bytes, even for 0. The fast paths reuse the newest freed block: of the
- * request's class or, if it has none, the newest pending block if that fits exactly. */
+/* Allocates at least `size` bytes, even for 0. The fast path reuses the newest block on the
+ * request's quick list. On the last list, which mixes classes, that block must be of the right one.
+ */
 void *mm_malloc(size_t size)
 {
     const size_t cls = class_for(size);
-    if (LIKELY(cls < class_count))
-        return load(field(cls, HEAD)) != NONE ? pop(cls) : malloc_small(size);
-    if (size > MAX_REQUEST)
-        return out_of_memory();
-    const offset_t block = pending;
-    if (block == NONE || size_of(block) != large_size_for(size))
-        return malloc_large(size);
-    pending = word(block);
-    return address_of(block);
+    if (LIKELY(cls < last_list))
+        return load(quick_head(cls)) != NONE ? pop(cls) : malloc_small(size, cls);
+    const offset_t newest = load(quick_head(last_list));
+    return newest != NONE && class_of_block(newest) == cls ? pop(last_list) : malloc_large(size);
 }
 
-/* Frees a block or slot by putting it on a list. The map gives a slot's class, and the header a
- * block's. */
+/* Frees a block or slot by putting it on a quick list. The map gives a slot's class, and the header
+ * a block's. */
 void mm_free(void *ptr)
 {
-    if (ptr == NULL)
-        return;
     const offset_t block = offset_of(ptr);
-    const size_t entry = map_entry(block);
-    if (entry != 0) {
-        push(class_of_slot(entry), block);
-    } else if (class_of_block(block) < class_count) {
-        push(class_of_block(block), block);
-    } else {
-        set_word(block, pending);
-        pending = block;
+    size_t list = class_of_page(block);
+    if (list == 0) {
+        if (ptr == NULL)
+            return;
+        list = min(class_of_block(block), last_list);
+        set_header(block, header(block) & ~(size_t)GROWN);
     }
-}
-
-/* How many bytes of a live block or slot may be used. */
-size_t mm_usable_size(const void *ptr)
-{
-    if (ptr == NULL)
-        return 0;
-    const size_t entry = map_entry(offset_of(ptr));
-    return entry != 0 ? slot_size(class_of_slot(entry)) : size_of(offset_of(ptr)) - WORD;
-}
-
-/* Allocates `count` zeroed elements of `size` bytes. */
-void *mm_calloc(size_t count, size_t size)
-{
-    if (size != 0 && count > MAX_REQUEST / size)
-        return out_of_memory();
-    void *const ptr = mm_malloc(count * size);
-    return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
-}
-
-/* Moves a block or slot to a new one of `wanted` bytes, or at least of `size`. It keeps
- * last_carved as it was, since slide_distance needs the size of other blocks, not this one. */
-static OUT_OF_LINE void *relocate(void *ptr, size_t size, size_t wanted)
-{
-    const size_t carved = last_carved;
-    void *moved = mm_malloc(wanted);
-    if (moved == NULL && wanted > size)
-        moved = mm_malloc(size);
-    last_carved = carved;
-    if (moved == NULL)
-        return NULL;
-
-    memcpy(moved, ptr, min(size, mm_usable_size(ptr)));
-    if (map_entry(offset_of(moved)) == 0)
-        set_header(offset_of(moved), header(offset_of(moved)) | GROWN);
-    mm_free(ptr);
-    release_pending(); /* so that its neighbours can grow into the hole */
-    return moved;
-}
-
-/* Resizes a slot. It cannot be cut, so it moves to grow, and also to shrink by half if it can. */
-static OUT_OF_LINE void *resize_slot(void *ptr, size_t size)
-{
-    const size_t have = mm_usable_size(ptr);
-    if (size <= have && 2 * round_up(size, GRAIN) > have)
-        return ptr;
-    void *const moved = relocate(ptr, size, size);
-    return moved == NULL && size <= have ? ptr : moved;
-}
-
-/* Resizes a block with a header: in place if it can, and else by moving it. */
-static OUT_OF_LINE void *resize_block(offset_t block, size_t size)
-{
-    const size_t need = block_size_for(size);
-    const size_t have = size_of(block);
-    if (need <= have && (!(header(block) & GROWN) || need < have - have / SLACK_DIVISOR)) {
-        /* A scrap left in place would split the space that it frees, perhaps for good. */
-        const size_t cls = class_for(size);
-        if (need <= have / SCRAP_DIVISOR && cls < class_count && load(field(cls, HEAD)) != NONE)
-            return relocate(address_of(block), size, size);
-        set_extent(block, need);
-        return address_of(block);
-    }
-    offset_t grown = grow_in_place(block, need);
-    if (grown != NONE)
-        return address_of(grown);
-    void *const moved = relocate(address_of(block), size, with_slack(block, need) - WORD);
-    if (moved != NULL)
-        return moved;
-    grown = grow_in_place(block, need); /* the failed malloc may have made holes next to it */
-    return grown != NONE ? address_of(grown) : out_of_memory();
+    freed_grains += list + 1;
+    push(list, ptr);
 }
 
 /* Resizes a block or slot. The fast paths are for a buffer that keeps growing: into its slack, or
- * into the top. */
+ * into the wilderness. */
 void *mm_realloc(void *ptr, size_t size)
 {
     if (ptr == NULL)
@@ -1285,22 +1237,71 @@ void *mm_realloc(void *ptr, size_t size)
     if (size > MAX_REQUEST)
         return out_of_memory();
     const offset_t block = offset_of(ptr);
-    if (map_entry(block) != 0)
-        return resize_slot(ptr, size);
+    if (class_of_page(block) != 0)
+        return size <= capacity(ptr) ? shrink(ptr, size) : relocate(ptr, size, size);
 
     const size_t need = block_size_for(size);
     const size_t have = size_of(block);
-    if ((header(block) & GROWN) && (!(header(block) & PREV_FREE) || slide_distance(block) == 0)) {
-        if (need <= have && need >= have - have / SLACK_DIVISOR)
+    if (need <= have && (!(header(block) & GROWN) || need < have - have / SLACK_SHARE))
+        return shrink(ptr, size);
+    if (!(header(block) & PREV_FREE) || slide_distance(block) == 0) {
+        if (need <= have)
             return ptr;
-        if (need > have && block + have == top && !reclaim_is_due(need - have) &&
-            ensure_top(need - have)) {
-            top = block + need;
-            set_size(block, need);
+        if (block + have == wilderness && !flush_is_due(need - have) && extend_block(block, need))
             return ptr;
-        }
     }
-    return resize_block(block, size);
+    return grow(block, size);
+}
+
+/* Allocates `count` zeroed elements of `size` bytes. */
+void *mm_calloc(size_t count, size_t size)
+{
+    if (size != 0 && count > MAX_REQUEST / size)
+        return out_of_memory();
+    void *const ptr = mm_malloc(count * size);
+    return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
+}
+
+/* Allocates at a multiple of `alignment`: takes a block that is longer by that much, and too large
+ * to be a slot, and trims both its ends. */
+void *mm_aligned_alloc(size_t alignment, size_t size)
+{
+    if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
+        errno = EINVAL;
+        return NULL;
+    }
+    if (alignment <= GRAIN)
+        return mm_malloc(size);
+    if (alignment > MAX_REQUEST || size > MAX_REQUEST)
+        return out_of_memory();
+    const size_t need = block_size_for(size);
+    void *const ptr = mm_malloc(max(need + alignment - GRAIN - WORD, MAX_SLOT + 1));
+    if (ptr == NULL)
+        return NULL;
+    const offset_t block = trim_front(offset_of(ptr), offset_of(ptr) + -(uintptr_t)ptr % alignment);
+    trim_back(block, need);
+    return address_of(block);
+}
+
+/* How many bytes of a live block or slot may be used. */
+size_t mm_usable_size(const void *ptr)
+{
+    return ptr != NULL ? capacity(ptr) : 0;
+}
+
+/* The usable bytes of all live blocks and slots. After a flush, a walk of the heap can tell. */
+size_t mm_used_bytes(void)
+{
+    flush();
+    size_t used = 0;
+    for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
+        const size_t each = capacity(address_of(block));
+        if (class_of_page(block) != 0)
+            used += (RUN_BYTES / each - *note(block, RETURNED)) * each;
+        else if (!(header(block) & FREE) && block != offset_of(tables) && block != reserve)
+            used += each;
+    }
+    return used;
 }
 
 /* ========================================= Checker ============================================ */
@@ -1312,13 +1313,14 @@ void *mm_realloc(void *ptr, size_t size)
 enum { LANDMARKS = 4096 };
 
 typedef struct {
-    bool print;   /* describe everything on the way, for mm_dump */
-    size_t holes; /* those that the walk met, less those found in bins */
-    /* landmarks[i] is the first block or run at or after i * spacing. From there a short walk tells
+    bool print;        /* describe everything on the way, for mm_dump */
+    size_t free_bytes; /* in blocks that belong in bins: those met, less those found there */
+    size_t runs;       /* with returned slots: those met, less those found on lists */
+    /* landmarks[i] is the first block at or after i * spacing. From there a short walk tells
      * whether an offset really is a block. */
     size_t spacing;
     size_t landmark_count;
-    uint32_t landmarks[LANDMARKS];
+    word_t landmarks[LANDMARKS];
 } survey_t;
 
 /* Returns whether an invariant holds, and prints the fault if it does not. */
@@ -1329,178 +1331,172 @@ static bool expect(bool holds, offset_t offset, const char *fault)
     return holds;
 }
 
-/* The block or run that follows this one. */
-static offset_t next_in_heap(offset_t block)
-{
-    if (map_entry(block) == 0)
-        return block + size_of(block);
-    const offset_t end = run_end(block);
-    return map_entry(end) != 0 ? end : end + GRAIN;
-}
-
-/* Whether the walk met a block with a header at this offset. */
+/* Whether the walk met a block at this offset. */
 static bool is_block(const survey_t *survey, offset_t offset)
 {
-    if (offset >= top || offset / survey->spacing >= survey->landmark_count)
+    if (offset >= wilderness || offset / survey->spacing >= survey->landmark_count)
         return false;
-    offset_t block = survey->landmarks[offset / survey->spacing];
+    offset_t block = (offset_t)survey->landmarks[offset / survey->spacing];
     while (block < offset)
-        block = next_in_heap(block);
-    return block == offset && map_entry(offset) == 0;
+        block += size_of(block);
+    return block == offset;
 }
 
-/* Checks that the map claims none of the pages that start in a stretch of the heap. */
-static bool check_unmapped(offset_t from, offset_t to)
+/* Whether a slot of this class starts at this offset. */
+static bool is_slot(offset_t offset, size_t cls)
 {
-    for (size_t page = from / PAGE + (from % PAGE != 0); page < page_count; page++) {
-        if (page > (to - 1) / PAGE)
-            break;
-        if (!expect(page_map[page] == 0, page * PAGE, "the map has a run where there is none"))
-            return false;
-    }
-    return true;
+    const size_t size = cls * GRAIN;
+    return cls != 0 && class_of_page(offset) == cls && offset % PAGE % size == 0 &&
+           offset % PAGE + size <= RUN_BYTES;
 }
 
-/* Checks a run: its place, its fence, and its entries in the map. */
-static bool check_run(const survey_t *survey, offset_t run)
-{
-    const size_t entry = map_entry(run);
-    if (!expect(run % PAGE == 0 && entry & RUN_START, run, "run has no start in the map") ||
-        !expect(class_of_slot(entry) < class_count, run, "run has an unknown class") ||
-        !expect(map_entry(run - PAGE) != 0 || (header(run) & ~(size_t)PREV_FREE) == 0, run,
-                "run's fence is damaged"))
-        return false;
-    const offset_t end = run_end(run);
-    const size_t size = slot_size(class_of_slot(entry));
-    for (offset_t page = run + PAGE; page < end; page += PAGE)
-        if (!expect(map_entry(page) == (entry & TAG), page, "run's pages differ in class"))
-            return false;
-    if (survey->print)
-        fprintf(stderr, "%10zu %10zu  run of %zu-byte slots\n", run, end - run, size);
-    return expect(end < top && end - run >= size, run, "run has an impossible length");
-}
-
-/* Checks a hole: that it is merged, that its footer agrees, and that something links to it. */
-static bool check_hole(survey_t *survey, offset_t hole)
-{
-    const size_t size = size_of(hole);
-    if (!expect(!(header(hole) & PREV_FREE) && hole + size != top, hole,
-                "free block escaped coalescing") ||
-        !expect(word(footer_before(hole + size)) == size, hole, "footer differs from header"))
-        return false;
-    if (size < MIN_BLOCK)
-        return true;
-    survey->holes++;
-    return expect(word(hole) <= top - WORD && word(word(hole)) == hole, hole,
-                  "free block is not linked into a list");
-}
-
-/* What a block is used for, as far as its header and the globals tell. */
+/* What a block is used for, as far as its header, the map and the globals tell. */
 static const char *describe(offset_t block)
 {
     if (header(block) & FREE)
         return "free";
-    if (block == bins)
+    if (class_of_page(block) != 0)
+        return "run";
+    if (block == offset_of(tables))
         return "tables";
     return block == reserve ? "reserve" : "allocated";
 }
 
-/* Checks a block with a header. Since each starts where the last one ended, none can overlap. */
-static bool check_block(survey_t *survey, offset_t block)
+/* Checks the map for the pages that start in a block or the wilderness: only a run may have one. */
+static bool check_pages(survey_t *survey, offset_t block, offset_t end)
+{
+    for (size_t page = (block - 1) / PAGE + 1; page < page_count && page <= (end - 1) / PAGE;
+         page++) {
+        const offset_t run = page * PAGE;
+        if (class_of_page(run) == 0)
+            continue;
+        if (!expect(run == block && end == run + PAGE && !(header(run) & FREE), run,
+                    "the map has a run where there is none") ||
+            !expect(class_of_page(run) < RUN_CLASSES, run, "run has an unknown class"))
+            return false;
+        survey->runs += *note(run, RETURNED) != 0;
+    }
+    return true;
+}
+
+/* Checks a free block: that it is coalesced, and that its footer agrees with its header. */
+static bool check_free_block(survey_t *survey, offset_t block)
 {
     const size_t size = size_of(block);
-    const bool free = header(block) & FREE;
-    if (survey->print)
-        fprintf(stderr, "%10zu %10zu  %s\n", block, size, describe(block));
-    return expect(size >= (free ? GRAIN : MIN_BLOCK), block, "block is too small") &&
-           expect(size <= top - block, block, "block overlaps the top or leaves the heap") &&
-           check_unmapped(block, block + size) && (!free || check_hole(survey, block));
+    survey->free_bytes += size >= MIN_BLOCK ? size : 0;
+    return expect(!(header(block) & PREV_FREE) && block + size != wilderness, block,
+                  "free block escaped coalescing") &&
+           expect(!(header(block) & GROWN) && word(footer_before(block + size)) == size, block,
+                  "footer differs from header");
 }
 
-/* Walks the heap, checking each block and run, and that each knows whether a hole precedes it. */
-static bool check_walk(survey_t *survey)
+/* Walks the heap. Since each block starts where the last one ended, none can overlap. */
+static bool check_blocks(survey_t *survey)
 {
-    size_t prev_free = 0;
-    for (offset_t block = FIRST_BLOCK; block < top; block = next_in_heap(block)) {
-        const bool run = map_entry(block) != 0;
-        if (!(run ? check_run(survey, block) : check_block(survey, block)))
+    bool after_free = false;
+    for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
+        const size_t size = size_of(block);
+        const bool free = header(block) & FREE;
+        if (survey->print)
+            fprintf(stderr, "%10zu %10zu  %s\n", block, size, describe(block));
+        if (!expect(size >= (free || block == reserve ? GRAIN : MIN_BLOCK), block,
+                    "block is too small") ||
+            !expect(size <= wilderness - block, block, "block runs into the wilderness") ||
+            !expect(after_free == ((header(block) & PREV_FREE) != 0), block,
+                    "PREV_FREE disagrees with the block before") ||
+            !check_pages(survey, block, block + size) || (free && !check_free_block(survey, block)))
             return false;
-        const bool has_header = !run || map_entry(block - PAGE) == 0;
-        if (has_header && !expect((header(block) & PREV_FREE) == prev_free, block,
-                                  "PREV_FREE disagrees with the block before"))
-            return false;
-        prev_free = !run && header(block) & FREE ? PREV_FREE : 0;
+        after_free = free;
         while (survey->landmark_count <= block / survey->spacing)
-            survey->landmarks[survey->landmark_count++] = (uint32_t)block;
+            survey->landmarks[survey->landmark_count++] = (word_t)block;
     }
-    return check_unmapped(top, SIZE_MAX);
+    return expect(class_of_page(0) == 0, 0, "the map has a run where there is none") &&
+           check_pages(survey, wilderness, SIZE_MAX) &&
+           expect(survey->free_bytes == binned_bytes, 0, "free blocks do not add up");
 }
 
-/* Checks a bin: its bit in the mask, and that it lists only holes of its sizes. It cannot loop,
- * because a second visit to a hole would contradict that hole's back link. */
+/* Checks a bin: its bit in the mask, and that it lists only free blocks of its sizes. It cannot
+ * loop, because a second visit to a block would contradict that block's back link. */
 static bool check_bin(survey_t *survey, size_t bin)
 {
     offset_t link = bin_head(bin);
     if (!expect((word(link) != NONE) == ((bin_mask & bit(bin)) != 0), link,
                 "bin disagrees with the bin mask"))
         return false;
-    for (offset_t hole; (hole = word(link)) != NONE; link = next_link(hole)) {
-        if (!expect(is_block(survey, hole), link, "bin's link does not point at a block") ||
-            !expect(header(hole) & FREE, hole, "block in a bin is not marked free") ||
-            !expect(size_of(hole) >= MIN_BLOCK && bin_of(size_of(hole)) == bin, hole,
+    for (offset_t block; (block = word(link)) != NONE; link = next_link(block)) {
+        if (!expect(is_block(survey, block), link, "bin's link does not point at a block") ||
+            !expect(header(block) & FREE, block, "block in a bin is not marked free") ||
+            !expect(size_of(block) >= MIN_BLOCK && bin_of(size_of(block)) == bin, block,
                     "free block is in the wrong bin") ||
-            !expect(word(hole) == link, hole, "free block's back link is wrong"))
+            !expect(word(block) == link, block, "free block's back link is wrong"))
             return false;
         if (survey->print)
-            fprintf(stderr, "bin %zu: %zu\n", bin, hole);
-        survey->holes--;
+            fprintf(stderr, "bin %zu: %zu\n", bin, block);
+        survey->free_bytes -= size_of(block);
     }
     return true;
 }
 
-/* Checks that what `link` points at belongs on a class's list. One past the last class stands for
- * the pending list. */
-static bool check_listed(const survey_t *survey, size_t cls, offset_t link, offset_t block)
+/* Checks that a run's chain leads through as many of its slots as it notes, to this anchor. */
+static bool check_chain(offset_t anchor, size_t cls)
 {
-    if (map_entry(block) != 0) {
-        const offset_t run = run_start(block);
-        const size_t size = slot_size(cls);
-        return expect(class_of_slot(map_entry(block)) == cls, block, "slot is on the wrong list") &&
-               expect((block - run) % size == 0 && size <= run_end(run) - block, link,
-                      "quick link does not point at a slot");
+    const offset_t run = round_down(anchor, PAGE);
+    offset_t slot = noted_slot(run, CHAIN);
+    size_t length = 1;
+    for (; slot != anchor && length < *note(run, RETURNED); slot = word(slot), length++)
+        if (!expect(slot - run < PAGE && is_slot(slot, cls), run, "run's chain leaves its slots"))
+            return false;
+    return expect(slot == anchor && anchor == noted_slot(run, ANCHOR) &&
+                      length == *note(run, RETURNED),
+                  run, "run's chain disagrees with its notes");
+}
+
+/* Checks a class's list of runs with returned slots. Like a bin, it cannot loop. */
+static bool check_runs(survey_t *survey, size_t cls)
+{
+    for (offset_t link = runs_head(cls), anchor; (anchor = word(link)) != NONE; survey->runs--) {
+        if (!expect(is_slot(anchor, cls), link, "link to a run does not point at a slot") ||
+            !expect(word(anchor) == link, anchor, "run's back link is wrong") ||
+            !check_chain(anchor, cls))
+            return false;
+        if (survey->print)
+            fprintf(stderr, "runs of class %zu: %zu\n", cls, round_down(anchor, PAGE));
+        link = next_link(anchor);
     }
+    return true;
+}
+
+/* Checks that what `link` points at belongs on this quick list. */
+static bool check_listed(const survey_t *survey, size_t list, offset_t link)
+{
+    const offset_t block = word(link);
+    if (class_of_page(block) != 0)
+        return expect(is_slot(block, list), link, "quick link points at no slot of its class");
     return expect(is_block(survey, block), link, "quick link does not point at a block") &&
-           expect(!(header(block) & FREE) && block != bins && block != reserve, block,
+           expect(strcmp(describe(block), "allocated") == 0, block,
                   "block on a quick list has another use") &&
-           expect(min(class_of_block(block), class_count) == cls, block,
+           expect(min(class_of_block(block), last_list) == list, block,
                   "block is on the wrong quick list");
 }
 
-/* Checks a class's list and counters, or the pending list. A double free makes a list loop. To
- * notice, it remembers the 1st, 2nd, 4th, 8th ... block and watches for that one's return. */
-static bool check_quick_list(const survey_t *survey, size_t cls)
+/* Checks a quick list. A double free makes it loop. To notice, this remembers the 1st, 2nd, 4th,
+ * 8th ... block and watches for that one's return. */
+static bool check_quick_list(const survey_t *survey, size_t list)
 {
-    const bool is_pending = cls == class_count;
-    const offset_t head = is_pending ? NONE : offset_of(field(cls, HEAD));
-    offset_t link = head;
     offset_t remembered = NONE;
     size_t length = 0;
-    for (offset_t block = is_pending ? pending : word(head); block != NONE; block = word(link)) {
-        if (!check_listed(survey, cls, link, block) ||
+    for (offset_t link = offset_of(quick_head(list)), block; (block = word(link)) != NONE;) {
+        if (!check_listed(survey, list, link) ||
             !expect(block != remembered, block, "quick list loops: was a block freed twice?"))
             return false;
-        if (survey->print && is_pending)
-            fprintf(stderr, "pending: %zu\n", block);
-        else if (survey->print)
-            fprintf(stderr, "quick list %zu: %zu\n", slot_size(cls), block);
+        if (survey->print)
+            fprintf(stderr, "quick list %zu: %zu\n", list, block);
         length++;
         if ((length & (length - 1)) == 0)
             remembered = block;
         link = block;
     }
-    return is_pending || !has_surplus(cls) ||
-           expect(load(field(cls, SURPLUS)) <= length && dirty_mask & bit(cls), head,
-                  "class's counters disagree with its list");
+    return true;
 }
 
 /* Whether there is an allocated block of at least `size` bytes at this offset. */
@@ -1512,28 +1508,28 @@ static bool is_allocated(const survey_t *survey, offset_t block, size_t size)
 /* Checks everything: the heap's bounds, its blocks, the allocator's own blocks, and each list. */
 static bool check_heap(bool print)
 {
-    survey_t survey = {.print = print, .spacing = max(top / LANDMARKS + 1, PAGE)};
-    if (!expect(heap != NULL && heap == mem_heap_lo() && heap_end == mem_heapsize(), heap_end,
+    survey_t survey = {.print = print, .spacing = max(wilderness / LANDMARKS + 1, PAGE)};
+    const size_t padding = offset_of(heap) - offset_of(mem_heap_lo());
+    if (!expect(heap != NULL && padding < GRAIN && padding + heap_end == mem_heapsize(), heap_end,
                 "the heap is not the one that mm_init set up") ||
-        !expect(top <= heap_end, top, "the top lies outside the heap") || !check_walk(&survey))
+        !expect(wilderness <= heap_end, wilderness, "the wilderness lies outside the heap") ||
+        !check_blocks(&survey))
         return false;
     if (print)
-        fprintf(stderr, "%10zu %10zu  top\n", top, free_at(top));
+        fprintf(stderr, "%10zu %10zu  wilderness\n", wilderness, free_at(wilderness));
 
-    const size_t tables = WORD + map_position(class_count) + page_count;
-    if (!expect(class_count == 0 || is_allocated(&survey, bins, tables), bins,
+    const offset_t own = offset_of(tables);
+    if (!expect(last_list == 0 || is_allocated(&survey, own, WORD + PAGE_MAP + page_count), own,
                 "the tables' block is damaged") ||
-        !expect(reserve == NONE || (is_allocated(&survey, reserve, reserve_size) &&
-                                    size_of(reserve) % reserve_size == 0),
-                reserve, "the reserve's block is damaged"))
+        !expect(reserve == NONE || is_allocated(&survey, reserve, GRAIN), reserve,
+                "the reserve's block is damaged"))
         return false;
-    for (size_t bin = 0; bin <= last_bin; bin++)
-        if (!check_bin(&survey, bin))
+    for (size_t list = 0; list <= last_list; list++)
+        if (!check_bin(&survey, list) || !check_quick_list(&survey, list) ||
+            (list != 0 && list < RUN_CLASSES && !check_runs(&survey, list)))
             return false;
-    for (size_t cls = 0; cls <= class_count; cls++)
-        if (!check_quick_list(&survey, cls))
-            return false;
-    return expect(survey.holes == 0, bins, "some free blocks cannot be reached from a bin");
+    return expect(survey.free_bytes == 0, own, "some free blocks cannot be reached from a bin") &&
+           expect(survey.runs == 0, own, "some runs with returned slots are on no list");
 }
 
 /* Returns nonzero exactly when the heap is consistent, and otherwise prints the first fault. */

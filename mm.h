@@ -14,7 +14,8 @@ extern "C" {
 /* Starts afresh on an empty heap. Returns 0, or -1 on failure. */
 int mm_init(void);
 
-/* Returns an 8-byte aligned block of at least `size` bytes, or NULL with errno set to ENOMEM. */
+/* Returns a block of at least `size` bytes, or NULL with errno set to ENOMEM. It is 8-byte aligned,
+ * or 16-byte aligned if mm.c was built with -DMM_ALIGNMENT=16. */
 void *mm_malloc(size_t size);
 
 /* Frees a live block. NULL does nothing. */
@@ -46,8 +47,15 @@ int mm_check(void);
 /* Returns `count * size` zeroed bytes, or NULL with ENOMEM, also when the product overflows. */
 void *mm_calloc(size_t count, size_t size);
 
+/* As mm_malloc, but at a multiple of `alignment`. If that is no power of two, it returns NULL with
+ * EINVAL. mm_realloc keeps only the usual alignment. */
+void *mm_aligned_alloc(size_t alignment, size_t size);
+
 /* Returns how many bytes of a live block may be used: at least what was asked for. NULL gives 0. */
 size_t mm_usable_size(const void *ptr);
+
+/* Returns the sum of mm_usable_size over all live blocks. It walks the heap. */
+size_t mm_used_bytes(void);
 
 /* Prints every block and list on standard error. From gdb: call (void)mm_dump() */
 void mm_dump(void);

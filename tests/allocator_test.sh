@@ -16,12 +16,16 @@ EOF
 void *mem_sbrk(int), *mem_heap_lo(void), *mem_heap_hi(void);
 size_t mem_heapsize(void), mem_pagesize(void);
 EOF
-    exits 0 $CC -Wall -Werror -O2 ${BITS:+-m$BITS} -c "$tmp/course/mm.c" -o "$tmp/mm.o"
+    for flag in -UMM_ALIGNMENT -DMM_ALIGNMENT=16; do
+        exits 0 $CC -Wall -Werror -O2 ${BITS:+-m$BITS} $flag -c "$tmp/course/mm.c" -o "$tmp/mm.o"
+    done
+    exits 1 $CC -DMM_ALIGNMENT=32 -c "$tmp/course/mm.c" -o "$tmp/mm.o"
+    has err 'must be 8 or 16'
 }
 
 it_keeps_the_labs_rules() {
     needs readelf nm
-    exits 0 env -u MAKEFLAGS make -s rules CC="$CC" BITS="$BITS" BUILD="$tmp/build"
+    exits 0 "$BUILD/mdriver" --rules mm.c
     has out 'keeps the rules'
 }
 

@@ -1,18 +1,29 @@
 #!/bin/sh
 # usage: coverage.sh BUILD
 # Prints the share of each source file's lines that ran, in any object built from it. Fails unless
-# mm_test took every line and branch of mm.c, and the tests took 90% of the other lines.
-# mm.o is left out: the copy of mm.c that counts is the one inside mm_test.
-find "$1" -name '*.gcno' ! -name mm.gcno ! -name scaling.gcno \
+# the allocator's suites took every line and branch of mm.c, at one alignment or the other, and the
+# tests took 90% of the other lines. An assertion need not fail.
+find "$1" -name '*.gcno' ! -name scaling.gcno -print \
     -exec gcov --stdout --branch-probabilities --branch-counts {} \; 2>/dev/null | awk -F: '
-    $3 == "Source" { file = $4; sub(/^(\.\/)+/, "", file); ours = file !~ /^(tests|\/)/ }
-    !ours { next }
-    /^branch/ && file == "mm.c" {
-        branches++
-        if ($0 ~ /never|taken 0/) { print "mm.c:" line ": a branch was not taken"; missed++ }
+    /^[^ ]*\.gcno$/ { suite = /\/tests\/mm\//; next }
+    $3 == "Source" {
+        file = $4
+        sub(/^(\.\/)+/, "", file)
+        ours = file ~ /(^|\/)mm\.c$/ ? suite : file !~ /^(tests|\/)/
     }
-    $1 ~ /^ *([0-9]+\*?|#####)$/ { line = $2 + 0; ran[file, line] += $1 + 0 }
+    !ours { next }
+    /^branch/ && file == "mm.c" && !assertion { ways[line, ++way] += $0 !~ /never|taken 0/ }
+    $1 ~ /^ *([0-9]+\*?|#####)$/ {
+        line = $2 + 0
+        ran[file, line] += $1 + 0
+        assertion = /REQUIRE/
+        way = 0
+    }
     END {
+        for (key in ways) {
+            branches++
+            if (!ways[key]) { print "mm.c:" key + 0 ": a branch was not taken"; missed++ }
+        }
         for (key in ran) {
             split(key, part, SUBSEP)
             lines[part[1]]++

@@ -3,7 +3,7 @@
 
 #include "check.h"
 #include "driver/run/gaps.h"
-#include "tools/rng.h"
+#include "tools/tracegen/rng.h"
 
 enum { BYTES = 300, STEPS = 5000 };
 

@@ -5,7 +5,7 @@
 #include "check.h"
 #include "driver/trace/lines.h"
 #include "driver/trace/trace.h"
-#include "tools/rng.h"
+#include "tools/tracegen/rng.h"
 
 static trace_t trace;
 static remark_t remark;

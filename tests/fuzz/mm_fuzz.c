@@ -14,7 +14,7 @@ static void make_calls(const uint8_t call[CALL_BYTES])
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t id = (call[0] + i * stride) % IDS;
         const bool grow = call[2] >= 128;
-        model_resize(id, amount + (grow ? mm_usable_size(model_block(id)) : 0));
+        model_try(id, amount + (grow ? mm_usable_size(model_block(id)) : 0));
     }
 }
 

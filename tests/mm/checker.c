@@ -4,11 +4,13 @@
 #include "tests/check.h"
 #include "tests/mm/suites.h"
 
-/* Places in the sample heap. */
-static offset_t used, last_used, hole, second_hole, quick_block, run, slot;
-static size_t block_class, slot_class;
+/* Places in the sample heap. `run` has `slot` on a quick list, and two slots returned. */
+static offset_t used, last_used, gap, second_gap, quick_block, large_block, run, slot, anchor;
+static size_t slot_class;
 
-static offset_t allocate(size_t size)
+enum { SLOT_SIZE = 48 };
+
+static offset_t filled(size_t size)
 {
     void *const ptr = mm_malloc(size);
     CHECK(ptr != NULL);
@@ -17,29 +19,32 @@ static offset_t allocate(size_t size)
 
 static void build_sample(void)
 {
-    offset_t large[20];
+    offset_t large[20], slots[100];
     for (size_t i = 0; i < 20; i++)
-        large[i] = allocate(1000);
+        large[i] = filled(1100);
     for (size_t i = 0; i < 100; i++)
-        slot = allocate(24);
-    quick_block = allocate(100);
+        slots[i] = filled(SLOT_SIZE);
+    quick_block = filled(200);
     while (reserve == NONE) {
-        allocate(900);
-        allocate(700);
+        filled(9000);
+        filled(600);
     }
-    last_used = allocate(1100);
+    last_used = filled(9000);
     used = large[1];
-    hole = large[2];
-    second_hole = large[4];
-    mm_free(address_of(hole));
-    mm_free(address_of(second_hole));
-    release_pending();
-    mm_free(address_of(large[6]));
+    gap = large[2];
+    second_gap = large[4];
+    large_block = large[6];
+    run = round_down(slots[80], PAGE);
+    anchor = run + SLOT_SIZE;
+    slot = run + 3 * SLOT_SIZE;
+    slot_class = class_for(SLOT_SIZE);
+    const offset_t flushed[] = {gap, second_gap, anchor, run};
+    for (size_t i = 0; i < sizeof flushed / sizeof *flushed; i++)
+        mm_free(address_of(flushed[i]));
+    flush();
+    mm_free(address_of(large_block));
     mm_free(address_of(quick_block));
     mm_free(address_of(slot));
-    run = run_start(slot);
-    block_class = class_for(100);
-    slot_class = class_for(24);
 }
 
 /* A heap with one of everything. It ends where its memory does, so that a sanitizer sees any read
@@ -58,12 +63,15 @@ static void start_sample(void)
 static const char *printed_by(void (*call)(void))
 {
     static char text[1 << 16];
-    FILE *const real = stderr;
-    stderr = fmemopen(text, sizeof text, "w");
-    text[0] = '\0';
+    FILE *const file = tmpfile();
+    const int real = dup(STDERR_FILENO);
+    CHECK(file != NULL && dup2(fileno(file), STDERR_FILENO) >= 0);
+    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     call();
-    fclose(stderr);
-    stderr = real;
+    CHECK(fflush(stderr) == 0 && dup2(real, STDERR_FILENO) >= 0 && close(real) == 0);
+    rewind(file);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
     return text;
 }
 
@@ -93,8 +101,8 @@ static void damaged_bounds_are_named(void)
     reports(heap_end, "the heap is not the one");
     heap += GRAIN;
     reports(heap_end, "the heap is not the one");
-    top = heap_end + GRAIN;
-    reports(top, "the top lies outside");
+    wilderness = heap_end + GRAIN;
+    reports(wilderness, "the wilderness lies outside");
 }
 
 static void damaged_blocks_are_named(void)
@@ -102,88 +110,103 @@ static void damaged_blocks_are_named(void)
     start_sample();
     set_size(used, GRAIN);
     reports(used, "block is too small");
-    set_size(hole, 0);
-    reports(hole, "block is too small");
+    set_size(gap, 0);
+    reports(gap, "block is too small");
     set_size(last_used, size_of(last_used) + GRAIN);
-    reports(last_used, "block overlaps the top");
+    reports(last_used, "block runs into the wilderness");
     set_header(used, header(used) | PREV_FREE);
     reports(used, "PREV_FREE disagrees");
-    set_header(hole + size_of(hole), size_of(hole + size_of(hole)));
-    reports(hole + size_of(hole), "PREV_FREE disagrees");
-    set_word(footer_before(hole + size_of(hole)), GRAIN);
-    reports(hole, "footer differs");
-    make_hole(last_used, size_of(last_used));
+    set_header(gap + size_of(gap), size_of(gap + size_of(gap)));
+    reports(gap + size_of(gap), "PREV_FREE disagrees");
+    set_word(footer_before(gap + size_of(gap)), GRAIN);
+    reports(gap, "footer differs");
+    set_header(gap, header(gap) | GROWN);
+    reports(gap, "footer differs");
+    make_free(last_used, size_of(last_used));
     reports(last_used, "free block escaped coalescing");
-    make_hole(used, size_of(used));
-    set_header(hole, header(hole) | PREV_FREE);
-    reports(hole, "free block escaped coalescing");
+    make_free(used, size_of(used));
+    set_header(gap, header(gap) | PREV_FREE);
+    reports(gap, "free block escaped coalescing");
 }
 
 static void damaged_bins_are_named(void)
 {
     start_sample();
-    const size_t bin = bin_of(size_of(hole));
-    const offset_t tail = second_hole; /* the last hole in that bin */
-    CHECK(word(bin_head(bin)) == hole && word(next_link(hole)) == tail);
+    const size_t bin = bin_of(size_of(gap));
+    const offset_t tail = second_gap; /* the last in that bin */
+    CHECK(word(bin_head(bin)) == gap && word(next_link(gap)) == tail);
 
-    bin_remove(hole, size_of(hole));
-    reports(hole, "free block is not linked");
-    set_word(hole, UINT32_MAX);
-    reports(hole, "free block is not linked");
+    bin_remove(gap, size_of(gap));
+    reports(0, "free blocks do not add up");
+    list_remove(gap);
+    reports(offset_of(tables), "some free blocks cannot be reached");
     bin_mask ^= bit(bin);
     reports(bin_head(bin), "bin disagrees with the bin mask");
-    bin_mask ^= bit(BINS - 1);
-    reports(bin_head(BINS - 1), "bin disagrees with the bin mask");
-    const offset_t strays[] = {UINT32_MAX, used + GRAIN, top - GRAIN, run};
+    bin_mask ^= bit(LISTS - 1);
+    reports(bin_head(LISTS - 1), "bin disagrees with the bin mask");
+    const offset_t strays[] = {UINT32_MAX, used + GRAIN, wilderness - GRAIN, slot};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
         set_word(next_link(tail), strays[i]);
         reports(next_link(tail), "bin's link does not point at a block");
     }
     set_word(next_link(tail), used);
     reports(used, "block in a bin is not marked free");
-    set_word(next_link(tail), hole);
-    reports(hole, "free block's back link is wrong");
-    bin_remove(hole, size_of(hole));
-    bin_insert(hole, 9000);
-    reports(hole, "free block is in the wrong bin");
-    release(split(used - size_of(used), size_of(used) - GRAIN));
+    set_word(next_link(tail), gap);
+    reports(gap, "free block's back link is wrong");
+    list_remove(tail);
+    list_insert(bin_head(LISTS - 1), tail);
+    bin_mask |= bit(LISTS - 1);
+    reports(tail, "free block is in the wrong bin");
+    trim_back(used - size_of(used), size_of(used) - GRAIN);
     set_word(next_link(tail), used - GRAIN);
     reports(used - GRAIN, "free block is in the wrong bin");
-    bin_remove(hole, size_of(hole));
-    set_word(hole, next_link(hole));
-    set_word(next_link(hole), hole);
-    reports(bins, "some free blocks cannot be reached");
+}
+
+static void a_damaged_map_is_named(void)
+{
+    start_sample();
+    const offset_t pages[] = {0, round_up(used + 1, PAGE)};
+    for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {
+        map_page(pages[i], 1);
+        reports(pages[i], "the map has a run where there is none");
+    }
+    set_size(run, 2 * PAGE);
+    reports(run, "the map has a run where there is none");
+    set_header(run, header(run) | FREE);
+    reports(run, "the map has a run where there is none");
+    map_page(run, RUN_CLASSES);
+    reports(run, "run has an unknown class");
+    offset_t first = used;
+    while (class_of_page(first) == 0)
+        first += size_of(first);
+    wilderness = used;
+    reports(first, "the map has a run where there is none");
 }
 
 static void damaged_runs_are_named(void)
 {
     start_sample();
-    offset_t first = run; /* the first of the runs that lie together */
-    while (map_entry(first - PAGE) != 0)
-        first -= PAGE;
-    const offset_t inside = round_up(used + 1, PAGE);
-    const offset_t end = run_end(run);
-
-    page_map[first / PAGE] &= TAG;
-    reports(first, "run has no start");
-    page_map[0] = RUN_START + 1;
-    reports(FIRST_BLOCK, "run has no start");
-    page_map[run / PAGE] = RUN_START + TALLY;
-    reports(run, "run has an unknown class");
-    set_size(first, PAGE);
-    reports(first, "run's fence is damaged");
-    page_map[end / PAGE] = 1;
-    reports(end, "run's pages differ in class");
-    page_map[inside / PAGE] = RUN_START + 1;
-    reports(inside, "the map has a run where there is none");
-    top = run + GRAIN;
-    reports(run, "run has an impossible length");
-    top = used;
-    reports(first, "the map has a run where there is none");
-    class_count = MAX_CLASSES;
-    page_map[first / PAGE] = RUN_START + MAX_CLASSES;
-    page_map[first / PAGE + 1] |= RUN_START;
-    reports(first, "run has an impossible length");
+    CHECK(noted_slot(run, CHAIN) == run && noted_slot(run, ANCHOR) == anchor);
+    const offset_t strays[] = {used, anchor + GRAIN, run + round_down(RUN_BYTES, SLOT_SIZE)};
+    for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
+        set_word(next_link(anchor), strays[i]);
+        reports(next_link(anchor), "link to a run does not point at a slot");
+    }
+    set_word(anchor, NONE);
+    reports(anchor, "run's back link is wrong");
+    list_remove(anchor);
+    reports(offset_of(tables), "some runs with returned slots are on no list");
+    note_slot(run, CHAIN, run + GRAIN);
+    reports(run, "run's chain leaves its slots");
+    *note(run, RETURNED) = 3;
+    set_word(run, run - PAGE);
+    reports(run, "run's chain leaves its slots");
+    set_word(run, slot);
+    reports(run, "run's chain disagrees with its notes");
+    note_slot(run, ANCHOR, slot);
+    reports(run, "run's chain disagrees with its notes");
+    *note(run, RETURNED) = 3;
+    reports(run, "run's chain disagrees with its notes");
 }
 
 static void damaged_quick_lists_are_named(void)
@@ -191,73 +214,70 @@ static void damaged_quick_lists_are_named(void)
     start_sample();
     set_word(quick_block, used + GRAIN);
     reports(quick_block, "quick link does not point at a block");
-    set_word(pending, UINT32_MAX);
-    reports(pending, "quick link does not point at a block");
+    set_word(large_block, UINT32_MAX);
+    reports(large_block, "quick link does not point at a block");
     set_word(slot, slot + GRAIN);
-    reports(slot, "quick link does not point at a slot");
-    set_word(slot, run + round_down(run_end(run) - run, 24));
-    reports(slot, "quick link does not point at a slot");
+    reports(slot, "quick link points at no slot of its class");
     set_word(quick_block, slot);
-    reports(slot, "slot is on the wrong list");
+    reports(quick_block, "quick link points at no slot of its class");
+    store(quick_head(0), slot);
+    reports(offset_of(quick_head(0)), "quick link points at no slot of its class");
     set_word(quick_block, used);
     reports(used, "block is on the wrong quick list");
-    const offset_t others[] = {hole, bins, reserve};
+    const offset_t others[] = {gap, offset_of(tables), reserve};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
-        set_word(pending, others[i]);
+        set_word(large_block, others[i]);
         reports(others[i], "block on a quick list has another use");
     }
-    const offset_t freed[] = {slot, quick_block, pending};
+    const offset_t freed[] = {slot, quick_block, large_block};
     for (size_t i = 0; i < sizeof freed / sizeof *freed; i++) {
         mm_free(address_of(freed[i]));
         reports(freed[i], "quick list loops");
     }
-    store(field(slot_class, SURPLUS), 1000);
-    reports(offset_of(field(slot_class, HEAD)), "class's counters disagree");
-    dirty_mask = 0;
-    reports(offset_of(field(block_class, HEAD)), "class's counters disagree");
 }
 
 static void damage_to_our_own_blocks_is_named(void)
 {
     start_sample();
-    bins = used + GRAIN;
-    reports(bins, "the tables' block is damaged");
-    bins = quick_block;
-    reports(bins, "the tables' block is damaged");
-    reserve = hole;
-    reports(reserve, "the reserve's block is damaged");
-    reserve = used;
-    reports(reserve, "the reserve's block is damaged");
+    const offset_t own = offset_of(tables);
+    split(own, MIN_BLOCK);
+    set_header(own + MIN_BLOCK, size_of(own + MIN_BLOCK));
+    reports(own, "the tables' block is damaged");
+    const offset_t strays[] = {gap, used + GRAIN};
+    for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
+        release_reserve();
+        reserve = strays[i];
+        reports(reserve, "the reserve's block is damaged");
+    }
 }
 
 static void dump_shows_every_block_and_list(void)
 {
     start_sample();
     const char *const dump = printed_by(mm_dump);
+    char line[100];
     const struct {
-        const char *before;
         offset_t offset;
-        size_t size;
         const char *what;
-    } lines[] = {
-        {"", used, size_of(used), "allocated"},
-        {"", hole, size_of(hole), "free"},
-        {"", bins, size_of(bins), "tables"},
-        {"", reserve, size_of(reserve), "reserve"},
-        {"", run, run_end(run) - run, "run of 24-byte slots"},
-        {"", top, free_at(top), "top"},
-        {"bin 21: ", hole, 0, NULL},
-        {"quick list 24: ", slot, 0, NULL},
-        {"quick list 104: ", quick_block, 0, NULL},
-        {"pending: ", pending, 0, NULL},
-    };
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        char line[100];
-        if (lines[i].what != NULL)
-            snprintf(line, sizeof line, "%10zu %10zu  %s\n", lines[i].offset, lines[i].size,
-                     lines[i].what);
-        else
-            snprintf(line, sizeof line, "%s%zu\n", lines[i].before, lines[i].offset);
+    } blocks[] = {{used, "allocated"},  {gap, "free"}, {offset_of(tables), "tables"},
+                  {reserve, "reserve"}, {run, "run"},  {wilderness, "wilderness"}};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
+        const offset_t at = blocks[i].offset;
+        snprintf(line, sizeof line, "%10zu %10zu  %s\n", at,
+                 at == wilderness ? free_at(at) : size_of(at), blocks[i].what);
+        CHECK(strstr(dump, line) != NULL);
+    }
+    const struct {
+        const char *kind;
+        size_t list;
+        offset_t offset;
+    } entries[] = {{"bin", bin_of(size_of(gap)), gap},
+                   {"quick list", slot_class, slot},
+                   {"quick list", last_list, large_block},
+                   {"runs of class", slot_class, run}};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
+        snprintf(line, sizeof line, "%s %zu: %zu\n", entries[i].kind, entries[i].list,
+                 entries[i].offset);
         CHECK(strstr(dump, line) != NULL);
     }
 }
@@ -270,13 +290,8 @@ static void the_scratch_word_may_hold_anything(void)
     for (size_t step = 1; step <= 20000; step++) {
         set_word(NONE, UINT32_MAX);
         model_random_request(&rng, 1000, step % 2000 < 1000 ? 64 : 3000);
-        if (step % 1000 != 0)
-            continue;
-        model_free_all();
-        for (size_t cls = 0; cls < class_count; cls++) {
-            set_word(NONE, UINT32_MAX);
-            sweep_class(cls);
-        }
+        if (step % 1000 == 0)
+            model_free_all();
     }
     model_verify();
 }
@@ -285,10 +300,10 @@ static void the_scratch_word_may_hold_anything(void)
 static size_t list_metadata(offset_t *words)
 {
     size_t count = 0;
-    for (offset_t block = FIRST_BLOCK; block < top; block = next_in_heap(block)) {
-        if (map_entry(block) != 0 && map_entry(block - PAGE) != 0)
-            continue;
+    for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         words[count++] = block - WORD;
+        if (class_of_page(block) != 0 && *note(block, RETURNED) != 0)
+            words[count++] = block + RUN_BYTES;
         if (!(header(block) & FREE))
             continue;
         words[count++] = footer_before(block + size_of(block));
@@ -297,11 +312,10 @@ static size_t list_metadata(offset_t *words)
             words[count++] = next_link(block);
         }
     }
-    for (offset_t at = bins; at < bins + size_of(bins) - WORD; at += WORD)
-        words[count++] = at;
-    for (size_t cls = 0; cls <= class_count; cls++)
-        for (offset_t block = cls < class_count ? load(field(cls, HEAD)) : pending; block != NONE;
-             block = word(block))
+    for (size_t at = 0; at < PAGE_MAP + page_count; at += WORD)
+        words[count++] = offset_of(tables) + at;
+    for (size_t list = 0; list <= last_list; list++)
+        for (offset_t block = load(quick_head(list)); block != NONE; block = word(block))
             words[count++] = block;
     return count;
 }
@@ -328,7 +342,6 @@ static void flipped_bits_are_survived_and_mostly_caught(void)
         }
         model_verify();
     }
-    printf("mm_check caught %zu of %d flipped bits\n", caught, HEAPS * FLIPS);
     CHECK(caught > HEAPS * FLIPS * 85 / 100);
 }
 
@@ -337,6 +350,7 @@ void test_checker(void)
     RUN(damaged_bounds_are_named);
     RUN(damaged_blocks_are_named);
     RUN(damaged_bins_are_named);
+    RUN(a_damaged_map_is_named);
     RUN(damaged_runs_are_named);
     RUN(damaged_quick_lists_are_named);
     RUN(damage_to_our_own_blocks_is_named);

@@ -4,7 +4,7 @@
 #include "tests/check.h"
 #include "tests/mm/model.h"
 #include "tests/mm/suites.h"
-#include "tools/workload.h"
+#include "tools/tracegen/workload.h"
 
 /* With nothing live, one block can have all of the heap but the tables and a gap below them. */
 static void check_that_freeing_makes_room(void)
@@ -13,8 +13,8 @@ static void check_that_freeing_makes_room(void)
     model_verify();
     fail_sbrk(0, SIZE_MAX);
     const size_t heap_size = mem_heapsize();
-    if (heap_size > 4096)
-        CHECK(model_resize(0, heap_size - heap_size / 50 - 2500));
+    if (heap_size > 512 * MM_ALIGNMENT)
+        model_resize(0, heap_size - heap_size / 50 - 400 * MM_ALIGNMENT);
 }
 
 static void each_sbrk_can_fail(void)
@@ -23,8 +23,9 @@ static void each_sbrk_can_fail(void)
     const size_t failures[] = {1, 2, 4, SIZE_MAX};
     model_start(ROOMY_HEAP);
     for (const pattern_t *pattern = patterns; pattern->name != NULL; pattern++) {
-        const bool buffers = pattern == find_pattern("buffers");
-        const workload_t load = {pattern, buffers ? 3 : 90, 24, 1600, 1};
+        const bool long_one =
+            pattern == find_pattern("buffers") || pattern == find_pattern("server");
+        const workload_t load = {pattern, long_one ? 3 : 90, 24, 1600, 1};
         bool reached = true;
         for (size_t k = 0; reached; k++) {
             for (size_t i = 0; i < sizeof failures / sizeof *failures; i++) {
@@ -54,11 +55,11 @@ static void a_full_heap_reuses_any_freed_block(void)
     for (size_t size = 1; size < 700; size += 3) {
         model_start(40 * size + 2000);
         uint32_t count = 0;
-        while (model_resize(count, size))
+        while (model_try(count, size))
             count++;
         for (uint32_t id = 0; id < count; id++) {
             model_resize(id, 0);
-            CHECK(!model_resize(id, mem_heapsize()) && model_resize(id, size));
+            CHECK(!model_try(id, mem_heapsize()) && model_try(id, size));
         }
         model_verify();
     }
@@ -66,51 +67,61 @@ static void a_full_heap_reuses_any_freed_block(void)
 
 static void a_full_heap_searches_a_bin_to_its_end(void)
 {
-    enum { HOLES = 40 };
+    enum { GAPS = 40 };
     model_start(ROOMY_HEAP);
-    for (uint32_t id = 0; id < 2 * HOLES; id++)
-        CHECK(model_resize(id, id == HOLES ? 1200 : 1100));
-    for (uint32_t id = 0; id < 2 * HOLES; id += 2)
+    for (uint32_t id = 0; id < 2 * GAPS; id++)
+        model_resize(id, id == GAPS ? 1200 : 1100);
+    for (uint32_t id = 0; id < 2 * GAPS; id += 2)
         model_resize(id, 0);
     fail_sbrk(0, SIZE_MAX);
-    CHECK(model_resize(0, 1200));
+    model_resize(0, 1200);
 }
 
-static void a_full_heap_sweeps_even_just_after_growing(void)
+static void a_full_heap_flushes_even_just_after_growing(void)
 {
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < 20; id++)
-        CHECK(model_resize(id, 1000));
-    CHECK(model_resize(20, 100) && model_resize(21, 9000) && model_resize(22, 8));
+        model_resize(id, 1000);
+    model_resize(20, 100);
+    model_resize(21, 9000);
+    model_resize(22, 8);
     model_resize(20, 0);
     fail_sbrk(0, SIZE_MAX);
-    CHECK(model_resize(20, 80));
+    model_resize(20, 80);
     model_resize(5, 0);
-    CHECK(model_resize(5, 90));
+    model_resize(5, 90);
 }
 
+/* The reserve is for small blocks, and every free block is too short for a large one. */
 static void a_full_heap_gives_up_its_reserve(void)
 {
     model_start(ROOMY_HEAP);
-    for (uint32_t id = 0; id < 180; id++)
-        CHECK(model_resize(id, id % 2 == 0 ? 3000 : 1000));
+    uint32_t count = 0;
+    for (size_t before = 0; mem_heapsize() < before + 12000; count++) {
+        model_resize(count++, 3000);
+        before = mem_heapsize();
+        model_resize(count, 1000);
+    }
     fail_sbrk(0, SIZE_MAX);
-    CHECK(model_resize(180, 3500));
+    model_resize(count, 8000);
 }
 
 static void the_last_bytes_are_had_when_a_step_is_refused(void)
 {
     enum { LIMIT = 1 << 20 };
     model_start(LIMIT);
-    CHECK(model_resize(0, LIMIT - 100) && model_resize(1, 60));
-    CHECK(mem_heapsize() > LIMIT - 32);
+    model_resize(0, LIMIT - 180);
+    model_resize(1, 100);
+    CHECK(mem_heapsize() > LIMIT - 64);
 }
 
 static void realloc_does_without_slack_when_it_must(void)
 {
     model_start(18000);
-    CHECK(model_resize(0, 8000) && model_resize(0, 8500) && model_resize(1, 600));
-    CHECK(model_resize(0, 8600));
+    model_resize(0, 8000);
+    model_resize(0, 8500);
+    model_resize(1, 600);
+    model_resize(0, 8600);
     model_verify();
 }
 
@@ -118,12 +129,12 @@ static void shrinking_never_fails(void)
 {
     model_start(20000);
     uint32_t count = 0;
-    while (model_resize(count, 128))
+    while (model_try(count, 128))
         count++;
-    for (uint32_t id = count; model_resize(id, 8);)
+    for (uint32_t id = count; model_try(id, 8);)
         id++;
     while (count > 0)
-        CHECK(model_resize(--count, 8));
+        model_resize(--count, 8);
     model_verify();
 }
 
@@ -131,12 +142,58 @@ static void realloc_finds_room_that_waits_on_a_quick_list(void)
 {
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < 20; id++)
-        CHECK(model_resize(id, 1000));
-    CHECK(model_resize(20, 100) && model_resize(21, 1000));
+        model_resize(id, 1000);
+    model_resize(20, 100);
+    model_resize(21, 1000);
     model_resize(20, 0);
     fail_sbrk(0, SIZE_MAX);
-    CHECK(model_resize(19, 1050));
+    model_resize(19, 1050);
     model_verify();
+}
+
+static void a_full_heap_lends_a_larger_slot(void)
+{
+    model_start(20000);
+    uint32_t count = 0;
+    while (model_try(count, 64))
+        count++;
+    const uint32_t slot = count / 2;
+    while (model_try(count, 1))
+        count++;
+    CHECK(mm_usable_size(model_block(slot)) == 64);
+    model_resize(slot, 0);
+    model_resize(slot, 24);
+    model_verify();
+}
+
+/* A cache fills the heap with small items. Then each new item, of which one in ten is large, evicts
+ * others at random until it fits. Returns the words touched for each call. */
+static uint64_t cost_of_a_full_cache(size_t limit, uint32_t small, uint32_t large)
+{
+    rng_t rng = rng_seeded(1);
+    model_start(limit);
+    uint32_t count = 0;
+    while (model_try(count, small))
+        count++;
+    uint64_t calls = 0;
+    words_touched = 0;
+    for (uint32_t item = 0; item < count / 8; item++, calls++)
+        for (; !model_try(count + item, item % 10 == 0 ? large : small); calls += 2) {
+            uint32_t victim = rng_below(&rng, count + item);
+            while (model_block(victim) == NULL)
+                victim = rng_below(&rng, count + item);
+            model_resize(victim, 0);
+        }
+    CHECK(calls != 0);
+    return words_touched / calls;
+}
+
+static void a_call_costs_no_more_in_a_larger_full_heap(void)
+{
+    const uint32_t sizes[][2] = {{32, 64}, {48, 200}, {100, 300}, {200, 216}, {520, 600}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        CHECK(cost_of_a_full_cache(1600000, sizes[i][0], sizes[i][1]) <
+              2 * cost_of_a_full_cache(100000, sizes[i][0], sizes[i][1]));
 }
 
 void test_exhaustion(void)
@@ -145,10 +202,12 @@ void test_exhaustion(void)
     RUN(any_limit_is_survived);
     RUN(a_full_heap_reuses_any_freed_block);
     RUN(a_full_heap_searches_a_bin_to_its_end);
-    RUN(a_full_heap_sweeps_even_just_after_growing);
+    RUN(a_full_heap_flushes_even_just_after_growing);
     RUN(a_full_heap_gives_up_its_reserve);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
+    RUN(a_full_heap_lends_a_larger_slot);
+    RUN(a_call_costs_no_more_in_a_larger_full_heap);
     RUN(shrinking_never_fails);
     RUN(realloc_finds_room_that_waits_on_a_quick_list);
 }

@@ -22,6 +22,9 @@ static block_t blocks[MODEL_IDS];
 static uint32_t ids_used;
 static char *memory;
 static size_t sbrk_successes, sbrk_failures;
+static size_t heap_limit;
+static bool may_refuse; /* whether the test made an sbrk fail during this request */
+uint64_t words_touched;
 
 void *faulty_sbrk(int incr)
 {
@@ -30,8 +33,10 @@ void *faulty_sbrk(int incr)
         sbrk_successes--;
     } else if (sbrk_failures > 0) {
         sbrk_failures--;
+        may_refuse = true;
         return mem_sbrk(-1);
     }
+    may_refuse |= heap_limit != ROOMY_HEAP && (size_t)incr > heap_limit - mem_heapsize();
     return mem_sbrk(incr);
 }
 
@@ -67,6 +72,7 @@ void model_start(size_t limit)
     CHECK(posix_memalign((void **)&memory, 16, limit + 8) == 0);
     memset(memory, 0xDB, limit + 8);
     mem_init_at(memory + 8, limit);
+    heap_limit = limit;
     model_restart();
 }
 
@@ -75,7 +81,7 @@ static void check_contents(const block_t *block, size_t size)
     CHECK(size == 0 || memcmp(block->payload, block->shadow, size) == 0);
 }
 
-bool model_resize(uint32_t id, size_t size)
+bool model_try(uint32_t id, size_t size)
 {
     CHECK(id < MODEL_IDS);
     ids_used = id < ids_used ? ids_used : id + 1;
@@ -88,15 +94,17 @@ bool model_resize(uint32_t id, size_t size)
     }
 
     errno = 0;
+    may_refuse = size > ROOMY_HEAP;
     unsigned char *const payload =
         block->payload == NULL ? mm_malloc(size) : mm_realloc(block->payload, size);
     if (payload == NULL) {
-        CHECK(errno == ENOMEM);
+        CHECK(may_refuse && errno == ENOMEM);
         check_contents(block, block->size);
         return false;
     }
     const size_t usable = mm_usable_size(payload);
-    CHECK((uintptr_t)payload % 8 == 0 && usable >= size && usable <= sizeof noise - NOISE_STARTS);
+    CHECK((uintptr_t)payload % MM_ALIGNMENT == 0 && usable >= size &&
+          usable <= sizeof noise - NOISE_STARTS);
     CHECK((void *)payload >= mem_heap_lo() && (void *)(payload + usable - 1) <= mem_heap_hi());
     block->payload = payload;
     check_contents(block, size < block->size ? size : block->size);
@@ -106,10 +114,15 @@ bool model_resize(uint32_t id, size_t size)
     return true;
 }
 
+void model_resize(uint32_t id, size_t size)
+{
+    CHECK(model_try(id, size));
+}
+
 void model_request(uint32_t id, uint64_t old_size, uint64_t size)
 {
     (void)old_size;
-    if (!model_resize(id, (size_t)size))
+    if (!model_try(id, (size_t)size))
         model_verify();
 }
 

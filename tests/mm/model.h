@@ -6,9 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "tools/rng.h"
+#include "tools/tracegen/rng.h"
 
-enum { MODEL_IDS = 1 << 14, MODEL_MAX_SIZE = 1 << 20, ROOMY_HEAP = 1 << 24 };
+#ifndef MM_ALIGNMENT
+#define MM_ALIGNMENT 8
+#endif
+
+enum { MODEL_IDS = 1 << 16, MODEL_MAX_SIZE = 1 << 20, ROOMY_HEAP = 1 << 24 };
 
 /* Starts the allocator on a dirty heap that is only 8-byte aligned, and can grow to `limit`. */
 void model_start(size_t limit);
@@ -17,10 +21,14 @@ void model_start(size_t limit);
 void model_restart(void);
 
 /* Makes block `id` this size: by malloc if it is not live, by free if the size is 0, and else by
- * realloc. Returns false if the allocator refused. */
-bool model_resize(uint32_t id, size_t size);
+ * realloc. Returns false if the allocator refused, which it may only if the test gave it cause:
+ * by fail_sbrk, by a limit other than ROOMY_HEAP, or by a size above that. */
+bool model_try(uint32_t id, size_t size);
 
-/* The same as a workload's sink. A refusal is allowed, and is followed by model_verify. */
+/* The same, but it must succeed. */
+void model_resize(uint32_t id, size_t size);
+
+/* model_try as a workload's sink. A refusal is followed by model_verify. */
 void model_request(uint32_t id, uint64_t old_size, uint64_t size);
 
 /* Makes one random request on ids below `ids`, with sizes up to `largest`. */
@@ -34,6 +42,9 @@ void model_verify(void);
 
 /* Frees every live block. */
 void model_free_all(void);
+
+/* How many words of the heap mm.c has read or written: its work, by a count that cannot vary. */
+extern uint64_t words_touched;
 
 /* mm.c calls this in place of mem_sbrk. */
 void *faulty_sbrk(int incr);

@@ -28,9 +28,11 @@ static void random_calls_keep_every_byte(void)
 
 /* ---- Every short sequence ---- */
 
-/* The least size, the first above the least block, the last and first on either side of both limits
- * on classes, and one that is huge in a small heap. */
-static const size_t sizes[] = {1, 13, 128, 129, 512, 513, 3000};
+/* The least size, the first above the least block, the last and first on either side of the limits
+ * on slots and on quick lists, and one that is huge in a small heap. */
+enum { LARGEST_QUICK = 62 * MM_ALIGNMENT + MM_ALIGNMENT / 2 };
+static const size_t sizes[] = {
+    1, 3 * MM_ALIGNMENT / 2 + 1, 128, 129, LARGEST_QUICK, LARGEST_QUICK + 1, 3000};
 
 /* A call is a malloc of each size, a realloc of the newest block to each, or a free of the newest
  * or the one before it. */
@@ -41,19 +43,17 @@ static uint32_t next_id;
 static void add_blocks(size_t count, size_t size)
 {
     while (count-- > 0)
-        CHECK(model_resize(next_id++, size));
+        model_resize(next_id++, size);
 }
 
 static void make_call(size_t call)
 {
     if (call < SIZES)
-        model_resize(next_id++, sizes[call]);
+        model_try(next_id++, sizes[call]);
     else if (call < 2 * SIZES)
-        model_resize(next_id - 1, sizes[call - SIZES]);
-    else if (call == 2 * SIZES)
-        model_resize(next_id - 1, 0);
+        model_try(next_id - 1, sizes[call - SIZES]);
     else
-        model_resize(next_id - 2, 0);
+        model_resize(call == 2 * SIZES ? next_id - 1 : next_id - 2, 0);
 }
 
 static void try_every_sequence(void (*prepare)(void))
@@ -84,8 +84,8 @@ static void about_to_get_tables(void)
 static void about_to_get_runs(void)
 {
     add_blocks(17, 40);
-    add_blocks(7, 1);
-    add_blocks(7, 13);
+    add_blocks(3, 1);
+    add_blocks(4, 128);
 }
 
 static void with_runs_nearly_empty(void)
@@ -100,7 +100,7 @@ static void large_with_a_reserve(void)
 {
     CHECK(mm_malloc(1 << 17) != NULL);
     for (size_t pair = 0; pair < 9; pair++) {
-        add_blocks(1, 513);
+        add_blocks(1, 129);
         CHECK(mm_malloc(700) != NULL);
     }
     add_blocks(2, 512);

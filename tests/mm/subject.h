@@ -5,10 +5,12 @@
 #include "memlib.h"
 #include "tests/mm/model.h"
 
-/* An overlapping memcpy is undefined, but usually works, and so would pass unnoticed. */
+/* An overlapping memcpy is undefined, but usually works, and so would pass unnoticed. mm.c
+ * also reads and writes each word through here. */
 static inline void strict_memcpy(void *to, const void *from, size_t size)
 {
-    if (size > sizeof(uint32_t) &&
+    words_touched++;
+    if (size > sizeof(uint64_t) &&
         ((uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size))
         abort();
     memcpy(to, from, size);

@@ -1,6 +1,6 @@
 /* Seeded synthetic workloads, for traces, tests and measurements. */
-#ifndef TOOLS_WORKLOAD_H
-#define TOOLS_WORKLOAD_H
+#ifndef TOOLS_TRACEGEN_WORKLOAD_H
+#define TOOLS_TRACEGEN_WORKLOAD_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
-#include "tools/workload.h"
+#include "tools/tracegen/workload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/rng.h"
+#include "tools/tracegen/rng.h"
 
 enum { MAX_ARGUMENT = 1 << 24 };
 
@@ -67,16 +67,81 @@ static void coalesce(generator_t *g)
     }
 }
 
-static void alternate(generator_t *g)
+/* A size that is off by up to this many hundredths either way. */
+static uint32_t about(generator_t *g, uint32_t size, uint32_t percent)
+{
+    const uint32_t spread = size * percent / 100;
+    return rng_between(&g->rng, size - spread, size + spread);
+}
+
+static void alternate_about(generator_t *g, uint32_t percent)
 {
     for (uint32_t i = 0; i < g->load.count; i++) {
-        resize(g, 2 * i, g->load.small);
-        resize(g, 2 * i + 1, g->load.large);
+        resize(g, 2 * i, about(g, g->load.small, percent));
+        resize(g, 2 * i + 1, about(g, g->load.large, percent));
     }
     for (uint32_t i = 0; i < g->load.count; i++)
         release(g, 2 * i + 1);
     for (uint32_t i = 0; i < g->load.count; i++)
-        resize(g, 2 * g->load.count + i, g->load.small + g->load.large);
+        resize(g, 2 * g->load.count + i, about(g, g->load.small + g->load.large, percent));
+}
+
+static void alternate(generator_t *g)
+{
+    alternate_about(g, 0);
+}
+
+static void wobble(generator_t *g)
+{
+    alternate_about(g, 7);
+}
+
+static void drift(generator_t *g)
+{
+    const uint64_t steps = 12 * (uint64_t)g->load.count;
+    for (uint64_t step = 0; step < steps; step++) {
+        const uint32_t gain = (uint32_t)((g->load.large - g->load.small) * step / steps);
+        const uint32_t id = rng_below(&g->rng, g->load.count);
+        replace(g, id, about(g, g->load.small + gain, 4));
+    }
+}
+
+static void server(generator_t *g)
+{
+    enum { CLIENTS = 150 };
+    for (uint32_t client = 0; client < CLIENTS; client++) {
+        const uint32_t size = rng_between(&g->rng, g->load.small, g->load.large);
+        const uint32_t blocks = rng_between(&g->rng, g->load.count / 4 + 1, g->load.count);
+        const uint32_t kept = rng_below(&g->rng, blocks);
+        for (uint32_t id = 0; id < blocks; id++)
+            replace(g, id == kept ? g->load.count + client % g->load.count : id, size);
+        for (uint32_t id = 0; id < blocks; id++)
+            release(g, id);
+    }
+}
+
+/* Allocates blocks of one size, frees seven eighths at random, and refills half with another. */
+static void thin_out(generator_t *g, uint32_t first, uint32_t second)
+{
+    const uint64_t budget = 2 * (uint64_t)g->load.count * g->load.small;
+    uint32_t next = 0;
+    while (g->live_bytes < budget)
+        resize(g, next++, first);
+    for (uint32_t id = 0; id < next; id++)
+        if (rng_below(&g->rng, 8) != 0)
+            release(g, id);
+    for (uint64_t bytes = second; bytes <= budget / 2; bytes += second)
+        resize(g, next++, second);
+}
+
+static void thin_up(generator_t *g)
+{
+    thin_out(g, g->load.small, g->load.large);
+}
+
+static void thin_down(generator_t *g)
+{
+    thin_out(g, g->load.large, g->load.small);
 }
 
 static void uniform(generator_t *g)
@@ -164,13 +229,18 @@ static void flushes(generator_t *g)
 const pattern_t patterns[] = {
     {"coalesce", coalesce, "COUNT times: free SMALL and LARGE, then ask for their sum"},
     {"alternate", alternate, "COUNT pairs of SMALL and LARGE; free each LARGE; ask for the sums"},
+    {"wobble", wobble, "as alternate, but every size is off by up to 7%"},
+    {"drift", drift, "COUNT blocks, replaced at random, whose size drifts from SMALL to LARGE"},
+    {"server", server, "bursts of up to COUNT blocks of a size from SMALL to LARGE; one stays"},
+    {"thin-up", thin_up, "2 * COUNT * SMALL bytes in SMALL blocks; most die; LARGE ones follow"},
+    {"thin-down", thin_down, "the same, with LARGE blocks first and SMALL ones after"},
     {"uniform", uniform, "up to COUNT blocks, SMALL to LARGE, replaced at random"},
     {"skewed", skewed, "COUNT blocks, SMALL to LARGE but mostly small, replaced at random"},
     {"grow", grow, "a LARGE block grows COUNT times by SMALL, among short-lived blocks"},
     {"buffers", buffers, "COUNT buffers all grow by realloc, in steps of SMALL to LARGE"},
     {"objects", objects, "about COUNT objects of eight sizes, SMALL to LARGE; most die young"},
     {"phases", phases, "COUNT * SMALL bytes, all freed, in ever larger blocks up to LARGE"},
-    {"misses", misses, "COUNT holes of SMALL, then COUNT requests for LARGE"},
+    {"misses", misses, "COUNT free blocks of SMALL, then COUNT requests for LARGE"},
     {"flushes", flushes, "COUNT times: free blocks of up to SMALL, then grow the heap by LARGE"},
     {NULL, NULL, NULL},
 };

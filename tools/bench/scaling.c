@@ -6,7 +6,7 @@
 
 #include "memlib.h"
 #include "mm.h"
-#include "tools/workload.h"
+#include "tools/tracegen/workload.h"
 
 static void **blocks;
 

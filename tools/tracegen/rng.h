@@ -1,6 +1,6 @@
 /* Seeded random numbers that are the same on every machine, which rand()'s are not. */
-#ifndef TOOLS_RNG_H
-#define TOOLS_RNG_H
+#ifndef TOOLS_TRACEGEN_RNG_H
+#define TOOLS_TRACEGEN_RNG_H
 
 #include <stdint.h>
 #include <stdlib.h>

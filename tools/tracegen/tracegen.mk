@@ -9,19 +9,17 @@ SYNTHETIC := \
 	buffers:buffers:40:16:400:7 \
 	small:objects:6000:8:160:8 \
 	mixed:skewed:5000:4:8000:9 \
-	phases:phases:12000:20:20000:10
+	phases:phases:12000:20:20000:10 \
+	wobble:wobble:1500:180:1100:11 \
+	drift:drift:1200:24:360:12 \
+	server:server:150:16:600:13
 TRACES_TO = traces
 
-$(BUILD)/tracegen $(BUILD)/scaling: $(BUILD)/%: $(BUILD)/tools/%.o $(BUILD)/tools/workload.o
+$(BUILD)/tracegen: $(BUILD)/tools/tracegen/main.o $(BUILD)/tools/tracegen/workload.o
 	$(LINK) $^ -o $@
 
-$(BUILD)/scaling: $(BUILD)/mm.o $(BUILD)/memlib.o
-
-.PHONY: traces scaling
+.PHONY: traces
 traces: $(BUILD)/tracegen ## write the synthetic traces again, byte for byte
 	@for trace in $(SYNTHETIC); do \
 		$< $$(echo $${trace#*:} | tr : ' ') >'$(TRACES_TO)'/$${trace%%:*}.rep || exit; \
 	done
-
-scaling: $(BUILD)/scaling ## count instructions a call as the heap grows (needs valgrind)
-	@sh tools/scaling.sh $<

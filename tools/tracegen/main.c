@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/workload.h"
+#include "driver/shared/header.h"
+#include "tools/tracegen/workload.h"
 
 static void print_request(uint32_t id, uint64_t old_size, uint64_t size)
 {
@@ -17,11 +18,10 @@ int main(int argc, char **argv)
 {
     const workload_t load = parse_workload(argc, argv);
 
-    /* The header comes first but counts what follows, so the workload runs twice. A suggested heap
-     * size below 4 would read as another dialect's header. */
+    /* The header comes first but counts what follows, so the workload runs twice. */
     const totals_t totals = run_workload(load, NULL);
-    printf("%" PRIu64 "\n%" PRIu32 "\n%" PRIu64 "\n1\n", totals.peak_bytes + 4, totals.ids,
-           totals.requests);
+    const uint64_t suggested_heap = totals.peak_bytes + HEADER_MAX_WEIGHT + 1;
+    fputs(header_format(suggested_heap, totals.ids, (uint32_t)totals.requests, 0).text, stdout);
     run_workload(load, print_request);
 
     if (fflush(stdout) == 0 && !ferror(stdout))

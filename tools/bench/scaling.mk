@@ -1,0 +1,6 @@
+$(BUILD)/scaling: $(patsubst %,$(BUILD)/%.o,tools/bench/scaling tools/tracegen/workload mm memlib)
+	$(LINK) $^ -o $@
+
+.PHONY: scaling
+scaling: $(BUILD)/scaling ## count instructions a call as the heap grows (needs valgrind)
+	@sh tools/bench/scaling.sh $<
