@@ -10,7 +10,8 @@ fails() {
     plant "$@"
     exits 1 $mdriver --bits "$bits" --timeout "${timeout:-5}" "$tmp/mine.c" "$trace"
     tr -s '\n ' ' ' <"$tmp/out" >"$tmp/said"
-    lacks said 'There is no source line|fails in another way'
+    lacks said 'There is no source line'
+    [ -n "$SANITIZE" ] || lacks said 'fails in another way' # a sanitizer stops a wild memcpy itself
 }
 
 # at FUNCTION TEXT: a pattern for the frame that quotes mine.c's first line with TEXT in FUNCTION.
@@ -62,6 +63,8 @@ coalesce_forgets_to_unlink() {
 }
 
 malloc_forgets_to_unlink() {
+    trace=$tmp/again.rep
+    printf '%s\n' 'a 0 32' 'a 1 8' 'f 0' 'a 2 32' 'a 3 32' >"$trace"
     fails '/unlink_free(fit);/d'
     says "overlaps block .* a pointer to heap offset .* in $(at best_fit 'heads[index]')"
     says "That was last written during mm_free.* in $(at push_free '*head = bp')"
