@@ -81,7 +81,11 @@ static char *tell_causes(const trace_t *trace, const plan_t *plan, const result_
 char *inquest_explain(inquest_t *inquest, size_t number, const char *path, const trace_t *trace,
                       const plan_t *plan, const result_t *result)
 {
-    const clues_t clues = diagnose_fault(trace, plan, result, &inquest->seconds);
+    /* A hang is slow to repeat, so only the first is looked into. */
+    const bool known_hang = result->fault.kind == FAULT_HANG &&
+                            precedent(inquest, &(case_t){.kind = FAULT_HANG}) != NULL;
+    const clues_t clues = known_hang ? (clues_t){.rerun = RERUN_NONE}
+                                     : diagnose_fault(trace, plan, result, &inquest->seconds);
     const case_t new = case_of(number, result, &clues);
     const case_t *const old = precedent(inquest, &new);
     char *const causes = old == NULL ? tell_causes(trace, plan, result, &clues) : must_copy("");

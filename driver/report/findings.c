@@ -73,11 +73,14 @@ static void say_growth(const scene_t *s)
 
 static void say_overhead(const scene_t *s)
 {
-    fprintf(s->out,
-            " took a block of %zu bytes; the fullest heap has %zu for requests of that size.",
-            s->instance.needed, s->waste->like_blocks);
+    if (s->waste->like_blocks == 0)
+        fputs(" took no block.", s->out);
+    else
+        fprintf(s->out,
+                " took a block of %zu bytes; the fullest heap has %zu for requests of that size.",
+                s->instance.needed, s->waste->like_blocks);
     if (4 * s->layout->base >= s->waste->findings[WASTE_OVERHEAD].bytes)
-        fprintf(s->out, "\nAlso, %zu bytes lie before the first block.", s->layout->base);
+        fprintf(s->out, "\n%zu bytes lie before the first block.", s->layout->base);
 }
 
 static void say_no_split(const scene_t *s)

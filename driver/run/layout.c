@@ -15,7 +15,7 @@ static bool has_block(const layout_t *layout, size_t i)
 static void find_rooms(layout_t *layout)
 {
     size_t *const made_by = layout_live_after(layout, 0);
-    ordered_t live = {NULL}; /* payloads' offsets, and their ops */
+    ordered_t live = {0}; /* payloads' offsets, and their ops */
     for (size_t i = 0; i < layout->count; i++) {
         const op_t op = layout->trace->ops[i];
         if (op.kind == OP_WRITE)

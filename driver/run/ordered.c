@@ -1,58 +1,108 @@
+/* A treap in one array. tsearch would call malloc for every node, and the driver has malloc map
+ * each block on its own, so as to leave libc's heap untouched for timing. */
 #include "ordered.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "driver/util.h"
 
-typedef struct {
-    size_t key;
-    around_t *around;
-} question_t;
+enum { NONE = 0, FIRST_CAPACITY = 64 };
 
-static int compare(const void *left, const void *right)
+struct node {
+    entry_t entry;
+    uint32_t left, right; /* indexes; `left` also links the spare nodes */
+};
+
+static bool precedes(entry_t a, entry_t b)
 {
-    const entry_t *const a = left;
-    const entry_t *const b = right;
-    return a->key != b->key ? order_of(a->key, b->key) : order_of(a->tie, b->tie);
+    return a.key != b.key ? a.key < b.key : a.tie < b.tie;
 }
 
-/* Never finds a match, so the search runs down to a leaf, and meets both neighbours on its way. */
-static int note_neighbour(const void *asked, const void *met)
+/* A parent outranks its children. Ranks that look random keep the tree shallow. */
+static uint32_t rank_of(uint32_t node)
 {
-    const question_t *const question = asked;
-    const entry_t *const entry = met;
-    if (entry->key < question->key) {
-        question->around->below = entry;
-        return 1;
+    node *= UINT32_C(0x9E3779B1);
+    return (node ^ node >> 15) * UINT32_C(0x85EBCA6B);
+}
+
+static uint32_t *child_toward(struct node *node, entry_t entry)
+{
+    return precedes(entry, node->entry) ? &node->left : &node->right;
+}
+
+static uint32_t new_node(ordered_t *set)
+{
+    const uint32_t spare = set->spare;
+    if (spare != NONE) {
+        set->spare = set->nodes[spare].left;
+        return spare;
     }
-    question->around->from = entry;
-    return -1;
+    if (++set->used >= set->capacity) {
+        set->capacity = 2 * set->capacity + FIRST_CAPACITY;
+        set->nodes = must_have(realloc(set->nodes, set->capacity * sizeof *set->nodes));
+    }
+    return set->used;
 }
 
 void ordered_add(ordered_t *set, entry_t entry)
 {
-    entry_t *const copy = must_have(malloc(sizeof *copy));
-    *copy = entry;
-    must_have(tsearch(copy, &set->root, compare));
+    const uint32_t new = new_node(set);
+    struct node *const nodes = set->nodes;
+    uint32_t *link = &set->root;
+    while (*link != NONE && rank_of(*link) > rank_of(new))
+        link = child_toward(&nodes[*link], entry);
+
+    /* The subtree that it displaces is split into its two children. */
+    uint32_t *lesser = &nodes[new].left;
+    uint32_t *greater = &nodes[new].right;
+    for (uint32_t at = *link; at != NONE;) {
+        uint32_t *const next = child_toward(&nodes[at], entry);
+        uint32_t **const side = next == &nodes[at].left ? &greater : &lesser;
+        **side = at;
+        *side = next;
+        at = *next;
+    }
+    *lesser = *greater = NONE;
+    nodes[new].entry = entry;
+    *link = new;
 }
 
 void ordered_remove(ordered_t *set, entry_t entry)
 {
-    entry_t *const copy = *(entry_t **)tfind(&entry, &set->root, compare);
-    tdelete(&entry, &set->root, compare);
-    free(copy);
+    struct node *const nodes = set->nodes;
+    uint32_t *link = &set->root;
+    while (nodes[*link].entry.key != entry.key || nodes[*link].entry.tie != entry.tie)
+        link = child_toward(&nodes[*link], entry);
+    const uint32_t old = *link;
+
+    /* Its two children are zipped into one subtree. */
+    uint32_t lesser = nodes[old].left;
+    uint32_t greater = nodes[old].right;
+    while (lesser != NONE && greater != NONE) {
+        uint32_t *const higher = rank_of(lesser) > rank_of(greater) ? &lesser : &greater;
+        *link = *higher;
+        link = child_toward(&nodes[*higher], entry);
+        *higher = *link;
+    }
+    *link = lesser != NONE ? lesser : greater;
+    nodes[old].left = set->spare;
+    set->spare = old;
 }
 
 around_t ordered_around(const ordered_t *set, size_t key)
 {
     around_t around = {NULL, NULL};
-    tfind(&(question_t){key, &around}, &set->root, note_neighbour);
+    for (uint32_t at = set->root; at != NONE;) {
+        const struct node *const node = &set->nodes[at];
+        const bool below = node->entry.key < key;
+        *(below ? &around.below : &around.from) = &node->entry;
+        at = below ? node->right : node->left;
+    }
     return around;
 }
 
 void ordered_clear(ordered_t *set)
 {
-    while (set->root != NULL)
-        ordered_remove(set, **(entry_t **)set->root);
+    free(set->nodes);
+    *set = (ordered_t){0};
 }

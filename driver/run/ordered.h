@@ -3,14 +3,17 @@
 #define DRIVER_ORDERED_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Ordered by `key` and then by `tie`. No two entries have both the same. */
 typedef struct {
     size_t key, tie;
 } entry_t;
 
+/* All zeros is an empty set. */
 typedef struct {
-    void *root;
+    struct node *nodes;
+    uint32_t root, spare, used, capacity;
 } ordered_t;
 
 typedef struct {
@@ -22,6 +25,7 @@ void ordered_add(ordered_t *set, entry_t entry);
 /* The entry must be in the set. */
 void ordered_remove(ordered_t *set, entry_t entry);
 
+/* The entries stay where they are until the next is added. */
 around_t ordered_around(const ordered_t *set, size_t key);
 
 void ordered_clear(ordered_t *set);

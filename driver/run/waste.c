@@ -235,7 +235,7 @@ static void find_overhead(const model_t *m, size_t bytes)
 {
     const layout_t *const layout = m->layout;
     size_t *const live = layout_live_after(layout, smaller_of(m->fullest_op + 1, layout->count));
-    ordered_t by_request = {NULL};
+    ordered_t by_request = {0};
     for (size_t slot = 0; slot < layout->trace->slot_count; slot++)
         if (live[slot] != NO_OP)
             ordered_add(&by_request, (entry_t){layout->trace->ops[live[slot]].size, live[slot]});
@@ -260,6 +260,7 @@ static void find_overhead(const model_t *m, size_t bytes)
                 (instance_t){.op = first.tie, .needed = layout->extents[first.tie].size};
         }
     }
+    ordered_clear(&by_request);
 }
 
 /* Whether `a` shows its cause better than `b`, which may be absent. */
