@@ -2,17 +2,15 @@
  * access before it happens, so what must follow one is done when the next hook is called. */
 #include "watch.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "driver/util.h"
 #include "judge.h"
 #include "memlib.h"
 #include "sandbox.h"
 #include "shadow.h"
+#include "tamper.h"
 #include "verify.h"
 
 enum {
@@ -22,18 +20,10 @@ enum {
     EXTRA_PASSES = 20,         /* stand for the timed replays */
     RECENT = 8,                /* reads that are checked for a write without a hook */
     SOURCE_WINDOW = 48,        /* accesses before a target, whose reads are tested as its source */
-    NUDGE = 16,                /* what such a test adds to a value: no alignment or flag changes */
-    TEST_STATUS = 100,         /* its exit status is this and a bearing */
-    HEADER = 4,
-    NEAR = 64 * 1024, /* an access so near the heap is not one to the stack or a global */
-    STACK_RING = 64,
+    HEADER = 4,                /* the bytes before a wrong payload that are shown */
+    NEAR = 64 * 1024,          /* an access so near the heap is not one to the stack or a global */
+    STACK_RING = 64,           /* the innermost calls that are remembered */
 };
-
-typedef struct {
-    unsigned char *at;
-    size_t size;
-    uint64_t value;
-} word_t;
 
 typedef struct {
     sighting_t seen;
@@ -55,8 +45,6 @@ static struct {
     size_t loop_depth; /* one more than the least that an endless loop reaches, or 0 */
     bool just_left;
     word_t recent[RECENT];
-    word_t altered;       /* as it now is, for one read */
-    uint64_t true_value;  /* as it was */
     word_t resized;       /* the payload that realloc was given; its value is not used */
     uintptr_t precious;   /* where the byte that realloc is going to lose now lies, or 0 */
     const access_t *test; /* in a process that tests a source: its target */
@@ -115,13 +103,6 @@ static access_t describe(size_t byte)
     return access;
 }
 
-static uint64_t load(const unsigned char *at, size_t size)
-{
-    uint64_t value = 0;
-    memcpy(&value, at, size); /* right for a little-endian machine, and consistent on any */
-    return value;
-}
-
 /* ---- Writes ---- */
 
 static void judge_write(uintptr_t address, size_t size)
@@ -148,11 +129,9 @@ static void judge_write(uintptr_t address, size_t size)
  * gcc calls none for a word that the same statements have just read. */
 static void finish_access(void)
 {
-    if (w.altered.size != 0 && load(w.altered.at, w.altered.size) == w.altered.value)
-        memcpy(w.altered.at, &w.true_value, w.altered.size);
-    w.altered.size = 0;
+    tamper_undo();
     for (word_t *word = w.recent; word < w.recent + RECENT; word++)
-        if (word->size != 0 && load(word->at, word->size) != word->value) {
+        if (word->size != 0 && word_load(word->at, word->size) != word->value) {
             const access_t last = shared->seen.last;
             shared->seen.last.address = (uintptr_t)word->at;
             shared->seen.last.size = word->size;
@@ -171,41 +150,17 @@ static void forget_reads_of(uintptr_t address, size_t size)
 
 /* ---- Experiments ---- */
 
-static void alter(word_t word, uint64_t value)
-{
-    w.true_value = word.value;
-    memcpy(word.at, &value, word.size);
-    w.altered = (word_t){word.at, word.size, load(word.at, word.size)};
-}
-
-static void end_test(int signal)
-{
-    (void)signal;
-    _exit(TEST_STATUS + NO_BEARING);
-}
-
-/* A copy of the process goes on with another value, to see whether the target moves. It returns
- * from here with memory of its own in place of the shared. */
+/* The copy that makes the test comes back from here too, with memory of its own for the shared. */
 static bearing_t test_bearing(word_t word, const access_t *target)
 {
     static shared_t own;
-    own = *shared;
-    const pid_t copy = fork();
-    if (copy != 0) {
-        int status = 0;
-        const bool exited = copy > 0 && waitpid(copy, &status, 0) == copy && WIFEXITED(status);
-        const int bearing = exited ? WEXITSTATUS(status) - TEST_STATUS : NO_BEARING;
-        return bearing == SETS_ADDRESS || bearing == SETS_SIZE ? (bearing_t)bearing : NO_BEARING;
+    bearing_t bearing = NO_BEARING;
+    if (tamper_branch(word, &bearing)) {
+        own = *shared;
+        shared = &own;
+        w.test = target;
     }
-    static const int ENDINGS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGALRM};
-    for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
-        sigaction(ENDINGS[i], &(struct sigaction){.sa_handler = end_test, .sa_flags = SA_ONSTACK},
-                  NULL);
-    alarm(1);
-    shared = &own;
-    w.test = target;
-    alter(word, word.value + NUDGE);
-    return NO_BEARING;
+    return bearing;
 }
 
 static void test_as_source(word_t word)
@@ -235,9 +190,8 @@ static void check_targets(const access_t *now)
         const bool same_code = now->deed == test->deed && now->serial == test->serial &&
                                (now->deed == DEED_RETURN || shared->site == test->code.frames[0]);
         if (same_code && now->size != test->size)
-            _exit(TEST_STATUS + SETS_SIZE);
-        _exit(TEST_STATUS +
-              (same_code && now->address != test->address ? SETS_ADDRESS : NO_BEARING));
+            tamper_conclude(SETS_SIZE);
+        tamper_conclude(same_code && now->address != test->address ? SETS_ADDRESS : NO_BEARING);
     }
     const access_t *const targets = w.experiment->targets;
     if (test == NULL && now->serial >= targets[0].serial && now->serial >= targets[1].serial &&
@@ -261,7 +215,7 @@ static void doubt(word_t word, size_t foreign)
         for (size_t i = 0; i < word.size; i++)
             bytes[i] = first_foreign((uintptr_t)word.at + i, 1) == 0 ? (unsigned char)~word.at[i]
                                                                      : word.at[i];
-        alter(word, load(bytes, word.size));
+        tamper_alter(word, word_load(bytes, word.size));
     }
     for (size_t i = 0; i < seen->doubt_count; i++)
         if (same_place(&code, &seen->doubts[i].code))
@@ -277,7 +231,7 @@ static void judge_read(unsigned char *at, size_t size)
         w.precious = 0; /* the allocator may be keeping it in a variable */
     if (size > sizeof(uint64_t) || !near_heap(address))
         return;
-    const word_t word = {at, size, load(at, size)}; /* crashes only if the allocator would */
+    const word_t word = {at, size, word_load(at, size)}; /* crashes only if the allocator would */
     shared->seen.last.value = word.value;
     forget_reads_of(address, size);
     w.recent[w.serial % RECENT] = word;
@@ -424,7 +378,7 @@ static void note_header(unsigned char *payload)
         *header = (access_t){.deed = DEED_READ,
                              .address = at,
                              .size = HEADER,
-                             .value = load(payload - HEADER, HEADER),
+                             .value = word_load(payload - HEADER, HEADER),
                              .heap_size = mem_heapsize(),
                              .in_heap = true,
                              .origin = shadow_origin(offset_of(at))};
