@@ -61,7 +61,8 @@ what_does_not_build_says_why() {
 what_gcc_12_only_warns_of_builds() {
     bump 'nothing(n) { return; } void something(void) { int i = &i; char *p = &i; return getpid(); }' \
         'inline int one(void) { return 1; } int two(void) { return one(); }' \
-        'int err; int log(int n) { return n; }' >old.c
+        'int err; int log(int n) { return n; }' \
+        'extern int verbose; __attribute__((used)) int talks(void) { return verbose; }' >old.c
     judge 0 -l --debug old.c "$sample"
 }
 

@@ -5,6 +5,9 @@
 #include "driver/util.h"
 #include "memlib.h"
 
+/* A global of the courses' drivers, which some solutions read. */
+int verbose;
+
 /* The courses' own copies forward a word at a time, so solutions slide blocks down with it. */
 void *mem_memcpy(void *to, const void *from, size_t size)
 {
