@@ -268,7 +268,9 @@ check help_agrees_with_the_manual
 
 # ---- Another allocator.
 
-build_with() { make -s BUILD="$tmp/build" MM="$1" CFLAGS=-O0 "$tmp/build/bin/mmrun"; }
+build_with() {
+    make -s BUILD="$tmp/build" BITS="$BITS" MM="$1" CFLAGS=-O0 "$tmp/build/bin/mmrun"
+}
 
 students_allocator_serves_the_heap() {
     build_with tests/programs/bump_mm.c
