@@ -49,9 +49,7 @@ static void gaps_follow_their_bytes(void)
         const size_t start = rng_below(&rng, BYTES - 30);
         const span_t span = {start, start + rng_below(&rng, 31)};
         const bool freed = rng_below(&rng, 2) == 0;
-        gaps_take(&gaps, span);
-        if (freed)
-            gaps_add(&gaps, span);
+        (freed ? gaps_add : gaps_take)(&gaps, span);
         memset(is_free + span.start, freed, span_size(span));
         compare(&gaps, is_free, rng_between(&rng, 1, 40));
     }

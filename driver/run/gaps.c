@@ -34,6 +34,7 @@ void gaps_add(gaps_t *gaps, span_t span)
 {
     if (span.start >= span.end)
         return;
+    gaps_take(gaps, span);
     const span_t before = gaps_at(gaps, span.start - 1);
     const span_t after = gaps_at(gaps, span.end);
     if (gaps->joins.before && span_size(before) != 0) {

@@ -27,7 +27,7 @@ static inline size_t span_size(span_t span)
     return span.end - span.start;
 }
 
-/* No part of the span may be free already. */
+/* Part of the span may be free already, since an empty block may lie within another. */
 void gaps_add(gaps_t *gaps, span_t span);
 
 /* Removes whatever is free of the span. */
