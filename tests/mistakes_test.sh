@@ -152,6 +152,12 @@ a_failed_assertion() {
     says "It crashed here: in $(at push_free assert) from coalesce"
 }
 
+a_word_read_with_memcpy() {
+    fails '/links(bp)->prev = NULL;/d' \
+        's/char \*const prev = links(bp)->prev;/char *prev; memcpy(\&prev, \&links(bp)->prev, sizeof prev);/'
+    says "$first_wrong read [48] $unwritten $(at unlink_free memcpy)"
+}
+
 # gcc gives such a statement a hook for its read alone.
 a_bit_set_in_a_payload() {
     fails 's/^    set_tags(bp, size, false);/&\
@@ -230,6 +236,7 @@ check a_loop_that_never_advances
 check a_block_listed_twice
 check endless_recursion
 check a_failed_assertion
+check a_word_read_with_memcpy
 check a_bit_set_in_a_payload
 check a_global_that_is_not_reset
 check old_bytes_are_not_blamed_on_a_global

@@ -9,7 +9,7 @@
 #include "driver/util.h"
 #include "words.h"
 
-enum { LONGEST_QUOTE = 100, BRIEF_FRAMES = 4 };
+enum { LONGEST_QUOTE = 100, BRIEF_FRAMES = 5 };
 
 typedef struct {
     FILE *out;

@@ -4,7 +4,7 @@
 
 #include "hooks.h"
 
-enum { MAX_FRAMES = 6, DEEP_CALLS = 1000 /* a depth that only runaway recursion reaches */ };
+enum { MAX_FRAMES = 8, DEEP_CALLS = 1000 /* a depth that only runaway recursion reaches */ };
 
 /* A place in the allocator, and then its callers. Unused frames are 0. */
 typedef struct {

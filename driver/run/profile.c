@@ -53,17 +53,21 @@ size_t shares_busiest(const shares_t *shares, share_t busiest[BUSIEST])
     return count;
 }
 
-static void on_access(const void *pc, void *at, size_t size)
+static bool in_heap(const void *at)
 {
-    (void)pc;
-    if ((uintptr_t)at - p.heap_start < p.heap_limit)
-        p.accesses += (size + COPY_UNIT - 1) / COPY_UNIT;
+    return (uintptr_t)at - p.heap_start < p.heap_limit;
 }
 
 static void on_copy(const void *pc, void *to, const void *from, size_t size)
 {
-    (void)from;
-    on_access(pc, to, size);
+    (void)pc;
+    if (in_heap(to) || in_heap(from))
+        p.accesses += (size + COPY_UNIT - 1) / COPY_UNIT;
+}
+
+static void on_access(const void *pc, void *at, size_t size)
+{
+    on_copy(pc, at, at, size);
 }
 
 static void on_enter(const void *function, const void *caller)

@@ -12,7 +12,8 @@
 typedef struct {
     waste_kind_t kind;
     size_t bytes;
-    size_t op; /* that grew the heap */
+    size_t op;  /* that grew the heap */
+    bool clear; /* its instance leaves no doubt of the cause */
     instance_t instance;
 } charge_t;
 
@@ -109,7 +110,10 @@ static charge_t blame(const model_t *m, instance_t instance, const extent_t *mov
         kind = WASTE_GROWTH;
         instance.span = top;
     }
-    return (charge_t){.kind = kind, .instance = instance};
+    /* A stretch that has never held a block may be the allocator's own table. */
+    const bool was_used = span_size(gaps_at(&m->fresh, (fit.start + fit.end) / 2)) == 0;
+    const bool clear = kind == WASTE_MISSED_FIT ? was_used : instance.free_bytes >= instance.needed;
+    return (charge_t){.kind = kind, .clear = clear && kind != WASTE_GROWTH, .instance = instance};
 }
 
 /* Adds to a new block the rest of its free block, if the allocator would have left that in it. */
@@ -266,12 +270,7 @@ static void find_overhead(const model_t *m, size_t bytes)
 /* Whether `a` shows its cause better than `b`, which may be absent. */
 static bool is_clearer(const charge_t *a, const charge_t *b)
 {
-    if (b == NULL)
-        return true;
-    const bool a_had_enough = a->instance.free_bytes >= a->instance.needed;
-    const bool b_had_enough = b->instance.free_bytes >= b->instance.needed;
-    return a->kind == WASTE_FRAGMENTATION && a_had_enough != b_had_enough ? a_had_enough
-                                                                          : a->bytes > b->bytes;
+    return b == NULL || (a->clear != b->clear ? a->clear : a->bytes > b->bytes);
 }
 
 static void close_ledger(model_t *m)

@@ -303,9 +303,23 @@ static void on_write(const void *pc, void *at, size_t size)
     judge_write((uintptr_t)at, size);
 }
 
-/* A copy may take padding along, so what it reads is not doubted. */
+static bool is_callers_variable(const void *at)
+{
+    return (uintptr_t)at - (uintptr_t)__builtin_frame_address(0) < NEAR;
+}
+
+/* A copy may take padding along, so what it reads is not doubted. But memcpy to or from a variable
+ * is how a careful allocator reads and writes a word. */
 static void on_copy(const void *pc, void *to, const void *from, size_t size)
 {
+    if (size <= sizeof(uint64_t) && is_callers_variable(to)) {
+        on_read(pc, (void *)(uintptr_t)from, size); // NOLINT(performance-no-int-to-ptr)
+        return;
+    }
+    if (is_callers_variable(from)) {
+        on_write(pc, to, size);
+        return;
+    }
     begin_access(pc, DEED_COPY, from, size);
     const size_t precious = w.precious - (uintptr_t)from;
     const bool payload = w.resized.size != 0 && from == w.resized.at;

@@ -36,6 +36,8 @@ FILL(memset) FILL(__asan_memset) FILL(mem_memset) FILL(mm_memset)
 RELAY(void bzero(void *to, size_t size)) { TELL(write, PC, to, size); mdriver_memset(to, 0, size); }
 RELAY(void bcopy(const void *from, void *to, size_t size))
 { TELL(copy, PC, to, from, size); mdriver_memmove(to, from, size); }
+RELAY(uint64_t mem_read(void *from, size_t size))
+{ uint64_t value = 0; TELL(read, PC, from, size); mdriver_memmove(&value, from, size); return value; }
 RELAY(void mem_write(void *to, uint64_t value, size_t size))
 { TELL(write, PC, to, size); mdriver_memmove(to, &value, size); }
 
