@@ -164,7 +164,7 @@ a_bit_set_in_a_payload() {
     tag_t *const next = (tag_t *)(bp + size);\
     if (size_of(bp + size) > 99)\
         *next ^= 2;/'
-    says "live payload, from byte 0\\. in $(at coalesce '^= 2')"
+    says "$first_wrong wrote 4 $over_payload $(at coalesce '^= 2')"
 }
 
 a_global_that_is_not_reset() {
@@ -180,7 +180,7 @@ old_bytes_are_not_blamed_on_a_global() {
 }
 
 a_harmless_read_is_not_blamed() {
-    fails 's/^    \*header(bp) = (tag_t)size | allocated;/    *header(bp) \&= (tag_t)size;\
+    fails 's/^    \*header(bp) = (tag_t)size | allocated;/    *footer_before(bp + size) \&= (tag_t)size;\
 &/' '/^    if (next != NULL)/d'
     says 'at NULL'
     lacks said 'first wrong'
