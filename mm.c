@@ -75,6 +75,12 @@ team_t team = {"malloclab", "malloclab", "malloclab", "", ""};
 #define MM_ALIGNMENT 8
 #endif
 
+/* A part-used run wastes more the longer it is, but long runs keep a program's objects close
+ * together. The default suits heaps of up to a few megabytes. */
+#ifndef MM_RUN_BYTES
+#define MM_RUN_BYTES 512
+#endif
+
 /* A header, a footer or a link. */
 #if MM_ALIGNMENT == 16
 typedef uint64_t word_t;
@@ -93,13 +99,14 @@ enum {
     MIN_BLOCK = 4 * WORD,     /* a header, two links and a footer */
     FIRST_BLOCK = 4 * WORD,   /* after a scratch word, a young heap's two lists, and its header */
     LISTS = 64,               /* bins, one for each bit of a mask; and as many quick lists */
-    MAX_SLOT = 128,           /* for larger blocks, a header costs no more than a run does */
-    RUN_BYTES = 512,          /* more would strand more in part-used runs; fewer, cost more notes */
+    RUN_BYTES = MM_RUN_BYTES, /* a run's slots */
+    MAX_SLOT = RUN_BYTES / 4, /* for larger blocks, a header costs no more than a run does */
     PAGE = RUN_BYTES + GRAIN, /* a run's slots, its notes, and the next header */
     RUN_CLASSES = MAX_SLOT / GRAIN + 1,
 };
 
-/* A header's low bits, which a size leaves clear. GROWN marks a block that realloc has enlarged. */
+/* A header's low bits, which a size leaves clear. GROWN marks a large block that realloc has
+ * enlarged. */
 enum { FREE = 1, PREV_FREE = 2, GROWN = 4, FLAGS = GRAIN - 1 };
 
 /* The tables: pairs of words, and then the page map.
@@ -112,8 +119,8 @@ static const size_t MAX_REQUEST = (size_t)(word_t)-1 / 2 - MIN_BLOCK;
 
 _Static_assert(GRAIN == 2 * WORD, "MM_ALIGNMENT must be 8 or 16");
 _Static_assert((FREE | PREV_FREE | GROWN) <= FLAGS, "a size must leave room for the flags");
-_Static_assert(RUN_BYTES % GRAIN == 0 && RUN_BYTES / GRAIN <= 64, "a mask must cover a run");
-_Static_assert(RUN_CLASSES < LISTS && MAX_SLOT <= RUN_BYTES, "a slot needs a list and a run");
+_Static_assert(RUN_BYTES % GRAIN == 0 && RUN_BYTES / GRAIN <= UINT8_MAX, "a note is a byte");
+_Static_assert(RUN_CLASSES < LISTS, "each class of slots needs a quick list");
 
 static char *heap;          /* offset 0 */
 static offset_t wilderness; /* where the next block at the end would have its payload */
@@ -230,13 +237,6 @@ static INLINE size_t size_of(offset_t block)
     return header(block) & ~(size_t)FLAGS;
 }
 
-/* Sets a block's size, and keeps its flags. */
-static INLINE void set_size(offset_t block, size_t size)
-{
-    REQUIRE(size % GRAIN == 0);
-    set_header(block, size | (header(block) & FLAGS));
-}
-
 /* Where a free block that ends at this block has its footer. */
 static INLINE offset_t footer_before(offset_t block)
 {
@@ -298,7 +298,7 @@ static INLINE void list_remove(offset_t node)
 /* ========================================== Bins ============================================== */
 
 enum {
-    FIT_TRIES = 8,     /* blocks compared in a bin; more barely improves the fit */
+    FIT_TRIES = 8,     /* the most blocks compared in a bin; more barely improves the fit */
     SEARCH_CREDIT = 8, /* blocks that each failed search earns towards one of a whole bin */
 };
 
@@ -348,11 +348,12 @@ static INLINE void bin_remove(offset_t block, size_t size)
     binned_bytes -= size;
 }
 
-/* The smallest block of at least `size` bytes among a bin's first few, or NONE. */
+/* The smallest block of at least `size` bytes among a bin's first few, or NONE. A larger size has
+ * more to lose, and so gets more tries. */
 static INLINE offset_t best_in_bin(size_t bin, size_t size)
 {
     REQUIRE(bin_mask & bit(bin));
-    size_t tries = FIT_TRIES;
+    size_t tries = min(1 + size / GRAIN / LISTS, FIT_TRIES);
     offset_t best = NONE;
     size_t best_size = SIZE_MAX;
     offset_t block = word(bin_head(bin));
@@ -457,7 +458,7 @@ static INLINE offset_t split(offset_t block, size_t size)
 {
     REQUIRE(0 < size && size < size_of(block));
     set_header(block + size, size_of(block) - size);
-    set_size(block, size);
+    set_header(block, size | (header(block) & PREV_FREE));
     return block + size;
 }
 
@@ -597,7 +598,7 @@ static INLINE offset_t runs_head(size_t cls)
     return offset_of(tables) + RUN_TABLE + cls * GRAIN;
 }
 
-/* Where a class counts its demand: the blocks that it has been given for want of a run. */
+/* Where a class counts its demand: the blocks and runs that it has been given. */
 static INLINE char *demand(size_t cls)
 {
     return tables + RUN_TABLE + cls * GRAIN + WORD;
@@ -621,22 +622,22 @@ static INLINE void note_slot(offset_t run, note_t which, offset_t slot)
     *note(run, which) = (uint8_t)((slot - run) / GRAIN);
 }
 
-/* Makes a run of an allocated block that fills a page. Its slots become the class's quick list. */
+/* Makes a run of an allocated block that fills a page. Its slots go on the class's quick list. */
 static INLINE void start_run(offset_t run, size_t cls)
 {
-    REQUIRE(size_of(run) == PAGE && load(quick_head(cls)) == NONE);
+    REQUIRE(size_of(run) == PAGE);
     const size_t size = cls * GRAIN;
     offset_t slot = run;
     for (; slot + 2 * size <= run + RUN_BYTES; slot += size)
         set_word(slot, slot + size);
-    set_word(slot, NONE);
+    set_word(slot, load(quick_head(cls)));
     store(quick_head(cls), run);
     *note(run, RETURNED) = 0;
     map_page(run, cls);
 }
 
-/* Makes the chain of a class's first run its quick list. */
-static INLINE void reuse_run(size_t cls)
+/* Makes the chain of a class's first run its quick list, and takes a slot from it. */
+static INLINE void *reuse_run(size_t cls)
 {
     const offset_t anchor = word(runs_head(cls));
     const offset_t run = round_down(anchor, PAGE);
@@ -645,6 +646,7 @@ static INLINE void reuse_run(size_t cls)
     set_word(anchor, NONE);
     store(quick_head(cls), noted_slot(run, CHAIN));
     *note(run, RETURNED) = 0;
+    return pop(cls);
 }
 
 /* Returns a listed slot to its run, with those that follow it on the list and lie in the same run.
@@ -684,25 +686,23 @@ static INLINE offset_t return_slots(offset_t first, size_t cls)
 static INLINE void try_to_dissolve(offset_t run, size_t cls)
 {
     const size_t size = cls * GRAIN;
-    if (size * 2 * *note(run, RETURNED) < RUN_BYTES - size)
-        return;        /* some must touch */
-    uint64_t used = 0; /* a bit for the first grain of each such slot */
-    for (size_t at = 0; at + size <= RUN_BYTES; at += size)
-        used |= bit(at / GRAIN);
+    bool returned[RUN_BYTES / GRAIN] = {false}; /* by a slot's first grain */
     offset_t slot = noted_slot(run, CHAIN);
     for (size_t left = *note(run, RETURNED); left > 0; left--, slot = word(slot))
-        used -= bit((slot - run) / GRAIN);
-    if (used & used >> cls)
-        return;
+        returned[(slot - run) / GRAIN] = true;
+    for (size_t at = size; at + size <= RUN_BYTES; at += size)
+        if (!returned[at / GRAIN] && !returned[at / GRAIN - cls])
+            return;
 
     list_remove(noted_slot(run, ANCHOR));
     map_page(run, 0);
     offset_t rest = run;
-    for (; used != 0; used &= used - 1) {
-        const offset_t block = trim_front(rest, run + lowest_bit(used) * GRAIN);
-        if (size_of(block) == block_size_of(cls))
+    for (size_t at = 0; at + size <= RUN_BYTES; at += size) {
+        if (returned[at / GRAIN])
+            continue;
+        if (size_of(trim_front(rest, run + at)) == block_size_of(cls))
             return;
-        rest = split(block, block_size_of(cls));
+        rest = split(run + at, block_size_of(cls));
     }
     coalesce(rest);
 }
@@ -730,7 +730,7 @@ static OUT_OF_LINE void dissolve_runs(void)
 
 enum {
     YOUNG_BLOCKS = 16, /* a heap with this many blocks gets tables */
-    TABLES_SHARE = 8,  /* of the tables: room for the map to grow, so that they seldom move */
+    TABLES_SHARE = 4,  /* of the tables: room for the map to grow, so that they seldom move */
 };
 
 /* Moves the tables into an allocated block, and gives the map all the rest of it. */
@@ -789,32 +789,31 @@ static INLINE void lower_tables(void)
 /* ========================================= Flushing =========================================== */
 
 enum {
-    FLUSH_SHARE = 128,  /* of the heap: what must be at stake for a flush to be worth its time */
-    FLUSH_BYTES = 1024, /* the same, for a small heap */
-    HUGE_SHARE = 16,    /* of the heap: growth that is worth a flush in any case */
+    FLUSH_SHARE = 128, /* of the heap: what must be at stake for a flush to be worth its time */
+    FLUSH_BYTES = 512, /* the same, for a small heap */
+    HUGE_SHARE = 16,   /* of the heap: growth that is worth a flush in any case */
 };
 
-static size_t freed_grains; /* put on quick lists since the last flush */
-static offset_t flushed_at; /* the heap's size at the last flush */
+static size_t freed_grains;  /* freed since the last flush; a large block counts as LISTS */
+static uint64_t freed_lists; /* a bit for each class that has had a free since then */
+static offset_t flushed_at;  /* the heap's size at the last flush */
 
-/* Empties every quick list: blocks are coalesced, and slots go back to their runs. */
-static OUT_OF_LINE void flush(void)
+/* Empties the quick lists in a mask: blocks are coalesced, and slots go back to their runs. */
+static OUT_OF_LINE void flush(uint64_t lists)
 {
-    freed_grains = 0;
+    freed_lists = freed_grains = 0;
     flushed_at = heap_end;
     flush_large();
-    for (size_t cls = 1; cls < last_list; cls++) {
+    for (lists &= bit(last_list) - 1; lists != 0; lists &= lists - 1) {
+        const size_t cls = lowest_bit(lists);
         offset_t block = load(quick_head(cls));
-        if (LIKELY(block == NONE))
-            continue;
         store(quick_head(cls), NONE);
         while (block != NONE) {
-            if (class_of_page(block) != 0) {
-                block = return_slots(block, cls);
-                continue;
-            }
-            const offset_t next = word(block);
-            coalesce(block);
+            offset_t next = word(block);
+            if (class_of_page(block) != 0)
+                next = return_slots(block, cls);
+            else
+                coalesce(block);
             block = next;
         }
     }
@@ -841,10 +840,10 @@ static INLINE bool flush_is_due(size_t size)
 
 /* ======================================== The reserve ========================================= */
 
-/* Blocks of a like size tend to die together, and can coalesce only if they lie together. So while
- * the heap grows, runs and the small blocks that come between large ones get a stretch of their
- * own. | a | BBB | a | BBB | a | BBB |   becomes   | a | a | a | BBB | BBB | BBB | The peak may
- * leave the stretch unused, so it is long only when the heap is growing steadily. */
+/* Blocks of a like size tend to die together, and can coalesce only if they lie together. So runs,
+ * and small blocks that come between large ones, get a stretch of new space to themselves. The peak
+ * may leave it unused, so it is long only while the heap grows steadily.
+ *     | a | BBB | a | BBB | a | BBB |   becomes   | a | a | a | BBB | BBB | BBB | */
 enum {
     STRETCH_SHARE = 16, /* of the growth since the last flush: a new stretch */
     RESERVE_SHARE = 64, /* of the heap: the longest */
@@ -868,9 +867,8 @@ static INLINE offset_t from_reserve(size_t size, size_t unit)
     if (reserve == NONE || round_up(reserve, unit) + size > reserve + size_of(reserve)) {
         release_reserve();
         const size_t gap = round_up(wilderness, unit) - wilderness;
-        const size_t length =
-            min((heap_end - flushed_at) / STRETCH_SHARE, heap_end / RESERVE_SHARE);
-        reserve = carve(gap + max(size, round_down(length, size)));
+        const size_t bytes = min((heap_end - flushed_at) / STRETCH_SHARE, heap_end / RESERVE_SHARE);
+        reserve = carve(gap + max(size, round_down(bytes, size)));
         if (reserve == NONE)
             return NONE;
     }
@@ -892,9 +890,11 @@ static INLINE offset_t from_new_space(size_t size)
 /* ======================================== Placement =========================================== */
 
 enum {
-    RUN_DEMAND = 4,       /* blocks that a class is given before it gets runs, */
-    PAGES_PER_DEMAND = 8, /* plus one for this many pages that the map would have to gain */
-    SCRAP_SHARE = 256,    /* of the heap: what may lie free in pieces too short for a run */
+    RUN_DEMAND = 3,        /* blocks that a class is given before it gets runs, */
+    PAGES_PER_DEMAND = 16, /* plus one for this many pages that the map would have to gain */
+    DEMAND_PER_RUN = 64,   /* one more run at a time for this much demand, and pages of heap, */
+    MAX_RUNS = 8,          /* up to this many; more would save little time */
+    SCRAP_SHARE = 256,     /* of the heap: what may lie free in pieces too short for a run */
 };
 
 /* Before the heap grows for a size: tries each way of making a fit that is worth its cost, or that
@@ -904,9 +904,10 @@ static INLINE offset_t make_room(size_t size, bool urgent)
 {
     offset_t fit = NONE;
     if (urgent || flush_is_due(size)) {
-        if (urgent || is_huge(size))
+        const bool everything = urgent || is_huge(size);
+        if (everything)
             release_reserve();
-        flush();
+        flush(everything ? UINT64_MAX : freed_lists);
         fit = find_fit(size);
         if (fit != NONE || size <= free_at(wilderness))
             return fit;
@@ -933,21 +934,10 @@ static OUT_OF_LINE void *last_resort(size_t request)
     const offset_t block = fit != NONE ? place(fit, size) : carve(size);
     if (block != NONE)
         return address_of(block);
-    for (size_t cls = max(class_for(request), 1); cls < min(RUN_CLASSES, last_list); cls++) {
-        if (word(runs_head(cls)) != NONE) {
-            reuse_run(cls);
-            return pop(cls);
-        }
-    }
+    for (size_t cls = max(class_for(request), 1); cls < min(RUN_CLASSES, last_list); cls++)
+        if (word(runs_head(cls)) != NONE)
+            return reuse_run(cls);
     return out_of_memory();
-}
-
-/* The rest of allocate, for when no free block fits. */
-static OUT_OF_LINE void *allocate_without_fit(size_t size, size_t request)
-{
-    const offset_t fit = size > free_at(wilderness) ? make_room(size, false) : NONE;
-    const offset_t block = fit != NONE ? place(fit, size) : from_new_space(size);
-    return block != NONE ? address_of(block) : last_resort(request);
 }
 
 /* Allocates a block of `size` bytes for a request, from the first of these that has it:
@@ -957,12 +947,15 @@ static OUT_OF_LINE void *allocate_without_fit(size_t size, size_t request)
  *   4. the last resort. */
 static INLINE void *allocate(size_t size, size_t request)
 {
-    const offset_t fit = find_fit(size);
-    return fit != NONE ? address_of(place(fit, size)) : allocate_without_fit(size, request);
+    offset_t fit = find_fit(size);
+    if (fit == NONE && size > free_at(wilderness))
+        fit = make_room(size, false);
+    const offset_t block = fit != NONE ? place(fit, size) : from_new_space(size);
+    return block != NONE ? address_of(block) : last_resort(request);
 }
 
-/* Whether a run holds a class's slots more tightly than headers would, and the class holds enough
- * blocks to repay a part-used run, and a map that reaches the heap's end. */
+/* Whether a run holds a class's slots more tightly than headers would, and the class has had enough
+ * demand to repay a part-used run, and a map that reaches the heap's end. */
 static INLINE bool deserves_runs(size_t cls)
 {
     const size_t slots = RUN_BYTES / GRAIN / (uint32_t)cls;
@@ -987,9 +980,9 @@ static INLINE bool should_use_scraps(size_t cls)
     return binned_bytes > heap_end / SCRAP_SHARE + PAGE && find_fit(block_size_of(cls)) != NONE;
 }
 
-/* Gives a class a new run: in a free block if there is one, and else from the reserve. Returns
- * false if a block would do better, or if the heap cannot grow. */
-static OUT_OF_LINE bool add_run(size_t cls)
+/* Gives a class new runs: in a free block if there is one, and else from the reserve. Returns false
+ * if a block would do better, or if the heap cannot grow. */
+static OUT_OF_LINE bool add_runs(size_t cls)
 {
     flush_large();
     offset_t fit = find_page();
@@ -1001,15 +994,21 @@ static OUT_OF_LINE bool add_run(size_t cls)
         return false;
 
     const offset_t start = round_up(fit, PAGE);
-    const offset_t run =
-        fit != NONE ? trim_front(place(fit, start + PAGE - fit), start) : from_reserve(PAGE, PAGE);
-    if (run == NONE)
+    size_t runs = min(1 + min(load(demand(cls)), heap_end / PAGE) / DEMAND_PER_RUN, MAX_RUNS);
+    if (fit != NONE)
+        runs = min(runs, (fit + size_of(fit) - start) / PAGE);
+    const offset_t first = fit != NONE ? trim_front(place(fit, start - fit + runs * PAGE), start)
+                                       : from_reserve(runs * PAGE, PAGE);
+    if (first == NONE)
         return false;
-    if (run / PAGE >= page_count && !grow_tables(run / PAGE + 1)) {
-        coalesce(run);
+    if (first / PAGE + runs > page_count && !grow_tables(first / PAGE + runs)) {
+        coalesce(first);
         return false;
     }
-    start_run(run, cls);
+    store(demand(cls), load(demand(cls)) + runs);
+    while (--runs > 0)
+        start_run(split(first, runs * PAGE), cls);
+    start_run(first, cls);
     return true;
 }
 
@@ -1024,17 +1023,6 @@ static OUT_OF_LINE void *malloc_large(size_t request)
     return allocate(block_size_of(max(class_for(request), 1)), request);
 }
 
-/* Serves a request for a class that deserves runs, with a new one. Where a block does better, that
- * is not rounded up to hold a slot. It may then be of the class below, so look there first. */
-static INLINE void *malloc_in_demand(size_t request, size_t cls)
-{
-    const size_t size = block_size_for(request);
-    const offset_t below = load(quick_head(cls - 1));
-    if (size < block_size_of(cls) && below != NONE && class_of_page(below) == 0)
-        return pop(cls - 1);
-    return add_run(cls) ? pop(cls) : allocate(size, request);
-}
-
 /* Serves a request whose quick list is empty: from a run with returned slots, from a new run, or
  * else with a block. Class 0 has no blocks, and borrows class 1's. */
 static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
@@ -1043,16 +1031,22 @@ static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
         return out_of_memory();
     if (cls == 0 && load(quick_head(++cls)) != NONE)
         return pop(cls);
-    if (cls < RUN_CLASSES) {
-        if (word(runs_head(cls)) != NONE) {
-            reuse_run(cls);
+    if (cls < RUN_CLASSES && word(runs_head(cls)) != NONE)
+        return reuse_run(cls);
+
+    size_t size = block_size_of(cls);
+    if (cls < RUN_CLASSES && deserves_runs(cls)) {
+        /* A block that stands in for a slot is not rounded up, so it may be of the class below. */
+        size = block_size_for(request);
+        const offset_t below = load(quick_head(cls - 1));
+        if (size < block_size_of(cls) && below != NONE && class_of_page(below) == 0)
+            return pop(cls - 1);
+        if (add_runs(cls))
             return pop(cls);
-        }
-        if (deserves_runs(cls))
-            return malloc_in_demand(request, cls);
+    } else if (cls < RUN_CLASSES) {
         store(demand(cls), load(demand(cls)) + 1);
     }
-    return allocate(block_size_of(cls), request);
+    return allocate(size, request);
 }
 
 /* ========================================= Resizing =========================================== */
@@ -1095,7 +1089,7 @@ static INLINE offset_t slide(offset_t block, size_t distance, size_t bytes)
     const size_t before = free_before(block);
     REQUIRE(0 < distance && distance <= before);
     const offset_t joined = place(block - before, before);
-    set_size(joined, before + size_of(block));
+    set_header(joined, before + size_of(block));
     memmove(address_of(block - distance), address_of(block), bytes);
     return trim_front(joined, block - distance);
 }
@@ -1107,7 +1101,7 @@ static INLINE bool extend_block(offset_t block, size_t size)
     const size_t more = size - size_of(block);
     if ((next == wilderness ? carve(more) : place(next, more)) == NONE)
         return false;
-    set_size(block, size);
+    set_header(block, header(block) + more);
     return true;
 }
 
@@ -1119,7 +1113,7 @@ static OUT_OF_LINE void *grow_in_place(offset_t block, size_t size)
     const size_t have = size_of(block);
     flush_large();
     if (block + have == wilderness && size > heap_end - block && flush_is_due(size - have))
-        flush();
+        flush(freed_lists);
 
     const bool last = block + have == wilderness;
     const size_t distance = !last || size > heap_end - block ? slide_distance(block) : 0;
@@ -1151,8 +1145,8 @@ static OUT_OF_LINE void *relocate(void *ptr, size_t request, size_t wanted)
  * can: a slot cannot be cut, and a block would divide the space that it frees. */
 static OUT_OF_LINE void *shrink(void *ptr, size_t request)
 {
-    const bool scrap = request <= MAX_SLOT && round_up(request, GRAIN) <= capacity(ptr) / 2;
-    void *const moved = scrap ? relocate(ptr, request, request) : NULL;
+    const bool halved = request <= MAX_SLOT && round_up(request, GRAIN) <= capacity(ptr) / 2;
+    void *const moved = halved ? relocate(ptr, request, request) : NULL;
     if (moved != NULL)
         return moved;
     if (class_of_page(offset_of(ptr)) == 0)
@@ -1161,7 +1155,8 @@ static OUT_OF_LINE void *shrink(void *ptr, size_t request)
 }
 
 /* Enlarges a block: in place if it can, and else by moving it. If moving fails, the attempt may
- * still have freed its neighbours. */
+ * still have freed its neighbours. Only blocks for the last quick list are marked GROWN, so that no
+ * other list hands the mark on. */
 static OUT_OF_LINE void *grow(offset_t block, size_t request)
 {
     const size_t size = block_size_for(request);
@@ -1170,7 +1165,7 @@ static OUT_OF_LINE void *grow(offset_t block, size_t request)
         ptr = relocate(address_of(block), request, with_slack(block, size) - WORD);
     if (ptr == NULL)
         ptr = grow_in_place(block, size);
-    if (ptr != NULL && class_of_page(offset_of(ptr)) == 0)
+    if (ptr != NULL && size >= LISTS * GRAIN)
         set_header(offset_of(ptr), header(offset_of(ptr)) | GROWN);
     return ptr;
 }
@@ -1192,36 +1187,41 @@ int mm_init(void)
     search_credit = 0;
     unexamined_runs = false;
     reserve = NONE;
-    last_carved = freed_grains = flushed_at = 0;
+    freed_lists = last_carved = freed_grains = flushed_at = 0;
     return 0;
 }
 
 /* Allocates at least `size` bytes, even for 0. The fast path reuses the newest block on the
- * request's quick list. On the last list, which mixes classes, that block must be of the right one.
- */
+ * request's quick list. On the last list, that block must be of the right size, and not GROWN. */
 void *mm_malloc(size_t size)
 {
     const size_t cls = class_for(size);
     if (LIKELY(cls < last_list))
         return load(quick_head(cls)) != NONE ? pop(cls) : malloc_small(size, cls);
     const offset_t newest = load(quick_head(last_list));
-    return newest != NONE && class_of_block(newest) == cls ? pop(last_list) : malloc_large(size);
+    if (newest != NONE && (header(newest) & ~(size_t)PREV_FREE) == block_size_of(cls))
+        return pop(last_list);
+    return malloc_large(size);
 }
 
 /* Frees a block or slot by putting it on a quick list. The map gives a slot's class, and the header
  * a block's. */
 void mm_free(void *ptr)
 {
-    const offset_t block = offset_of(ptr);
-    size_t list = class_of_page(block);
-    if (list == 0) {
+    size_t cls = class_of_page(offset_of(ptr));
+    if (cls == 0) {
         if (ptr == NULL)
             return;
-        list = min(class_of_block(block), last_list);
-        set_header(block, header(block) & ~(size_t)GROWN);
+        cls = class_of_block(offset_of(ptr));
+        if (cls >= last_list) {
+            freed_grains += LISTS;
+            push(last_list, ptr);
+            return;
+        }
     }
-    freed_grains += list + 1;
-    push(list, ptr);
+    freed_grains += cls;
+    freed_lists |= bit(cls);
+    push(cls, ptr);
 }
 
 /* Resizes a block or slot. The fast paths are for a buffer that keeps growing: into its slack, or
@@ -1247,7 +1247,8 @@ void *mm_realloc(void *ptr, size_t size)
     if (!(header(block) & PREV_FREE) || slide_distance(block) == 0) {
         if (need <= have)
             return ptr;
-        if (block + have == wilderness && !flush_is_due(need - have) && extend_block(block, need))
+        if (block + have == wilderness &&
+            (need <= heap_end - block || !flush_is_due(need - have)) && extend_block(block, need))
             return ptr;
     }
     return grow(block, size);
@@ -1292,7 +1293,7 @@ size_t mm_usable_size(const void *ptr)
 /* The usable bytes of all live blocks and slots. After a flush, a walk of the heap can tell. */
 size_t mm_used_bytes(void)
 {
-    flush();
+    flush(UINT64_MAX);
     size_t used = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         const size_t each = capacity(address_of(block));
@@ -1379,14 +1380,19 @@ static bool check_pages(survey_t *survey, offset_t block, offset_t end)
     return true;
 }
 
-/* Checks a free block: that it is coalesced, and that its footer agrees with its header. */
-static bool check_free_block(survey_t *survey, offset_t block)
+/* Checks a block: its size, that it knows what comes before it, and its footer if it is free. */
+static bool check_block(offset_t block, bool after_free)
 {
     const size_t size = size_of(block);
-    survey->free_bytes += size >= MIN_BLOCK ? size : 0;
-    return expect(!(header(block) & PREV_FREE) && block + size != wilderness, block,
+    const bool free = header(block) & FREE;
+    return expect(size >= (free || block == reserve ? GRAIN : MIN_BLOCK), block,
+                  "block is too small") &&
+           expect(size <= wilderness - block, block, "block runs into the wilderness") &&
+           expect(after_free == ((header(block) & PREV_FREE) != 0), block,
+                  "PREV_FREE disagrees with the block before") &&
+           expect(!free || (!after_free && block + size != wilderness), block,
                   "free block escaped coalescing") &&
-           expect(!(header(block) & GROWN) && word(footer_before(block + size)) == size, block,
+           expect(!free || header(block) == word(footer_before(block + size)) + FREE, block,
                   "footer differs from header");
 }
 
@@ -1396,17 +1402,12 @@ static bool check_blocks(survey_t *survey)
     bool after_free = false;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         const size_t size = size_of(block);
-        const bool free = header(block) & FREE;
         if (survey->print)
             fprintf(stderr, "%10zu %10zu  %s\n", block, size, describe(block));
-        if (!expect(size >= (free || block == reserve ? GRAIN : MIN_BLOCK), block,
-                    "block is too small") ||
-            !expect(size <= wilderness - block, block, "block runs into the wilderness") ||
-            !expect(after_free == ((header(block) & PREV_FREE) != 0), block,
-                    "PREV_FREE disagrees with the block before") ||
-            !check_pages(survey, block, block + size) || (free && !check_free_block(survey, block)))
+        if (!check_block(block, after_free) || !check_pages(survey, block, block + size))
             return false;
-        after_free = free;
+        after_free = header(block) & FREE;
+        survey->free_bytes += after_free && size >= MIN_BLOCK ? size : 0;
         while (survey->landmark_count <= block / survey->spacing)
             survey->landmarks[survey->landmark_count++] = (word_t)block;
     }
@@ -1499,10 +1500,10 @@ static bool check_quick_list(const survey_t *survey, size_t list)
     return true;
 }
 
-/* Whether there is an allocated block of at least `size` bytes at this offset. */
-static bool is_allocated(const survey_t *survey, offset_t block, size_t size)
+/* Whether the walk met an allocated block at this offset. */
+static bool is_allocated(const survey_t *survey, offset_t block)
 {
-    return is_block(survey, block) && !(header(block) & FREE) && size_of(block) >= size;
+    return is_block(survey, block) && !(header(block) & FREE);
 }
 
 /* Checks everything: the heap's bounds, its blocks, the allocator's own blocks, and each list. */
@@ -1519,9 +1520,10 @@ static bool check_heap(bool print)
         fprintf(stderr, "%10zu %10zu  wilderness\n", wilderness, free_at(wilderness));
 
     const offset_t own = offset_of(tables);
-    if (!expect(last_list == 0 || is_allocated(&survey, own, WORD + PAGE_MAP + page_count), own,
-                "the tables' block is damaged") ||
-        !expect(reserve == NONE || is_allocated(&survey, reserve, GRAIN), reserve,
+    if (!expect(last_list == 0 ||
+                    (is_allocated(&survey, own) && capacity(tables) >= PAGE_MAP + page_count),
+                own, "the tables' block is damaged") ||
+        !expect(reserve == NONE || is_allocated(&survey, reserve), reserve,
                 "the reserve's block is damaged"))
         return false;
     for (size_t list = 0; list <= last_list; list++)

@@ -35,6 +35,18 @@ it_passes_the_default_traces() {
     has out '^Total +9[0-9]\.[0-9]%'
 }
 
+# The shape that mmrun --plain builds, with its assertions.
+it_passes_them_with_long_runs() {
+    {
+        printf '#undef MM_ALIGNMENT\n#define MM_ALIGNMENT 16\n#define MM_DEBUG\n'
+        sed -n 's/^PLAIN_RUN_BYTES =/#define MM_RUN_BYTES/p' tools/mmrun.mk
+        cat mm.c
+    } >"$tmp/long.c"
+    has long.c '^#define MM_RUN_BYTES [0-9]{4}$'
+    "$BUILD/tracegen" thin-up 20000 16 200 1 >"$tmp/thin.rep"
+    exits 0 "$BUILD/mdriver" --bits "${BITS:-64}" --check=500 "$tmp/long.c" "$tmp/thin.rep" traces/*.rep
+}
+
 the_synthetic_traces_are_reproduced() {
     mkdir "$tmp/traces"
     exits 0 env -u MAKEFLAGS make -s -o "$BUILD/tracegen" traces BUILD="$BUILD" TRACES_TO="$tmp/traces"
@@ -52,5 +64,6 @@ tracegen_refuses_bad_arguments() {
 check it_builds_alone_as_the_course_does
 check it_keeps_the_labs_rules
 check it_passes_the_default_traces
+check it_passes_them_with_long_runs
 check the_synthetic_traces_are_reproduced
 check tracegen_refuses_bad_arguments

@@ -48,9 +48,11 @@ $(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
 	$(COMPILE_MM) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -fno-lto -MMD -MP -c $< -o $@
 	@$(OBJCOPY) --wildcard -G 'mm_*' -G '__*' $@
 
+# Whole programs have large heaps, and gain from long runs. Many sizes divide this length.
+PLAIN_RUN_BYTES = 3840
 $(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c $(BUILD)/mm.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -DMM_RUN_BYTES=$(PLAIN_RUN_BYTES) -MMD -MP -c $< -o $@
 
 FRONT_END = tools/mmrun/preload/libc.c tools/mmrun/preload/cxx.c
 preload_objects = $(patsubst %.c,$(PRELOAD)/%.o,$1)

@@ -10,6 +10,11 @@ static size_t slot_class;
 
 enum { SLOT_SIZE = 48 };
 
+static void set_size(offset_t block, size_t size)
+{
+    set_header(block, size | (header(block) & FLAGS));
+}
+
 static offset_t filled(size_t size)
 {
     void *const ptr = mm_malloc(size);
@@ -25,11 +30,10 @@ static void build_sample(void)
     for (size_t i = 0; i < 100; i++)
         slots[i] = filled(SLOT_SIZE);
     quick_block = filled(200);
-    while (reserve == NONE) {
-        filled(9000);
+    do {
         filled(600);
-    }
-    last_used = filled(9000);
+        last_used = filled(2000);
+    } while (reserve == NONE || size_of(reserve) < 600);
     used = large[1];
     gap = large[2];
     second_gap = large[4];
@@ -41,7 +45,7 @@ static void build_sample(void)
     const offset_t flushed[] = {gap, second_gap, anchor, run};
     for (size_t i = 0; i < sizeof flushed / sizeof *flushed; i++)
         mm_free(address_of(flushed[i]));
-    flush();
+    flush(freed_lists);
     mm_free(address_of(large_block));
     mm_free(address_of(quick_block));
     mm_free(address_of(slot));
@@ -172,7 +176,7 @@ static void a_damaged_map_is_named(void)
     }
     set_size(run, 2 * PAGE);
     reports(run, "the map has a run where there is none");
-    set_header(run, header(run) | FREE);
+    coalesce(run);
     reports(run, "the map has a run where there is none");
     map_page(run, RUN_CLASSES);
     reports(run, "run has an unknown class");

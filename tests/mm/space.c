@@ -32,14 +32,14 @@ static void a_class_has_runs_only_if_they_pay(void)
 
 static void the_best_of_several_fits_is_taken(void)
 {
-    const size_t sizes[] = {1250, 600, 1050, 600, 1150, 600, 1200, 600};
+    const size_t sizes[] = {10000, 600, 8400, 600, 9200, 600, 9600, 600};
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < 8; id++)
         model_resize(id, sizes[id]);
     const void *const best = model_block(4);
     for (uint32_t id = 0; id < 8; id += 2)
         model_resize(id, 0);
-    CHECK(mm_malloc(1100) == best);
+    CHECK(mm_malloc(8800) == best);
 }
 
 static void shrinking_to_fit_gives_the_space_back(void)
