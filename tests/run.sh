@@ -1,13 +1,18 @@
 #!/bin/sh
 # usage: tests/run.sh SUITE...
-# Runs each suite, a program or a shell script, and totals the lines that they print:
-# "ok NAME", "FAIL NAME" and "skip NAME: why". Everything but the passes is shown.
-for suite; do
-    case $suite in
-    *.sh) sh "$suite" ;;
-    *) $EMULATOR "$suite" ;;
-    esac 2>&1 </dev/null || echo "FAIL $suite: ended with status $?"
-done | {
+# Runs the suites, programs or shell scripts, TEST_JOBS at a time, and totals the lines that they
+# print: "ok NAME", "FAIL NAME" and "skip NAME: why". Everything but the passes is shown.
+logs=$(mktemp -d) || exit
+trap 'rm -rf "$logs"' EXIT
+# shellcheck disable=SC2016 # the inner shell expands them
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${TEST_JOBS:-2}" sh -c '{
+    case $1 in
+    *.sh) sh "$1" ;;
+    *) $EMULATOR "$1" ;;
+    esac </dev/null || echo "FAIL $1: ended with status $?"
+} >"$0/${1##*/}" 2>&1' "$logs" || exit
+
+cat "$logs"/* | {
     passed=0 failed=0 skipped=0
     while IFS= read -r line; do
         case $line in

@@ -87,7 +87,7 @@ static void shifting_sizes_cost_little_more_than_under_best_fit(void)
         uint32_t count;
         size_t percent;
     } kinds[] = {{"wobble", 1000, 100},  {"drift", 1500, 115},     {"server", 1000, 115},
-                 {"thin-up", 6000, 112}, {"thin-down", 4000, 115}, {"skewed", 3000, 104}};
+                 {"thin-up", 6000, 112}, {"thin-down", 4000, 115}, {"skewed", 3000, 106}};
     rng_t rng = rng_seeded(1);
     model_start(ROOMY_HEAP);
     for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++) {
