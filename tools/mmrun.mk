@@ -50,7 +50,7 @@ $(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
 
 # Whole programs have large heaps, and gain from long runs. Many sizes divide this length.
 PLAIN_RUN_BYTES = 3840
-$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c $(BUILD)/mm.c $(BUILD)/settings
+$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c tools/mmrun.mk $(BUILD)/mm.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -DMM_RUN_BYTES=$(PLAIN_RUN_BYTES) -MMD -MP -c $< -o $@
 

@@ -247,6 +247,11 @@ static void damage_to_our_own_blocks_is_named(void)
     split(own, MIN_BLOCK);
     set_header(own + MIN_BLOCK, size_of(own + MIN_BLOCK));
     reports(own, "the tables' block is damaged");
+    offset_t before = used;
+    while (before + size_of(before) != own)
+        before += size_of(before);
+    set_size(before, size_of(before) + size_of(own));
+    reports(own, "the tables' block is damaged");
     const offset_t strays[] = {gap, used + GRAIN};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
         release_reserve();
