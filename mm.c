@@ -1056,11 +1056,11 @@ enum {
     SLIDE_SHARE = 16, /* of a block: the least distance that is worth copying it down */
 };
 
-/* How many bytes a live block or slot holds. */
-static INLINE size_t capacity(const void *ptr)
+/* How many bytes of a live block or slot may be used. */
+size_t mm_usable_size(const void *ptr)
 {
     const size_t cls = class_of_page(offset_of(ptr));
-    return cls != 0 ? cls * GRAIN : size_of(offset_of(ptr)) - WORD;
+    return cls != 0 || ptr == NULL ? cls * GRAIN : size_of(offset_of(ptr)) - WORD;
 }
 
 /* The size to give a block that needs to grow. One that keeps growing in small steps gets slack,
@@ -1135,7 +1135,7 @@ static OUT_OF_LINE void *relocate(void *ptr, size_t request, size_t wanted)
         moved = mm_malloc(request);
     if (moved == NULL)
         return NULL;
-    memcpy(moved, ptr, min(request, capacity(ptr)));
+    memcpy(moved, ptr, min(request, mm_usable_size(ptr)));
     mm_free(ptr);
     flush_large(); /* so that its neighbours can grow into the space */
     return moved;
@@ -1145,7 +1145,7 @@ static OUT_OF_LINE void *relocate(void *ptr, size_t request, size_t wanted)
  * can: a slot cannot be cut, and a block would divide the space that it frees. */
 static OUT_OF_LINE void *shrink(void *ptr, size_t request)
 {
-    const bool halved = request <= MAX_SLOT && round_up(request, GRAIN) <= capacity(ptr) / 2;
+    const bool halved = request <= MAX_SLOT && round_up(request, GRAIN) <= mm_usable_size(ptr) / 2;
     void *const moved = halved ? relocate(ptr, request, request) : NULL;
     if (moved != NULL)
         return moved;
@@ -1238,7 +1238,7 @@ void *mm_realloc(void *ptr, size_t size)
         return out_of_memory();
     const offset_t block = offset_of(ptr);
     if (class_of_page(block) != 0)
-        return size <= capacity(ptr) ? shrink(ptr, size) : relocate(ptr, size, size);
+        return size <= mm_usable_size(ptr) ? shrink(ptr, size) : relocate(ptr, size, size);
 
     const size_t need = block_size_for(size);
     const size_t have = size_of(block);
@@ -1284,19 +1284,13 @@ void *mm_aligned_alloc(size_t alignment, size_t size)
     return address_of(block);
 }
 
-/* How many bytes of a live block or slot may be used. */
-size_t mm_usable_size(const void *ptr)
-{
-    return ptr != NULL ? capacity(ptr) : 0;
-}
-
 /* The usable bytes of all live blocks and slots. After a flush, a walk of the heap can tell. */
 size_t mm_used_bytes(void)
 {
     flush(UINT64_MAX);
     size_t used = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
-        const size_t each = capacity(address_of(block));
+        const size_t each = mm_usable_size(address_of(block));
         if (class_of_page(block) != 0)
             used += (RUN_BYTES / each - *note(block, RETURNED)) * each;
         else if (!(header(block) & FREE) && block != offset_of(tables) && block != reserve)
@@ -1521,7 +1515,7 @@ static bool check_heap(bool print)
 
     const offset_t own = offset_of(tables);
     if (!expect(last_list == 0 ||
-                    (is_allocated(&survey, own) && capacity(tables) >= PAGE_MAP + page_count),
+                    (is_allocated(&survey, own) && mm_usable_size(tables) >= PAGE_MAP + page_count),
                 own, "the tables' block is damaged") ||
         !expect(reserve == NONE || is_allocated(&survey, reserve), reserve,
                 "the reserve's block is damaged"))
