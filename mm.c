@@ -1290,11 +1290,11 @@ size_t mm_used_bytes(void)
     flush(UINT64_MAX);
     size_t used = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
-        const size_t each = mm_usable_size(address_of(block));
-        if (class_of_page(block) != 0)
-            used += (RUN_BYTES / each - *note(block, RETURNED)) * each;
+        const size_t slot = class_of_page(block) * GRAIN;
+        if (slot != 0)
+            used += (RUN_BYTES / slot - *note(block, RETURNED)) * slot;
         else if (!(header(block) & FREE) && block != offset_of(tables) && block != reserve)
-            used += each;
+            used += size_of(block) - WORD;
     }
     return used;
 }
