@@ -16,8 +16,8 @@ typedef struct {
     char *log;
 } worker_t;
 
-/* A few versions of one file take turns, so that their speeds compare well. A class shares out the
- * processors. */
+/* A few versions of one file take turns, so that their speeds compare well. More than that share
+ * out the processors. */
 static size_t count_workers(size_t allocators)
 {
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);

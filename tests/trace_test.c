@@ -34,12 +34,13 @@ static bool refuses(const char *text, uint32_t line, const char *cause)
 static bool op_is(size_t index, op_kind_t kind, uint32_t id, uint32_t size)
 {
     const op_t op = trace.ops[index];
-    return op.kind == kind && op.slot != NULL_SLOT && trace.ids[op.slot] == id && op.size == size;
+    return op.kind == kind && op.handle != NULL_HANDLE && trace.ids[op.handle] == id &&
+           op.size == size;
 }
 
 static bool frees_null(size_t index)
 {
-    return trace.ops[index].kind == OP_FREE && trace.ops[index].slot == NULL_SLOT;
+    return trace.ops[index].kind == OP_FREE && trace.ops[index].handle == NULL_HANDLE;
 }
 
 static void only_four_numbers_that_start_below_4_give_a_weight(void)

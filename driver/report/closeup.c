@@ -43,7 +43,7 @@ static span_t choose_view(const panel_t *panel, const size_t *live)
     const layout_t *const layout = panel->layout;
     span_t view = {SIZE_MAX, 0};
     for (size_t i = panel->from; i < panel->to; i++) {
-        widen(&view, layout, live[layout->trace->ops[i].slot]);
+        widen(&view, layout, live[layout->trace->ops[i].handle]);
         widen(&view, layout, i);
     }
     if (panel->to - panel->from == layout->count || view.end == 0)
@@ -63,7 +63,7 @@ static bool add_box(closeup_t *c, size_t op)
         return false;
     const op_t *const ops = layout->trace->ops;
     size_t end = larger_of(op + 1, c->panel.from);
-    while (end < c->panel.to && (ops[end].slot != ops[op].slot || ops[end].kind == OP_WRITE))
+    while (end < c->panel.to && (ops[end].handle != ops[op].handle || ops[end].kind == OP_WRITE))
         end++;
     if (end > c->panel.from)
         c->boxes[c->box_count++] =
@@ -76,8 +76,8 @@ static bool choose_boxes(closeup_t *c)
     size_t *const live = layout_live_after(c->panel.layout, c->panel.from);
     c->view = choose_view(&c->panel, live);
     bool fits = true;
-    for (size_t slot = 0; fits && slot < c->panel.layout->trace->slot_count; slot++)
-        fits = add_box(c, live[slot]);
+    for (size_t handle = 0; fits && handle < c->panel.layout->trace->handle_count; handle++)
+        fits = add_box(c, live[handle]);
     for (size_t i = c->panel.from; fits && i < c->panel.to; i++)
         fits = add_box(c, i);
     free(live);
@@ -150,7 +150,7 @@ static void draw_box(const closeup_t *c, const box_t *box)
 {
     FILE *const out = c->panel.out;
     const trace_t *const trace = c->panel.layout->trace;
-    const uint32_t id = trace->ids[trace->ops[box->op].slot];
+    const uint32_t id = trace->ids[trace->ops[box->op].handle];
     fprintf(out,
             "<g><title>block %" PRIu32
             ": %zu bytes at heap offset %zu, in a block of %zu, from line %" PRIu32 "</title>",

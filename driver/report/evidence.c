@@ -101,7 +101,7 @@ static void say_value(const account_t *a, const access_t *read)
 static void say_payload(const account_t *a, const origin_t *origin)
 {
     fprintf(a->out, "block %" PRIu32 "'s %s, from byte %" PRIu32,
-            a->trace->ids[a->trace->ops[origin->moment.op].slot],
+            a->trace->ids[a->trace->ops[origin->moment.op].handle],
             origin->writer == BY_USER ? "live payload" : "old payload", origin->byte);
 }
 

@@ -22,9 +22,9 @@ typedef struct {
     uint32_t line;
 } story_t;
 
-static uint32_t id_of(const story_t *s, uint32_t slot)
+static uint32_t id_of(const story_t *s, uint32_t handle)
 {
-    return s->trace->ids[slot];
+    return s->trace->ids[handle];
 }
 
 static void say_place(const story_t *s, uintptr_t address)
@@ -88,10 +88,10 @@ static void say_heap_limit(const story_t *s)
 static void say_damage(const story_t *s)
 {
     const fault_t *const fault = s->fault;
-    const bool own = s->at.op->kind == OP_REALLOC && s->at.op->slot == fault->victim.slot;
+    const bool own = s->at.op->kind == OP_REALLOC && s->at.op->handle == fault->victim.handle;
     fprintf(s->out, "%s byte %" PRIuPTR " of block %" PRIu32 "'s payload, at ",
             own ? "did not preserve" : "overwrote",
-            fault->address - (uintptr_t)fault->victim.payload, id_of(s, fault->victim.slot));
+            fault->address - (uintptr_t)fault->victim.payload, id_of(s, fault->victim.handle));
     say_place(s, fault->address);
     fprintf(s->out, " (0x%02x became 0x%02x)", fault->wanted, fault->found);
 }
@@ -143,7 +143,7 @@ static void say_deed(const story_t *s)
         break;
     case FAULT_OVERLAP:
         fprintf(out, "returned a payload that overlaps block %" PRIu32,
-                id_of(s, s->fault->victim.slot));
+                id_of(s, s->fault->victim.handle));
         break;
     case FAULT_DAMAGE:
         say_damage(s);
@@ -190,7 +190,7 @@ static void say_block(const story_t *s, const block_t *block)
 {
     if (block->born == 0 || block->payload == NULL)
         return;
-    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", id_of(s, block->slot),
+    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", id_of(s, block->handle),
             block->size);
     say_place(s, (uintptr_t)block->payload);
     fprintf(s->out, ", allocated at line %" PRIu32, block->born);

@@ -43,7 +43,7 @@ typedef struct {
 
 static uint32_t id_of(const scene_t *s, size_t op)
 {
-    return s->layout->trace->ids[s->layout->trace->ops[op].slot];
+    return s->layout->trace->ids[s->layout->trace->ops[op].handle];
 }
 
 /* As in: 96 bytes at heap offset 400, between block 3 and block 9 */

@@ -66,14 +66,14 @@ static size_t column_start(const grid_t *grid, size_t x)
 static void choose_moments(grid_t *grid)
 {
     const trace_t *const trace = grid->panel.layout->trace;
-    uint32_t *const sizes = must_calloc(trace->slot_count, sizeof *sizes);
+    uint32_t *const sizes = must_calloc(trace->handle_count, sizeof *sizes);
     size_t live = 0;
     for (size_t x = 0; x < grid->columns; x++)
         for (size_t i = column_start(grid, x); i < column_start(grid, x + 1); i++) {
             const op_t op = trace->ops[i];
             if (op.kind != OP_WRITE) {
-                live = live - sizes[op.slot] + op.size;
-                sizes[op.slot] = op.size;
+                live = live - sizes[op.handle] + op.size;
+                sizes[op.handle] = op.size;
             }
             if (i == column_start(grid, x) || live > grid->column[x].live_bytes)
                 grid->column[x] = (column_t){.op = i, .live_bytes = live};
@@ -92,9 +92,9 @@ static void fill_cells(grid_t *grid)
             const op_t op = layout->trace->ops[i];
             if (op.kind == OP_WRITE)
                 continue;
-            count_block(grid, made_by[op.slot], -1);
+            count_block(grid, made_by[op.handle], -1);
             count_block(grid, i, 1);
-            made_by[op.slot] = i;
+            made_by[op.handle] = i;
         }
         for (size_t row = 0; row < ROWS; row++)
             column->cells[row] = cell_of(grid, row);

@@ -6,8 +6,8 @@ enum { NEAR_NULL = 4096, NEAR_HEAP = 16 << 20 };
 
 void words_request(FILE *out, const trace_t *trace, op_t op)
 {
-    const uint32_t id = trace->ids[op.slot];
-    if (op.slot == NULL_SLOT)
+    const uint32_t id = trace->ids[op.handle];
+    if (op.handle == NULL_HANDLE)
         fputs("free(NULL)", out);
     else if (op.kind == OP_FREE)
         fprintf(out, "free(block %" PRIu32 ")", id);

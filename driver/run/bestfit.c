@@ -37,13 +37,13 @@ size_t bestfit_heap_bytes(const layout_t *layout)
 {
     const trace_t *const trace = layout->trace;
     simulation_t s = {.gaps = {.joins = {true, true}}, .heap = layout->base};
-    span_t *const blocks = must_calloc(trace->slot_count, sizeof *blocks);
+    span_t *const blocks = must_calloc(trace->handle_count, sizeof *blocks);
     for (size_t i = 0; i < layout->count; i++) {
         const op_t op = trace->ops[i];
         const size_t size = layout->extents[i].size;
         if (op.kind != OP_WRITE)
-            blocks[op.slot] = resize(&s, blocks[op.slot],
-                                     smaller_of(size, probe_footprint(layout->habits, op.size)));
+            blocks[op.handle] = resize(&s, blocks[op.handle],
+                                       smaller_of(size, probe_footprint(layout->habits, op.size)));
     }
     gaps_clear(&s.gaps);
     free(blocks);

@@ -20,11 +20,11 @@ static void find_rooms(layout_t *layout)
         const op_t op = layout->trace->ops[i];
         if (op.kind == OP_WRITE)
             continue;
-        const size_t old = made_by[op.slot];
+        const size_t old = made_by[op.handle];
         if (old != NO_OP)
             ordered_remove(&live, (entry_t){layout->placements[old].offset, old});
-        made_by[op.slot] = has_block(layout, i) ? i : NO_OP;
-        if (made_by[op.slot] == NO_OP)
+        made_by[op.handle] = has_block(layout, i) ? i : NO_OP;
+        if (made_by[op.handle] == NO_OP)
             continue;
         const size_t offset = layout->placements[i].offset;
         const around_t around = ordered_around(&live, offset);
@@ -87,12 +87,12 @@ void layout_free(layout_t *layout)
 
 size_t *layout_live_after(const layout_t *layout, size_t count)
 {
-    size_t *const made_by = must_calloc(layout->trace->slot_count, sizeof *made_by);
-    for (size_t slot = 0; slot < layout->trace->slot_count; slot++)
-        made_by[slot] = NO_OP;
+    size_t *const made_by = must_calloc(layout->trace->handle_count, sizeof *made_by);
+    for (size_t handle = 0; handle < layout->trace->handle_count; handle++)
+        made_by[handle] = NO_OP;
     for (size_t i = 0; i < count; i++)
         if (layout->trace->ops[i].kind != OP_WRITE)
-            made_by[layout->trace->ops[i].slot] = has_block(layout, i) ? i : NO_OP;
+            made_by[layout->trace->ops[i].handle] = has_block(layout, i) ? i : NO_OP;
     return made_by;
 }
 
@@ -102,7 +102,7 @@ neighbours_t layout_neighbours(const layout_t *layout, size_t op, span_t span)
     neighbours_t around = {NO_OP, NO_OP, NO_OP};
     size_t *const made_by = layout_live_after(layout, 0);
     for (size_t i = 0; i < op; i++) {
-        size_t *const made = &made_by[layout->trace->ops[i].slot];
+        size_t *const made = &made_by[layout->trace->ops[i].handle];
         if (layout->trace->ops[i].kind == OP_WRITE)
             continue;
         if (*made != NO_OP && extents[*made].start < span.end &&
@@ -110,8 +110,8 @@ neighbours_t layout_neighbours(const layout_t *layout, size_t op, span_t span)
             around.vacated = i;
         *made = has_block(layout, i) ? i : NO_OP;
     }
-    for (size_t slot = 0; slot < layout->trace->slot_count; slot++) {
-        const size_t made = made_by[slot];
+    for (size_t handle = 0; handle < layout->trace->handle_count; handle++) {
+        const size_t made = made_by[handle];
         if (made == NO_OP)
             continue;
         const size_t start = extents[made].start;

@@ -48,7 +48,7 @@ static inline size_t layout_heap_bytes(const layout_t *layout)
     return layout->count != 0 ? layout->placements[layout->count - 1].heap_bytes : 0;
 }
 
-/* For each slot, the op that left its block as it is after the first `count` ops, or NO_OP. The
+/* For each handle, the op that left its block as it is after the first `count` ops, or NO_OP. The
  * caller frees the array. */
 size_t *layout_live_after(const layout_t *layout, size_t count);
 

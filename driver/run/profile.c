@@ -104,7 +104,7 @@ static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
     static const hooks_t HOOKS = {on_access, on_access, on_copy, NULL, NULL, on_enter, on_leave};
     hooks_attach(plan, &HOOKS);
     const allocator_t mm = plan->allocators.all[MM];
-    void **const payloads = must_calloc(trace->slot_count, sizeof *payloads);
+    void **const payloads = must_calloc(trace->handle_count, sizeof *payloads);
     p.heap_start = (uintptr_t)judge_open_heap(plan, result);
     fence_reset(FENCE_AWAY);
     result->at.activity = IN_REQUEST;
@@ -115,8 +115,8 @@ static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
             continue;
         const uint64_t before = p.accesses;
         result->at.op = op;
-        payloads[op->slot] = verify_call(&mm, *op, payloads[op->slot]);
-        shared->complete = payloads[op->slot] != NULL || op->size == 0;
+        payloads[op->handle] = verify_call(&mm, *op, payloads[op->handle]);
+        shared->complete = payloads[op->handle] != NULL || op->size == 0;
         count(trace, op, p.accesses - before);
     }
     free(payloads);

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     unsigned char *payload;
     uint32_t size;
-    uint32_t slot;
+    uint32_t handle;
     uint32_t born;    /* the line that allocated it; 0 when there is no block */
     uint32_t resized; /* the last line that resized it, or 0 */
 } block_t;

@@ -30,17 +30,17 @@ typedef struct {
 /* Copies the requests outside [from, to) that still make sense, and returns how many there are. */
 static size_t select_ops(const trace_t *trace, size_t from, size_t to, op_t *kept)
 {
-    bool *const live = must_calloc(trace->slot_count, sizeof *live);
+    bool *const live = must_calloc(trace->handle_count, sizeof *live);
     size_t count = 0;
     for (size_t i = 0; i < trace->op_count; i++) {
         op_t op = trace->ops[i];
-        if (op.kind == OP_REALLOC && !live[op.slot] && op.size != 0)
+        if (op.kind == OP_REALLOC && !live[op.handle] && op.size != 0)
             op.kind = OP_MALLOC;
         const bool needs_block =
-            op.kind == OP_REALLOC || (op.kind == OP_FREE && op.slot != NULL_SLOT);
-        if ((i >= from && i < to) || op.kind == OP_WRITE || needs_block != live[op.slot])
+            op.kind == OP_REALLOC || (op.kind == OP_FREE && op.handle != NULL_HANDLE);
+        if ((i >= from && i < to) || op.kind == OP_WRITE || needs_block != live[op.handle])
             continue;
-        live[op.slot] = op_leaves_block(op);
+        live[op.handle] = op_leaves_block(op);
         kept[count++] = op;
     }
     free(live);
@@ -54,8 +54,8 @@ static void print_without(FILE *out, const trace_t *trace, size_t from, size_t t
     const size_t count = select_ops(trace, from, to, ops);
     size_t ids = 0;
     for (size_t i = 0; i < count; i++)
-        if (ops[i].slot != NULL_SLOT)
-            ids = larger_of(ids, smaller_of(trace->ids[ops[i].slot], TRACE_MAX_REQUESTS - 1) + 1);
+        if (ops[i].handle != NULL_HANDLE)
+            ids = larger_of(ids, smaller_of(trace->ids[ops[i].handle], TRACE_MAX_REQUESTS - 1) + 1);
     const header_t header =
         header_format(trace->peak_bytes + HEADER_MAX_WEIGHT + 1, (uint32_t)ids, (uint32_t)count, 0);
     const size_t first = strcspn(header.text, "\n");

@@ -24,8 +24,8 @@ typedef struct {
     const trace_t *trace;
     const plan_t *plan;
     volatile position_t *at;
-    void **blocks;   /* by slot */
-    uint32_t *sizes; /* by slot, when touching */
+    void **blocks;   /* by handle */
+    uint32_t *sizes; /* by handle, when touching */
     fault_kind_t fault;
 } bench_t;
 
@@ -63,7 +63,7 @@ __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t 
     volatile position_t *const at = bench->at;
     for (const op_t *op = bench->trace->ops, *end = op + bench->trace->op_count; op < end; op++) {
         at->op = op;
-        perform(&allocator, *op, &blocks[op->slot]);
+        perform(&allocator, *op, &blocks[op->handle]);
     }
 }
 
@@ -71,9 +71,9 @@ __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t 
 static void replay_touching(const bench_t *bench, allocator_t allocator)
 {
     for (const op_t *op = bench->trace->ops, *end = op + bench->trace->op_count; op < end; op++) {
-        void **const block = &bench->blocks[op->slot];
+        void **const block = &bench->blocks[op->handle];
         const bool is_new = op->kind == OP_MALLOC || op->kind == OP_REALLOC_NULL;
-        const uint32_t old_size = is_new ? 0 : bench->sizes[op->slot];
+        const uint32_t old_size = is_new ? 0 : bench->sizes[op->handle];
         bench->at->op = op;
         if (!op_leaves_block(*op))
             read_payload(*block, old_size);
@@ -81,7 +81,7 @@ static void replay_touching(const bench_t *bench, allocator_t allocator)
         if (op->size > old_size)
             memset((char *)*block + old_size, 1, op->size - old_size);
         if (op->kind != OP_WRITE)
-            bench->sizes[op->slot] = op->size;
+            bench->sizes[op->handle] = op->size;
     }
 }
 
@@ -150,8 +150,8 @@ static bench_t open_bench(const trace_t *trace, const plan_t *plan, volatile pos
     return (bench_t){.trace = trace,
                      .plan = plan,
                      .at = at,
-                     .blocks = must_calloc(trace->slot_count, sizeof(void *)),
-                     .sizes = must_calloc(trace->slot_count, sizeof(uint32_t))};
+                     .blocks = must_calloc(trace->handle_count, sizeof(void *)),
+                     .sizes = must_calloc(trace->handle_count, sizeof(uint32_t))};
 }
 
 static void close_bench(bench_t *bench)

@@ -21,7 +21,7 @@ typedef struct {
     const fault_t *suspect; /* the plan's, if it belongs to this pass */
     pass_t pass;
     result_t *result;
-    block_t *blocks; /* by slot */
+    block_t *blocks; /* by handle */
     uint8_t *taken;  /* for each unit of alignment in the heap, whether a payload lies on them */
     size_t requests; /* made so far */
 } verifier_t;
@@ -119,7 +119,7 @@ static bool suspect_intact(verifier_t *v)
     if (v->suspect == NULL || v->suspect->kind != FAULT_DAMAGE)
         return true;
     const block_t *const then = &v->suspect->victim;
-    const block_t *const now = &v->blocks[then->slot];
+    const block_t *const now = &v->blocks[then->handle];
     const size_t at = v->suspect->address - (uintptr_t)then->payload;
     return now->born != then->born || at >= now->size || intact(v, now, at, at + 1);
 }
@@ -175,14 +175,15 @@ static void *call_allocator(verifier_t *v, op_t op, void *old)
 /* Every request turns an old block into a new one, though either may be absent. */
 static bool request(verifier_t *v, op_t op)
 {
-    const block_t old = v->blocks[op.slot];
+    const block_t old = v->blocks[op.handle];
     const size_t kept = smaller_of(old.size, op.size);
     if (!intact(v, &old, kept, old.size))
         return false;
     if (op.kind != OP_MALLOC && op.kind != OP_FREE && v->allocator->resize == NULL)
         return fail(v, FAULT_NO_REALLOC);
 
-    block_t new = {.payload = call_allocator(v, op, old.payload), .size = op.size, .slot = op.slot};
+    block_t new = {
+        .payload = call_allocator(v, op, old.payload), .size = op.size, .handle = op.handle};
     new.born = old.born != 0 ? old.born : present_line(v);
     new.resized = old.born != 0 ? present_line(v) : 0;
     if (!op_leaves_block(op))
@@ -192,19 +193,19 @@ static bool request(verifier_t *v, op_t op)
 
     const size_t unmoved = new.payload == old.payload ? kept : 0;
     vacate(v, &old, unmoved);
-    v->blocks[op.slot] = (block_t){0};
+    v->blocks[op.handle] = (block_t){0};
     if ((new.size != 0 && !occupy(v, &new, unmoved)) || !fence_holds(v, false) ||
         (unmoved <= ALWAYS_COMPARED && !intact(v, &new, 0, kept)))
         return false;
     pattern_fill(&new, v->pass, kept);
-    v->blocks[op.slot] = new;
+    v->blocks[op.handle] = new;
     v->requests++;
     return (!check_is_due(v) || check_passes(v)) && suspect_intact(v);
 }
 
 static bool step(verifier_t *v, const op_t *op)
 {
-    const block_t *const block = &v->blocks[op->slot];
+    const block_t *const block = &v->blocks[op->handle];
     v->result->at.op = op;
     v->result->subject = *block;
     v->result->heap_now = fence_heap_size();
@@ -250,7 +251,7 @@ bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t
         .suspect = plan->suspect != NULL && plan->suspect->pass == pass ? plan->suspect : NULL,
         .pass = pass,
         .result = result,
-        .blocks = must_calloc(trace->slot_count, sizeof(block_t)),
+        .blocks = must_calloc(trace->handle_count, sizeof(block_t)),
     };
     /* Not from calloc, which might clear it all, though the heap seldom nears its limit. */
     const size_t taken_bytes = units(&v, result->heap_limit);

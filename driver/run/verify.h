@@ -8,7 +8,7 @@
  */
 bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t *result);
 
-/* Makes one request, unchecked. `old` is what the last one for its slot returned. */
+/* Makes one request, unchecked. `old` is what the last one for its handle returned. */
 void *verify_call(const allocator_t *allocator, op_t op, void *old);
 
 #endif

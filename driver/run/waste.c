@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     layout_t *layout;
     waste_t *waste;
-    size_t *made_by; /* for each slot, as layout_live_after gives it */
+    size_t *made_by; /* for each handle, as layout_live_after gives it */
     gaps_t blocks;   /* the allocator's free blocks */
     gaps_t joined;   /* what they would be if it merged on both sides; kept only if it does not */
     gaps_t fresh;    /* what no block has ever covered */
@@ -189,7 +189,7 @@ static void follow(model_t *m, size_t i)
 {
     layout_t *const layout = m->layout;
     const op_t op = layout->trace->ops[i];
-    const size_t old_op = m->made_by[op.slot];
+    const size_t old_op = m->made_by[op.handle];
     const extent_t *const old = old_op != NO_OP ? &layout->extents[old_op] : NULL;
     extent_t *const new = layout->extents[i].size != 0 ? &layout->extents[i] : NULL;
     const bool moved = old != NULL && new != NULL && old->start != new->start;
@@ -225,7 +225,7 @@ static void follow(model_t *m, size_t i)
         vacate(m, old_op);
         take(m, extent_span(new));
     }
-    m->made_by[op.slot] = new != NULL ? i : NO_OP;
+    m->made_by[op.handle] = new != NULL ? i : NO_OP;
     note_peaks(m, i, instance.grown != 0 || i == 0);
     charge.op = i;
     if (instance.grown != 0)
@@ -240,9 +240,10 @@ static void find_overhead(const model_t *m, size_t bytes)
     const layout_t *const layout = m->layout;
     size_t *const live = layout_live_after(layout, smaller_of(m->fullest_op + 1, layout->count));
     ordered_t by_request = {0};
-    for (size_t slot = 0; slot < layout->trace->slot_count; slot++)
-        if (live[slot] != NO_OP)
-            ordered_add(&by_request, (entry_t){layout->trace->ops[live[slot]].size, live[slot]});
+    for (size_t handle = 0; handle < layout->trace->handle_count; handle++)
+        if (live[handle] != NO_OP)
+            ordered_add(&by_request,
+                        (entry_t){layout->trace->ops[live[handle]].size, live[handle]});
     free(live);
 
     finding_t *const finding = &m->waste->findings[WASTE_OVERHEAD];

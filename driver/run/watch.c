@@ -39,7 +39,7 @@ static struct {
     allocator_t mm;
     const trace_t *trace;
     result_t *result;
-    uint32_t *sizes; /* of each slot's payload */
+    uint32_t *sizes; /* of each handle's payload */
     uint32_t writes;
     uint64_t serial, steps;
     size_t loop_depth; /* one more than the least that an endless loop reaches, or 0 */
@@ -404,7 +404,7 @@ static void *hand_over(void *payload, size_t size)
     if (w.result->at.op == w.verdict->at.op)
         note_header(payload);
     const size_t inside = part_in_heap((uintptr_t)payload, size);
-    w.sizes[w.result->at.op->slot] = (uint32_t)inside;
+    w.sizes[w.result->at.op->handle] = (uint32_t)inside;
     if (inside != 0)
         shadow_write(offset_of((uintptr_t)payload), inside,
                      &(origin_t){.writer = BY_USER, .moment = moment_now()});
@@ -413,7 +413,7 @@ static void *hand_over(void *payload, size_t size)
 
 static size_t take_back(const void *payload)
 {
-    const size_t size = payload != NULL ? w.sizes[w.result->at.op->slot] : 0;
+    const size_t size = payload != NULL ? w.sizes[w.result->at.op->handle] : 0;
     begin_call();
     if (size != 0)
         shadow_release(offset_of((uintptr_t)payload), size);
@@ -447,7 +447,7 @@ static void *watched_realloc(void *payload, size_t size)
     w.resized = (word_t){.at = payload, .size = take_back(payload)};
     const fault_t *const fault = &w.verdict->fault;
     const op_t *const op = w.result->at.op;
-    if (fault->kind == FAULT_DAMAGE && op == w.verdict->at.op && op->slot == fault->victim.slot)
+    if (fault->kind == FAULT_DAMAGE && op == w.verdict->at.op && op->handle == fault->victim.handle)
         w.precious = (uintptr_t)payload + (fault->address - (uintptr_t)fault->victim.payload);
     return hand_over(w.mm.resize(payload, size), size);
 }
@@ -467,7 +467,7 @@ static void run_passes(const trace_t *trace, const plan_t *given, result_t *resu
     w.mm = given->allocators.all[MM];
     w.trace = trace;
     w.result = result;
-    w.sizes = must_calloc(trace->slot_count, sizeof *w.sizes);
+    w.sizes = must_calloc(trace->handle_count, sizeof *w.sizes);
     plan_t plan = *given;
     plan.allocators.all[MM] = (allocator_t){.init = watched_init,
                                             .allocate = watched_malloc,

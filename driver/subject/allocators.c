@@ -87,8 +87,8 @@ const struct mdriver_exports *allocators_open(const char *library)
 {
     if (library == NULL)
         return &mdriver_exports;
-    void *const handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    return handle != NULL ? dlsym(handle, "mdriver_exports") : NULL;
+    void *const loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    return loaded != NULL ? dlsym(loaded, "mdriver_exports") : NULL;
 }
 
 allocator_t allocators_under_test(const char *library)

@@ -10,11 +10,11 @@ static uint32_t *bucket_of(const id_table_t *table, uint32_t id)
     return &table->buckets[id % table->capacity];
 }
 
-static void link_slot(id_table_t *table, uint32_t slot)
+static void link_handle(id_table_t *table, uint32_t handle)
 {
-    uint32_t *const bucket = bucket_of(table, table->entries[slot].id);
-    table->entries[slot].next = *bucket;
-    *bucket = slot;
+    uint32_t *const bucket = bucket_of(table, table->entries[handle].id);
+    table->entries[handle].next = *bucket;
+    *bucket = handle;
 }
 
 static bool grow(id_table_t *table)
@@ -30,20 +30,20 @@ static bool grow(id_table_t *table)
     free(table->buckets);
     table->buckets = buckets;
     table->capacity = capacity;
-    for (uint32_t slot = 1; slot <= table->count; slot++)
-        link_slot(table, slot);
+    for (uint32_t handle = 1; handle <= table->count; handle++)
+        link_handle(table, handle);
     return true;
 }
 
-uint32_t ids_slot(id_table_t *table, uint32_t id)
+uint32_t ids_handle(id_table_t *table, uint32_t id)
 {
     if (table->count == table->capacity && !grow(table))
         return 0;
-    for (uint32_t slot = *bucket_of(table, id); slot != 0; slot = table->entries[slot].next)
-        if (table->entries[slot].id == id)
-            return slot;
+    for (uint32_t handle = *bucket_of(table, id); handle != 0; handle = table->entries[handle].next)
+        if (table->entries[handle].id == id)
+            return handle;
     table->entries[++table->count] = (id_entry_t){.id = id, .state = ID_NULL};
-    link_slot(table, table->count);
+    link_handle(table, table->count);
     return table->count;
 }
 

@@ -1,4 +1,4 @@
-/* Gives a trace's ids, which may have gaps, the dense slots 1, 2, 3 and so on. */
+/* Gives a trace's ids, which may have gaps, the dense handles 1, 2, 3 and so on. */
 #ifndef DRIVER_IDS_H
 #define DRIVER_IDS_H
 
@@ -9,21 +9,21 @@ typedef enum { ID_NULL, ID_LIVE, ID_FREED } id_state_t;
 /* What the reader knows of one id. */
 typedef struct {
     uint32_t id;
-    uint32_t next; /* the next slot in the same bucket, or 0 */
+    uint32_t next; /* the next handle in the same bucket, or 0 */
     id_state_t state;
     uint32_t size; /* 0 unless it is live */
 } id_entry_t;
 
 /* A chained hash table. All zeros is an empty one. */
 typedef struct {
-    id_entry_t *entries; /* by slot */
+    id_entry_t *entries; /* by handle */
     uint32_t *buckets;
     uint32_t count;
     uint32_t capacity;
 } id_table_t;
 
-/* Returns the id's slot, adding it as ID_NULL if it is new, or 0 when memory runs out. */
-uint32_t ids_slot(id_table_t *table, uint32_t id);
+/* Returns the id's handle, adding it as ID_NULL if it is new, or 0 when memory runs out. */
+uint32_t ids_handle(id_table_t *table, uint32_t id);
 
 void ids_free(id_table_t *table);
 

@@ -160,7 +160,7 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
         op->kind = live ? OP_REALLOC : OP_REALLOC_NULL;
         return true;
     case 'f':
-        *op = (op_t){.kind = OP_FREE, .slot = live ? op->slot : NULL_SLOT};
+        *op = (op_t){.kind = OP_FREE, .handle = live ? op->handle : NULL_HANDLE};
         return entry->state != ID_FREED ||
                lines_refuse(&r->in, "id %" PRIu32 " is freed a second time", entry->id);
     default:
@@ -175,7 +175,7 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
 /* Brings the id's state, the live bytes and their peak up to date. */
 static void account(reader_t *r, id_entry_t *entry, op_t op)
 {
-    if (op.kind == OP_WRITE || op.slot == NULL_SLOT)
+    if (op.kind == OP_WRITE || op.handle == NULL_HANDLE)
         return;
     r->live_bytes = r->live_bytes - entry->size + op.size;
     r->trace->total_bytes += op.size;
@@ -198,23 +198,23 @@ static bool read_op(reader_t *r)
     if (in->word_count > words)
         return lines_refuse(in, "unexpected '%.40s' after the request", in->words[words]);
     if (letter == 'f' && in->word_count == 2 && strcmp(in->words[1], "-1") == 0)
-        return append(r, (op_t){.kind = OP_FREE, .slot = NULL_SLOT});
+        return append(r, (op_t){.kind = OP_FREE, .handle = NULL_HANDLE});
 
     int64_t id = 0;
     int64_t size = 0;
     if (!parse_field(in, 1, "id", UINT32_MAX, &id) ||
         (letter != 'f' && !parse_size(r, letter, &size)))
         return false;
-    const uint32_t slot = ids_slot(&r->ids, (uint32_t)id);
-    if (slot == 0)
+    const uint32_t handle = ids_handle(&r->ids, (uint32_t)id);
+    if (handle == 0)
         return lines_refuse(in, "out of memory");
     if (id > r->highest_id)
         r->highest_id = id;
 
-    op_t op = {.slot = slot & ((1U << OP_SLOT_BITS) - 1), .size = (uint32_t)size};
-    if (!choose_kind(r, letter, &r->ids.entries[slot], &op))
+    op_t op = {.handle = handle & ((1U << OP_HANDLE_BITS) - 1), .size = (uint32_t)size};
+    if (!choose_kind(r, letter, &r->ids.entries[handle], &op))
         return false;
-    account(r, &r->ids.entries[slot], op);
+    account(r, &r->ids.entries[handle], op);
     return append(r, op);
 }
 
@@ -222,15 +222,15 @@ static bool read_op(reader_t *r)
 static bool keep_ids(reader_t *r)
 {
     trace_t *const trace = r->trace;
-    trace->slot_count = r->ids.count + 1;
-    trace->ids = calloc(trace->slot_count, sizeof *trace->ids);
-    trace->leftovers = calloc(trace->slot_count, sizeof *trace->leftovers);
+    trace->handle_count = r->ids.count + 1;
+    trace->ids = calloc(trace->handle_count, sizeof *trace->ids);
+    trace->leftovers = calloc(trace->handle_count, sizeof *trace->leftovers);
     if (trace->ids == NULL || trace->leftovers == NULL)
         return lines_refuse(&r->in, "out of memory");
-    for (uint32_t slot = 1; slot <= r->ids.count; slot++) {
-        trace->ids[slot] = r->ids.entries[slot].id;
-        if (r->ids.entries[slot].state == ID_LIVE)
-            trace->leftovers[trace->leftover_count++] = slot;
+    for (uint32_t handle = 1; handle <= r->ids.count; handle++) {
+        trace->ids[handle] = r->ids.entries[handle].id;
+        if (r->ids.entries[handle].state == ID_LIVE)
+            trace->leftovers[trace->leftover_count++] = handle;
     }
     return true;
 }
@@ -283,7 +283,7 @@ void trace_print_op(FILE *out, const trace_t *trace, op_t op)
                                    [OP_REALLOC] = 'r',
                                    [OP_REALLOC_NULL] = 'r',
                                    [OP_WRITE] = 'w'};
-    const int64_t id = op.slot == NULL_SLOT ? -1 : (int64_t)trace->ids[op.slot];
+    const int64_t id = op.handle == NULL_HANDLE ? -1 : (int64_t)trace->ids[op.handle];
     fprintf(out, "%c %" PRId64, LETTERS[op.kind], id);
     if (op.kind != OP_FREE)
         fprintf(out, " %" PRIu32, op.size);

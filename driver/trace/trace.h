@@ -13,8 +13,8 @@ enum {
     TRACE_MAX_REQUESTS = 50 * 1000 * 1000, /* and as many different ids */
     TRACE_MAX_SIZE = 1 << 30,
     TRACE_MAX_LIVE = 1 << 30, /* bytes, unless the user sets the heap's limit */
-    OP_SLOT_BITS = 29,
-    NULL_SLOT = 0, /* never holds a block: free(NULL) frees this */
+    OP_HANDLE_BITS = 29,
+    NULL_HANDLE = 0, /* never holds a block: free(NULL) frees this */
 };
 
 typedef enum {
@@ -28,8 +28,8 @@ typedef enum {
 /* Eight bytes, because the timed loop streams through these. */
 typedef struct {
     unsigned kind : 3;
-    unsigned slot : OP_SLOT_BITS; /* stands for the id */
-    uint32_t size;                /* 0 for a free */
+    unsigned handle : OP_HANDLE_BITS; /* stands for the id */
+    uint32_t size;                    /* 0 for a free */
 } op_t;
 
 typedef struct {
@@ -37,9 +37,9 @@ typedef struct {
     uint32_t *lines; /* of each op in the file */
     size_t op_count;
     size_t requests;
-    uint32_t *ids; /* of each slot */
-    size_t slot_count;
-    uint32_t *leftovers; /* the slots that are live at the end */
+    uint32_t *ids; /* of each handle */
+    size_t handle_count;
+    uint32_t *leftovers; /* the handles that are live at the end */
     size_t leftover_count;
     uint64_t peak_bytes;
     uint32_t peak_line;
@@ -63,7 +63,7 @@ static inline uint32_t trace_line(const trace_t *trace, const op_t *op)
     return trace->lines[op - trace->ops];
 }
 
-/* Whether the op's slot holds a block after it. A block of size 0 counts, even if it is NULL. */
+/* Whether the op's handle holds a block after it. A block of size 0 counts, even if it is NULL. */
 static inline bool op_leaves_block(op_t op)
 {
     return op.kind == OP_MALLOC || op.kind == OP_WRITE || op.size != 0;

@@ -16,15 +16,15 @@ typedef struct {
 /* Replays the trace on paper. */
 static void check_trace(const trace_t *trace)
 {
-    model_t *const blocks = calloc(trace->slot_count, sizeof *blocks);
+    model_t *const blocks = calloc(trace->handle_count, sizeof *blocks);
     uint64_t live = 0;
     uint64_t peak = 0;
     CHECK(blocks != NULL && trace->requests != 0);
     for (const op_t *op = trace->ops; op < trace->ops + trace->op_count; op++) {
-        CHECK(op->slot < trace->slot_count && op->size <= TRACE_MAX_SIZE);
-        model_t *const block = &blocks[op->slot];
+        CHECK(op->handle < trace->handle_count && op->size <= TRACE_MAX_SIZE);
+        model_t *const block = &blocks[op->handle];
         const bool is_new = op->kind == OP_MALLOC || op->kind == OP_REALLOC_NULL;
-        CHECK(op->slot == NULL_SLOT ? op->kind == OP_FREE : block->live != is_new);
+        CHECK(op->handle == NULL_HANDLE ? op->kind == OP_FREE : block->live != is_new);
         if (op->kind == OP_WRITE) {
             CHECK(op->size <= block->size);
             continue;

@@ -16,13 +16,13 @@ static size_t id_count;
 typedef struct {
     Block block;
     uint32_t id;
-} Slot;
+} Bucket;
 
 /* Open addressing, at most half full. A freed block stays until another starts where it did. */
-static Slot no_slots[1];
-static Slot *slots = no_slots;
-static size_t slot_count = 1; /* a power of two */
-static size_t slots_in_use;
+static Bucket no_buckets[1];
+static Bucket *buckets = no_buckets;
+static size_t bucket_count = 1; /* a power of two */
+static size_t buckets_in_use;
 
 /* Grows a table of `*count` items to `wanted`. Returns it, changed or not. */
 static void *grown(void *table, size_t *count, size_t wanted, size_t item_size)
@@ -47,48 +47,48 @@ bool blocks_cover_heap(size_t size)
     return entry_count >= wanted && id_count >= ids_wanted;
 }
 
-static Slot *slot_of(const void *ptr)
+static Bucket *bucket_of(const void *ptr)
 {
     const uint64_t hash = (uintptr_t)ptr * UINT64_C(0x9E3779B97F4A7C15); /* 2^64 / golden ratio */
-    size_t index = (size_t)(hash >> 32) & (slot_count - 1);
-    while (slots[index].block.state != UNUSED && slots[index].block.bytes != ptr)
-        index = (index + 1) & (slot_count - 1);
-    return &slots[index];
+    size_t index = (size_t)(hash >> 32) & (bucket_count - 1);
+    while (buckets[index].block.state != UNUSED && buckets[index].block.bytes != ptr)
+        index = (index + 1) & (bucket_count - 1);
+    return &buckets[index];
 }
 
 bool blocks_expect_large(void)
 {
-    enum { FIRST_SLOTS = 64 };
-    if (2 * (slots_in_use + 1) <= slot_count)
+    enum { FIRST_BUCKETS = 64 };
+    if (2 * (buckets_in_use + 1) <= bucket_count)
         return true;
-    Slot *const old = slots;
-    const size_t old_count = slot_count;
-    const size_t count = MAX(2 * old_count, FIRST_SLOTS);
-    Slot *const larger = pages_for_table(NULL, 0, count * sizeof *slots);
+    Bucket *const old = buckets;
+    const size_t old_count = bucket_count;
+    const size_t count = MAX(2 * old_count, FIRST_BUCKETS);
+    Bucket *const larger = pages_for_table(NULL, 0, count * sizeof *buckets);
     if (larger == NULL)
         return false;
 
     const Interruptions before = hold_interruptions();
-    slots = larger;
-    slot_count = count;
-    for (const Slot *slot = old; slot < old + old_count; slot++)
-        if (slot->block.state != UNUSED)
-            *slot_of(slot->block.bytes) = *slot;
+    buckets = larger;
+    bucket_count = count;
+    for (const Bucket *bucket = old; bucket < old + old_count; bucket++)
+        if (bucket->block.state != UNUSED)
+            *bucket_of(bucket->block.bytes) = *bucket;
     allow_interruptions(&before);
-    if (old != no_slots)
+    if (old != no_buckets)
         munmap(old, old_count * sizeof *old);
     return true;
 }
 
 Block *blocks_large(const void *ptr)
 {
-    return &slot_of(ptr)->block;
+    return &bucket_of(ptr)->block;
 }
 
 void blocks_put_large(const Block *block)
 {
     Block *const place = blocks_large(block->bytes);
-    slots_in_use += place->state == UNUSED;
+    buckets_in_use += place->state == UNUSED;
     *place = (Block){block->bytes, block->size, block->lead, block->site, FREED};
     atomic_signal_fence(memory_order_release);
     place->state = LIVE;
@@ -97,10 +97,10 @@ void blocks_put_large(const Block *block)
 uint32_t *blocks_id(const char *bytes)
 {
     return arena_has(bytes) ? &heap_ids[arena_offset(bytes) / BYTES_PER_ENTRY]
-                            : &slot_of(bytes)->id;
+                            : &bucket_of(bytes)->id;
 }
 
-/* The cursor counts through the heap's entries, and then through the slots. */
+/* The cursor counts through the heap's entries, and then through the buckets. */
 bool blocks_next_live(size_t *cursor, Block *block)
 {
     const size_t entries = howmany(arena.size, BYTES_PER_ENTRY);
@@ -111,8 +111,8 @@ bool blocks_next_live(size_t *cursor, Block *block)
             return true;
         }
     }
-    while (*cursor < entries + slot_count) {
-        *block = slots[(*cursor)++ - entries].block;
+    while (*cursor < entries + bucket_count) {
+        *block = buckets[(*cursor)++ - entries].block;
         if (block->state == LIVE)
             return true;
     }
