@@ -43,9 +43,9 @@ static void name_build(trial_t *trial, uint32_t bits)
 
 static char *find_course(subject_t *subject, const options_t *options)
 {
-    if (options->course != NULL && course_is_handout(options->course))
+    if (options->course != NULL)
         return course_read(options->course, &subject->course);
-    if (options->course == NULL && !subject->builtin && course_is_handout(subject->beside))
+    if (!subject->builtin && course_is_handout(subject->beside))
         return course_read(subject->beside, &subject->course);
     subject->course = course_ours();
     return NULL;

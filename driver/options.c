@@ -298,6 +298,11 @@ void options_check_folders(const options_t *options)
     const char *const reason = course_read(options->course, &course);
     if (reason != NULL)
         errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
+    if (course.scored && !course_is_handout(options->course))
+        errx(EXIT_TROUBLE,
+             "--course needs a handout: %s is a copy of this project; to make it one, delete "
+             "LAB_TRACEFILES from its config.h",
+             options->course);
     course_free(&course);
 }
 

@@ -63,6 +63,12 @@ course_wins_over_what_lies_beside_a_file() {
     counts err '^From the handout' 1
     judge 2 --course lab/traces cheat
     has err 'no mm.h in lab/traces'
+    sed 's/ALIGNMENT 8/ALIGNMENT 16/' "$project/config.h" >lab/config.h
+    judge 2 --course lab cheat lab/traces/a.rep
+    has err 'lab is a copy of this project'
+    sed 's/LAB_TRACEFILES/UNUSED/' lab/config.h >edited && mv edited lab/config.h
+    judge 1 --course lab cheat lab/traces/a.rep
+    has out 'not aligned to 16 bytes'
 }
 
 its_makefile_may_ask_for_32_bits() {
