@@ -2,7 +2,7 @@
  * mm.c: a segregated explicit free-list allocator that is both tight and fast.
  *
  * It is the textbook's segregated fit (examples/segregated.c) with two additions. free only puts a
- * block on a list, and coalescing waits until the heap would grow. And small blocks of one size are
+ * block on a list, and coalescing waits until it can save memory. And small blocks of one size are
  * packed together without headers.
  *
  * BLOCKS. The heap is a row of blocks and then the wilderness, which is space not yet handed out.
@@ -15,8 +15,8 @@
  * Only a free block has a footer. The block after it has PREV_FREE set, and so knows to look there.
  * No free block touches another, or the wilderness: they are coalesced.
  *
- * BINS. Each free block is on one of 64 doubly linked lists, by size. malloc takes the best fit
- * that a short search finds, and splits it.
+ * BINS, the book's size classes. Each free block with room for links is on one of 64 doubly linked
+ * lists, by size. malloc takes the best fit that a short search finds, and splits it.
  *
  * QUICK LISTS. free pushes a block on the singly linked list for its size, its class, and malloc
  * pops it from there. Large blocks share the last list. A listed block still counts as allocated,
@@ -29,14 +29,15 @@
  *     heap       ... block | header | slot | slot | slot | slot | notes | header | block ...
  *     page map        0             |              the slots' class              |    0
  *
- * Slots and blocks of a class share its quick list. A flush returns each slot to its run.
+ * Slots and blocks of a class share its quick list. A flush returns each slot to its run, and a run
+ * that has thinned out dissolves into ordinary blocks.
  *
  * TABLES. The lab allows no global arrays, so the lists' heads and the map live in a block of the
- * heap. A young heap, with only a few blocks, would not repay it: it has one bin and one quick
- * list.
+ * heap. A young heap, of a few blocks, would not repay it: it has one bin and one quick list.
  *
- * Each section uses only those above it. To begin with, read as far as "Quick lists", and then
- * mm_malloc, mm_free and allocate. Nothing here is safe for threads.
+ * Each section uses only those above it, except that resizing calls mm_malloc and mm_free. To begin
+ * with, read as far as "Quick lists", and then mm_free, mm_malloc, malloc_small and allocate. In
+ * the helpers, a `request` is a payload's bytes and a `size` a block's. There is no lock.
  */
 #include <assert.h>
 #include <errno.h>
@@ -313,7 +314,8 @@ static INLINE offset_t bin_head(size_t bin)
 }
 
 /* The bin for a size: one for each size below 8 grains, then four to each doubling. The highest set
- * bit picks the doubling, and the two bits after it pick the quarter. */
+ * bit picks the doubling, and the two bits after it pick the quarter: 16 to 19 grains share a bin.
+ */
 static INLINE size_t bin_of(size_t size)
 {
     const size_t grains = size / GRAIN;
@@ -519,15 +521,16 @@ static INLINE char *quick_head(size_t list)
     return tables + list * GRAIN + WORD;
 }
 
-/* The class that serves a request. Where there may be slots, the request must fit one; above that,
- * it may use a block's last word too. Size 0, and sizes that wrap around, give class 0. */
+/* The class that serves a request. Up to one class past the slots, it is rounded up to grains;
+ * above that, it may use a block's last word too. Size 0, and sizes that wrap around, give class 0.
+ */
 static INLINE size_t class_for(size_t request)
 {
     return (request + (request <= MAX_SLOT + GRAIN ? GRAIN - 1 : WORD - 1)) / GRAIN;
 }
 
 /* The size of a class's blocks. */
-static INLINE size_t block_size_of(size_t cls)
+static INLINE size_t class_block_size(size_t cls)
 {
     return (cls + 1) * GRAIN;
 }
@@ -554,7 +557,7 @@ static INLINE void *pop(size_t list)
     return payload;
 }
 
-/* Coalesces the blocks on the last list. They are large, so that is soon worth its cost. */
+/* Coalesces the blocks on the last list. Large blocks are too costly to keep waiting. */
 static INLINE void flush_large(void)
 {
     while (load(quick_head(last_list)) != NONE)
@@ -700,9 +703,9 @@ static INLINE void try_to_dissolve(offset_t run, size_t cls)
     for (size_t at = 0; at + size <= RUN_BYTES; at += size) {
         if (returned[at / GRAIN])
             continue;
-        if (size_of(trim_front(rest, run + at)) == block_size_of(cls))
+        if (size_of(trim_front(rest, run + at)) == class_block_size(cls))
             return;
-        rest = split(run + at, block_size_of(cls));
+        rest = split(run + at, class_block_size(cls));
     }
     coalesce(rest);
 }
@@ -742,9 +745,9 @@ static OUT_OF_LINE void move_tables(offset_t block)
     if (last_list == 0) { /* sort the one bin's blocks into the new bins */
         last_list = LISTS - 1;
         bin_mask = binned_bytes = 0;
-        for (offset_t free = word(old), next; free != NONE; free = next) {
-            next = word(next_link(free));
-            bin_insert(free, size_of(free));
+        for (offset_t node = word(old), next; node != NONE; node = next) {
+            next = word(next_link(node));
+            bin_insert(node, size_of(node));
         }
     } else { /* each doubly linked list's first node must link back to the new head */
         memcpy(tables, address_of(old), PAGE_MAP + page_count);
@@ -960,7 +963,7 @@ static INLINE bool deserves_runs(size_t cls)
 {
     const size_t slots = RUN_BYTES / GRAIN / (uint32_t)cls;
     const size_t unmapped = heap_end / PAGE - min(heap_end / PAGE, page_count);
-    return slots * block_size_of(cls) > PAGE &&
+    return slots * class_block_size(cls) > PAGE &&
            load(demand(cls)) >= RUN_DEMAND + unmapped / PAGES_PER_DEMAND;
 }
 
@@ -977,7 +980,7 @@ static INLINE offset_t find_page(void)
 /* Whether so much is free, in pieces too short for runs, that a class should use it for blocks. */
 static INLINE bool should_use_scraps(size_t cls)
 {
-    return binned_bytes > heap_end / SCRAP_SHARE + PAGE && find_fit(block_size_of(cls)) != NONE;
+    return binned_bytes > heap_end / SCRAP_SHARE + PAGE && find_fit(class_block_size(cls)) != NONE;
 }
 
 /* Gives a class new runs: in a free block if there is one, and else from the reserve. Returns false
@@ -1020,7 +1023,7 @@ static OUT_OF_LINE void *malloc_large(size_t request)
     flush_large();
     if (last_list == 0)
         grow_up_if_due();
-    return allocate(block_size_of(max(class_for(request), 1)), request);
+    return allocate(class_block_size(max(class_for(request), 1)), request);
 }
 
 /* Serves a request whose quick list is empty: from a run with returned slots, from a new run, or
@@ -1034,12 +1037,12 @@ static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
     if (cls < RUN_CLASSES && word(runs_head(cls)) != NONE)
         return reuse_run(cls);
 
-    size_t size = block_size_of(cls);
+    size_t size = class_block_size(cls);
     if (cls < RUN_CLASSES && deserves_runs(cls)) {
         /* A block that stands in for a slot is not rounded up, so it may be of the class below. */
         size = block_size_for(request);
         const offset_t below = load(quick_head(cls - 1));
-        if (size < block_size_of(cls) && below != NONE && class_of_page(below) == 0)
+        if (size < class_block_size(cls) && below != NONE && class_of_page(below) == 0)
             return pop(cls - 1);
         if (add_runs(cls))
             return pop(cls);
@@ -1108,7 +1111,7 @@ static INLINE bool extend_block(offset_t block, size_t size)
 /* Grows a block into the free space around it, and returns where it now is; or NULL, with the block
  * untouched, if that is too little. Unless it is last, it slides down even when it need not. That
  * passes the free space on to the next block, so when many grow at once each finds room. */
-static OUT_OF_LINE void *grow_in_place(offset_t block, size_t size)
+static OUT_OF_LINE void *grow_into_neighbours(offset_t block, size_t size)
 {
     const size_t have = size_of(block);
     flush_large();
@@ -1160,11 +1163,11 @@ static OUT_OF_LINE void *shrink(void *ptr, size_t request)
 static OUT_OF_LINE void *grow(offset_t block, size_t request)
 {
     const size_t size = block_size_for(request);
-    void *ptr = grow_in_place(block, size);
+    void *ptr = grow_into_neighbours(block, size);
     if (ptr == NULL)
         ptr = relocate(address_of(block), request, with_slack(block, size) - WORD);
     if (ptr == NULL)
-        ptr = grow_in_place(block, size);
+        ptr = grow_into_neighbours(block, size);
     if (ptr != NULL && size >= LISTS * GRAIN)
         set_header(offset_of(ptr), header(offset_of(ptr)) | GROWN);
     return ptr;
@@ -1199,7 +1202,7 @@ void *mm_malloc(size_t size)
     if (LIKELY(cls < last_list))
         return load(quick_head(cls)) != NONE ? pop(cls) : malloc_small(size, cls);
     const offset_t newest = load(quick_head(last_list));
-    if (newest != NONE && (header(newest) & ~(size_t)PREV_FREE) == block_size_of(cls))
+    if (newest != NONE && (header(newest) & ~(size_t)PREV_FREE) == class_block_size(cls))
         return pop(last_list);
     return malloc_large(size);
 }
@@ -1378,15 +1381,15 @@ static bool check_pages(survey_t *survey, offset_t block, offset_t end)
 static bool check_block(offset_t block, bool after_free)
 {
     const size_t size = size_of(block);
-    const bool free = header(block) & FREE;
-    return expect(size >= (free || block == reserve ? GRAIN : MIN_BLOCK), block,
+    const bool is_free = header(block) & FREE;
+    return expect(size >= (is_free || block == reserve ? GRAIN : MIN_BLOCK), block,
                   "block is too small") &&
            expect(size <= wilderness - block, block, "block runs into the wilderness") &&
            expect(after_free == ((header(block) & PREV_FREE) != 0), block,
                   "PREV_FREE disagrees with the block before") &&
-           expect(!free || (!after_free && block + size != wilderness), block,
+           expect(!is_free || (!after_free && block + size != wilderness), block,
                   "free block escaped coalescing") &&
-           expect(!free || header(block) == word(footer_before(block + size)) + FREE, block,
+           expect(!is_free || header(block) == word(footer_before(block + size)) + FREE, block,
                   "footer differs from header");
 }
 
