@@ -342,12 +342,13 @@ static void flipped_bits_are_survived_and_mostly_caught(void)
         const size_t count = list_metadata(words);
         for (size_t flip = 0; flip < FLIPS; flip++) {
             const offset_t at = words[rng_below(&rng, (uint32_t)count)];
-            const size_t mask = (size_t)bit(rng_below(&rng, 32));
-            set_word(at, word(at) ^ mask);
+            const uint32_t which = rng_below(&rng, 32);
+            uint8_t *const byte = (uint8_t *)address_of(at) + which / 8;
+            *byte ^= (uint8_t)bit(which % 8);
             printed_by(mm_dump);
             printed_by(call_check);
             caught += !consistent;
-            set_word(at, word(at) ^ mask);
+            *byte ^= (uint8_t)bit(which % 8);
         }
         model_verify();
     }
