@@ -15,22 +15,22 @@
 #include "driver/run/timing.h"
 #include "driver/twin.h"
 
+/* NULL stands for the built-in allocator. */
+static const char *first_allocator(const options_t *options)
+{
+    return options->allocators.count != 0 ? options->allocators.items[0] : NULL;
+}
+
 /* Builds, checks and times each allocator that was named, or else the built-in one. */
 static void judge(const options_t *options, verdict_t *verdicts)
 {
-    const list_t *const allocators = &options->allocators;
     trace_set_t named = {0};
-    scratch_open(NULL);
-    options_check_folders(options);
     for (size_t i = 0; i < options->traces.count; i++)
         sets_add(&named, options->traces.items[i]);
-    const char *const first = allocators->count != 0 ? allocators->items[0] : NULL;
-    if (options->rules_only)
-        exit(examine_rules(first, options));
-    if (allocators->count > 1)
+    if (options->allocators.count > 1)
         batch_examine(options, &named, verdicts);
     else
-        *verdicts = examine(first, options, &named);
+        *verdicts = examine(first_allocator(options), options, &named);
     sets_free(&named);
 }
 
@@ -72,6 +72,13 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IONBF, 0); /* so that a crash loses nothing that the allocator printed */
     if (setlocale(LC_CTYPE, "C.UTF-8") == NULL) /* for file names in JSON and SVG */
         setlocale(LC_CTYPE, "UTF-8");           /* as macOS calls it */
+
+    if (!is_twin) {
+        scratch_open(NULL);
+        options_check_folders(&options);
+        if (options.rules_only)
+            exit(examine_rules(first_allocator(&options), &options));
+    }
 
     const size_t count = larger_of(options.allocators.count, 1);
     verdict_t *const verdicts = must_calloc(count, sizeof *verdicts);
