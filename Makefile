@@ -7,22 +7,21 @@ BITS =
 CFLAGS ?= -O2 -g
 SANITIZE =
 BUILD = build
+V =
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla -Wno-enum-float-conversion
 SIZE_FLAG = $(if $(BITS),-m$(BITS))
-TARGET_FLAGS = $(SIZE_FLAG) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+SANITIZE_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) \
 	-DPROJECT_NAME=\"$(NAME)\" -DPROJECT_VERSION=\"$(VERSION)\"
-ABOUT_BUILD = -DBUILD_FOLDER=$(call string,$(BUILD)) -DBUILD_COMPILER=$(call string,$(CC)) \
-	-DBUILD_SIZE_FLAG=\"$(SIZE_FLAG)\"
-KIT := driver/subject/kit
-ALIGNMENT := $(shell sed -n 's/^.define ALIGNMENT //p' config.h)
-MM_FLAGS = -std=gnu11 -I. -idirafter "$$(dirname $(call quote,$(MM)))" -DMM_LAB_INTERFACE_ONLY \
-	-DDRIVER -Wall -include $(KIT)/lenient.h
-COMPILE = $(CC) $(SOURCE_FLAGS) $(TARGET_FLAGS) $(CPPFLAGS) $(CFLAGS)
-COMPILE_MM = $(CC) $(MM_FLAGS) $(TARGET_FLAGS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(TARGET_FLAGS) $(CFLAGS) $(LDFLAGS)
+ABOUT_BUILD = -DSOURCE_FOLDER=$(call string,$(CURDIR)) -DBUILD_FOLDER=$(call string,$(BUILD)) \
+	-DBUILD_COMPILER=$(call string,$(CC)) -DBUILD_SIZE_FLAG=\"$(SIZE_FLAG)\"
+COMPILE = $(CC) $(SOURCE_FLAGS) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
+
+# $(call say,TEXT) before a command prints the text in its place, unless V=1 or -s is given.
+say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo $(call quote,$1);))
 
 # $(call quote,TEXT) is one word to the shell.
 quote = '$(subst ','\'',$1)'
@@ -34,81 +33,97 @@ UPDATE = if cmp -s $@.new $@; then rm $@.new; else mv -f $@.new $@; fi
 .PHONY: all debug profile rules bench lint help clean FORCE
 .DELETE_ON_ERROR:
 
+# The everyday goals use every processor, unless -j says otherwise.
+ifeq ($(MAKELEVEL)$(filter-out all mdriver mmrun test check,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
+
 all: malloc-handin.zip mdriver ## build mdriver and refresh malloc-handin.zip
 
 # ---- Objects ----
 
 # Expanded now, or it would take on the settings of whichever target asked first.
-SETTINGS := $(COMPILE) $(LINK) $(LDLIBS)
+SETTINGS := $(COMPILE) $(LINK) $(LDLIBS) $(CURDIR)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' $(call quote,$(SETTINGS)) >$@.new && $(UPDATE)
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(call say,cc $<) $(COMPILE) -MMD -MP -c $< -o $@
 
 # As 32-bit, stat would otherwise fail on a 64-bit inode number.
 $(BUILD)/driver/%.o $(BUILD)/32/%.o: SOURCE_FLAGS += -D_FILE_OFFSET_BITS=64
-$(foreach size,$(BUILD) $(BUILD)/32,$(size)/driver/host/home.o $(size)/driver/subject/compiler.o) \
-	lint/driver/host/home.c lint/driver/subject/compiler.c: SOURCE_FLAGS += $(ABOUT_BUILD)
+$(foreach place,$(BUILD) $(BUILD)/32,$(place)/driver/os/home.o $(place)/driver/os/compiler.o) \
+	lint/driver/os/home.c lint/driver/os/compiler.c: SOURCE_FLAGS += $(ABOUT_BUILD)
 
-# A copy of the allocator, for what follows its contents and not its date. When it changes, the
-# programs made from the old one go, so that a failed build cannot leave them to pass for the new.
-STALE = $(BUILD)/mdriver $(BUILD)/bin/mmrun \
-	$(if $(filter build,$(BUILD))$(filter all mdriver mmrun,$(or $(MAKECMDGOALS),all)),mdriver mmrun)
-$(BUILD)/mm.c: FORCE
+# ---- Allocators ----
+
+# The driver's own code compiles every allocator. It runs during the build, and so is made with
+# this machine's compiler even if CC is a cross compiler.
+HOST_CC = $(if $(shell command -v cc),cc,$(CC))
+COMPILE_TOOL = $(BUILD)/compile
+$(COMPILE_TOOL): tools/compile/main.c config.h $(BUILD)/settings \
+		$(wildcard $(patsubst %,driver/%.[ch],os/* course/course course/makefile course/constants \
+			course/from_macros allocator/builtin allocator/compile allocator/source allocator/zip))
+	$(call say,cc $<) $(HOST_CC) $(SOURCE_FLAGS) $(ABOUT_BUILD) $(filter %.c,$^) -o $@
+
+# This follows MM's name and contents, since an unpacked file may have an old date.
+$(BUILD)/mm.sum: FORCE
 	@mkdir -p $(@D)
-	@sh $(KIT)/build.sh copy $(call quote,$(MM)) <$(call quote,$(MM)) >$@.new || \
-		{ rm -f $(STALE) $@; exit 1; }
-	@cmp -s $@.new $@ || rm -f $(STALE); $(UPDATE)
+	@cksum $(call quote,$(MM)) >$@.new 2>&1; $(UPDATE)
 
-$(BUILD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
-	$(COMPILE_MM) -c $< -o $@
+# $(call compile_allocator,STEP,FILE,FLAGS) fills $(@D) anew; tools/compile/main.c lists the steps.
+OBJECT_ONLY_FLAGS = --coverage -pg -flto%
+compile_allocator = rm -rf $(@D) && mkdir -p $(@D) && \
+	CC=$(call quote,$(CC)) $(COMPILE_TOOL) $1 $(call quote,$2) $(@D) '$(SIZE_FLAG)' \
+	$(filter-out $(OBJECT_ONLY_FLAGS),$(CPPFLAGS) $(CFLAGS)) -- \
+	$(filter $(OBJECT_ONLY_FLAGS),$(CFLAGS)) $(SANITIZE_FLAGS) -MMD -MP -fno-lto $3
+
+# Only its exports and the compiler's names stay global. Otherwise a helper called log or err would
+# take the place of libc's. On macOS, the linker does that to whatever is hidden.
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+HIDE_NAMES = $(if $(filter Darwin,$(shell uname)),ld -r $@ -o $@,$(OBJCOPY) -w -G mdriver_exports -G '__*' $@)
+
+# $(call build_in,FILE) makes $(@D)/allocator.o and $(@D)/about.o, for linking into a driver.
+build_in = $(call say,cc $1) $(call compile_allocator,builtin,$1) && $(HIDE_NAMES) && \
+	$(COMPILE) -w -c $(@D)/about.c -o $(@D)/about.o
+
+# The driver that this is for goes first, so that a failed build leaves none of an earlier file.
+$(BUILD)/builtin/allocator.o: $(BUILD)/mm.sum $(COMPILE_TOOL)
+	@rm -f $(REPLACED)
+	$(call build_in,$(MM))
 
 # ---- The driver and the hand-in ----
 
-KIT_FILES := mm.h memlib.h config.h $(sort $(wildcard $(KIT)/*.h $(KIT)/*.sh $(KIT)/relay.c $(KIT)/lone/*))
-$(BUILD)/kit.c: $(KIT_FILES) driver/subject/embed.sh
-	@mkdir -p $(@D)
-	@sh driver/subject/embed.sh embedded_kit . $(KIT_FILES) >$@
-
-# $(call build_in,FILE) makes $(@D)/allocator.o and $(@D)/about.o, for linking into a driver.
-BUILTIN_NEEDS = $(KIT_FILES) driver/subject/builtin.sh driver/subject/embed.sh $(BUILD)/settings
-define build_in
-sh driver/subject/builtin.sh $(@D) $(call quote,$1) $(call quote,$(CC)) '$(strip $(TARGET_FLAGS))' \
-	-DMM_ALIGNMENT=$(ALIGNMENT) $(CPPFLAGS) $(CFLAGS)
-@$(COMPILE) -c $(@D)/about.c -o $(@D)/about.o
-endef
-
-$(BUILD)/builtin/allocator.o: $(BUILD)/mm.c $(BUILTIN_NEEDS)
-	$(call build_in,$(MM))
-
 # All of the driver that is the same for every allocator. It lends memlib to those that it loads.
-DRIVER_SOURCES := mdriver.c memlib.c $(sort $(wildcard driver/*.c driver/*/*.c)) $(BUILD)/kit.c
+DRIVER_SOURCES := mdriver.c memlib.c $(sort $(wildcard driver/*.c driver/*/*.c))
 DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/%.o)
-DRIVER_LIBS = -rdynamic -ldl -lm $(LDLIBS)
-LINK_DRIVER = $(LINK) $(filter %.o,$^) $(patsubst %/allocator.o,%/about.o,$(filter %/allocator.o,$^)) \
-	$(DRIVER_LIBS) -o $@
+LINK_DRIVER = $(call say,link $@) $(LINK) $(filter %.o,$^) \
+	$(patsubst %/allocator.o,%/about.o,$(filter %/allocator.o,$^)) -rdynamic -ldl -lm $(LDLIBS) -o $@
 
-# The twin is the driver as 32-bit, for the allocators that need that. It is made where it can be.
-TWIN := $(if $(filter-out 64,$(BITS)),,$(shell \
+# The same program as 32-bit, for the allocators that need that. It is made where it can be. To save
+# time, only the code that runs for each request is optimised.
+DRIVER_32 := $(if $(filter-out 64,$(BITS)),,$(shell \
 	echo 'int main(void) { return sizeof(char[sizeof(void *) == 4 ? 1 : -1]); }' | \
 	$(CC) -m32 -include errno.h -x c - -o /dev/null 2>/dev/null && echo $(BUILD)/mdriver-32))
 $(BUILD)/32/%.o $(BUILD)/mdriver-32: SIZE_FLAG = -m32
-$(BUILD)/32/%.o $(BUILD)/mdriver-32: TARGET_FLAGS = -m32
+$(BUILD)/32/%.o $(BUILD)/mdriver-32: SANITIZE_FLAGS =
+RARELY_RUN = driver/os/% driver/course/% driver/allocator/% driver/evaluate/% driver/report/% \
+	driver/options.c
 
 $(BUILD)/32/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	@$(COMPILE) -MMD -MP -c $< -o $@
+	@$(COMPILE) -g0 $(if $(filter $(RARELY_RUN),$(filter-out %/later.c,$<)),-O0) -MMD -MP -c $< -o $@
 
-$(BUILD)/mdriver-32: $(patsubst %.c,$(BUILD)/32/%.o,$(DRIVER_SOURCES) $(KIT)/no_builtin.c)
-	@$(LINK_DRIVER)
-
-$(BUILD)/mdriver: $(BUILD)/builtin/allocator.o $(DRIVER_OBJECTS) | $(TWIN)
-	@$(if $(TWIN),,rm -f $@-32)
+$(BUILD)/mdriver-32: $(DRIVER_SOURCES:%.c=$(BUILD)/32/%.o)
 	$(LINK_DRIVER)
 
+$(BUILD)/mdriver: $(BUILD)/builtin/allocator.o $(DRIVER_OBJECTS) | $(DRIVER_32)
+	@$(if $(DRIVER_32),,rm -f $@-32)
+	$(LINK_DRIVER)
+
+mdriver: REPLACED = mdriver
 mdriver: $(BUILD)/mdriver FORCE ## build the driver alone; MM=FILE picks the built-in allocator
 	@cp $< $@.new && $(UPDATE)
 
@@ -125,12 +140,8 @@ profile: ## build mdriver for gprof
 
 # ---- Checks and measurements ----
 
-# A driver with nothing built in, so that this leaves the other as it is.
-$(BUILD)/mdriver-bare: $(DRIVER_OBJECTS) $(BUILD)/$(KIT)/no_builtin.o
-	$(LINK_DRIVER)
-
-rules: $(BUILD)/mdriver-bare ## name each breach of its course's rules in the allocator
-	@CC=$(call quote,$(CC)) $< --rules -- $(call quote,$(MM))
+rules: $(BUILD)/mdriver ## name each breach of its course's rules in the allocator
+	@$< --rules
 
 C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests, \
 	$d/*.[ch] $d/*/*.[ch] $d/*/*/*.[ch] $d/*/*/*/*.[ch]))
@@ -147,7 +158,7 @@ $(LINTED): lint/%:
 help: ## list the targets
 	@sed -n 's/^\([a-z][a-z0-9-]*\):.*## /\1 /p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 		while read -r target text; do printf '  %-12s %s\n' "$$target" "$$text"; done
-	@echo 'Settings: MM=FILE BITS=32 CC=clang CFLAGS=... SANITIZE=address,undefined PREFIX=DIR'
+	@echo 'Settings: MM=FILE BITS=32 CC=clang CFLAGS=... SANITIZE=address,undefined PREFIX=DIR V=1'
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD) mdriver mmrun malloc-handin.zip $(NAME)-*.tar.gz gmon.*

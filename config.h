@@ -14,7 +14,8 @@
         "random-bal.rep", "random2-bal.rep", "binary-bal.rep", "binary2-bal.rep",                  \
         "realloc-bal.rep", "realloc2-bal.rep"
 
-/* The most that the heap may grow to, in bytes. */
+/* The most that the heap may grow to, in bytes, on the lab's traces above and after mem_init. Other
+ * traces get more room, unless --heap is given. */
 #define MAX_HEAP (20 * (1 << 20))
 
 /* Every payload's address must be a multiple of this. */

@@ -15,7 +15,7 @@ extern "C" {
 void mem_init(void);
 
 /* Puts an empty heap on `size` bytes of the caller's memory, which may have any alignment.
- * The heap starts at the first 8-byte boundary in it. */
+ * The heap starts at the first multiple of config.h's ALIGNMENT in it. */
 void mem_init_at(void *memory, size_t size);
 
 /* Forgets the heap, and releases it if mem_init reserved it. */

@@ -36,8 +36,8 @@ typedef struct {
 
 extern team_t team;
 
-/* Other people's allocators lack what follows, or give these names other types, so the Makefile
- * hides it from the allocator's own compilation. */
+/* Other people's allocators lack what follows, or give these names other types, and the driver
+ * hides it from a file that does not compile with it. */
 #ifndef MM_LAB_INTERFACE_ONLY
 
 /* Returns nonzero exactly when the heap is consistent. Otherwise it prints on standard error

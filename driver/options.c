@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/host/home.h"
-#include "driver/host/output.h"
-#include "driver/shared/size.h"
-#include "util.h"
+#include "driver/os/home.h"
+#include "driver/os/output.h"
+#include "driver/os/size.h"
+#include "driver/os/util.h"
 
 enum { DEFAULT_TIMEOUT = 5, DEFAULT_BUDGET = 60, MAX_SECONDS = 24 * 60 * 60 };
 
@@ -21,7 +21,7 @@ static const char USAGE[] =
     "\n"
     "Allocators\n"
     "      --course DIR    judge every allocator by the handout in this folder\n"
-    "      --bits N        build as 32-bit or as 64-bit alone, instead of trying both\n"
+    "      --bits N        build as 32-bit or as 64-bit alone, instead of finding the size\n"
     "      --budget SECS   fail an allocator that takes this long in all (for several, 60)\n"
     "      --rules         only name each breach of the course's rules, and fail if there is one\n"
     "Traces\n"
@@ -146,12 +146,18 @@ static uint32_t parse_bits(const char *text)
     return bits;
 }
 
+static bool is_allocator(const char *operand)
+{
+    if (*operand != '\0' && path_holds(operand, "."))
+        return path_holds(operand, "mm.c");
+    return path_ends(operand, ".c") || path_ends(operand, ".zip");
+}
+
 static void apply(options_t *options, int option, const char *argument)
 {
-    plan_t *const plan = &options->plan;
     switch (option) {
     case OPERAND:
-        list_add(subject_is_operand(argument) ? &options->allocators : &options->traces, argument);
+        list_add(is_allocator(argument) ? &options->allocators : &options->traces, argument);
         break;
     case 'f':
         list_add(&options->traces, argument);
@@ -163,7 +169,7 @@ static void apply(options_t *options, int option, const char *argument)
         options->bits = parse_bits(argument);
         break;
     case BUDGET:
-        plan->budget = parse_seconds("--budget", argument);
+        options->budget = parse_seconds("--budget", argument);
         break;
     case RULES:
         options->rules_only = true;
@@ -178,10 +184,10 @@ static void apply(options_t *options, int option, const char *argument)
         options->folder = argument;
         break;
     case HEAP:
-        plan->heap_limit = parse_size(argument);
+        options->heap_limit = parse_size(argument);
         break;
     case TIMEOUT:
-        plan->timeout = parse_seconds("--timeout", argument);
+        options->timeout = parse_seconds("--timeout", argument);
         options->timeout_given = true;
         break;
     case 'V':
@@ -206,15 +212,15 @@ static void apply(options_t *options, int option, const char *argument)
         options->show_libc = true;
         break;
     case VS:
-        if (options->peer_count == MAX_PEERS)
+        if (options->peers.count == MAX_PEERS)
             errx(EXIT_TROUBLE, "--vs may be given at most %d times", MAX_PEERS);
-        options->peers[options->peer_count++] = argument;
+        list_add(&options->peers, argument);
         break;
     case TOUCH:
-        plan->touch = true;
+        options->touch = true;
         break;
     case CHECK:
-        plan->check_every = argument != NULL ? parse_count("--check", argument) : 1;
+        options->check_every = argument != NULL ? parse_count("--check", argument) : 1;
         break;
     case WHY:
         options->why = true;
@@ -223,11 +229,11 @@ static void apply(options_t *options, int option, const char *argument)
         options->shrink_path = argument;
         break;
     case BREAK:
-        plan->break_line = parse_count("--break", argument);
-        plan->in_process = true;
+        options->break_line = parse_count("--break", argument);
+        options->no_fork = true;
         break;
     case NO_FORK:
-        plan->in_process = true;
+        options->no_fork = true;
         break;
     case 'h':
         fputs(USAGE, stdout);
@@ -245,7 +251,7 @@ static const char *option_for_one(const options_t *options)
 {
     return options->map_path != NULL      ? "--map"
            : options->shrink_path != NULL ? "--shrink"
-           : options->plan.in_process     ? "--no-fork or --break"
+           : options->no_fork             ? "--no-fork or --break"
            : options->rules_only          ? "--rules"
            : options->grade               ? "-g"
                                           : NULL;
@@ -253,12 +259,14 @@ static const char *option_for_one(const options_t *options)
 
 static void check_combination(const options_t *options)
 {
-    if (options->shrink_path != NULL && options->plan.in_process)
+    if (options->shrink_path != NULL && options->no_fork)
         errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
                            "--break");
     if (options->rules_only && options->traces.count != 0)
         errx(EXIT_TROUBLE, "--rules takes an allocator and no trace, but %s is not one",
              options->traces.items[0]);
+    if (options->folder != NULL && options->traces.count == 0 && !path_holds(options->folder, "."))
+        err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
     if (options->json && options->csv)
         errx(EXIT_TROUBLE, "--json and --csv both need standard output: choose one");
     if (options->allocators.count > 1 && option_for_one(options) != NULL)
@@ -272,38 +280,20 @@ static void check_combination(const options_t *options)
         output_check(options->shrink_path, OUTPUT_SHRUNK);
 }
 
-void options_parse(options_t *options, int argc, char **argv)
+options_t options_parse(int argc, char **argv)
 {
-    *options = (options_t){.argv = argv, .plan = {.timeout = DEFAULT_TIMEOUT}};
+    options_t options = {.argv = argv, .timeout = DEFAULT_TIMEOUT};
     for (int option; (option = getopt_long(argc, argv, "-f:t:vVgalh", LONG_OPTIONS, NULL)) != -1;)
-        apply(options, option, optarg);
+        apply(&options, option, optarg);
     while (optind < argc) /* after "--" */
-        apply(options, OPERAND, argv[optind++]);
-    check_combination(options);
+        apply(&options, OPERAND, argv[optind++]);
+    check_combination(&options);
 
-    if (options->allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))
-        list_add(&options->allocators, "mm.c");
-    options->plan.silent = options->allocators.count > 1;
-    if (options->plan.budget == 0 && (options->allocators.count > 1 || options->csv))
-        options->plan.budget = DEFAULT_BUDGET;
-}
-
-void options_check_folders(const options_t *options)
-{
-    if (options->folder != NULL && options->traces.count == 0 && !path_holds(options->folder, "."))
-        err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
-    if (options->course == NULL)
-        return;
-    course_t course;
-    const char *const reason = course_read(options->course, &course);
-    if (reason != NULL)
-        errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
-    if (course.scored && !course_is_handout(options->course))
-        errx(EXIT_TROUBLE,
-             "--course needs a handout: %s is a copy of this project; to make it one, delete "
-             "LAB_TRACEFILES from its config.h",
-             options->course);
-    course_free(&course);
+    if (options.allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))
+        list_add(&options.allocators, "mm.c");
+    if (options.budget == 0 && (options.allocators.count > 1 || options.csv))
+        options.budget = DEFAULT_BUDGET;
+    return options;
 }
 
 void options_check_outputs(const options_t *options, const list_t *traces)
@@ -320,4 +310,5 @@ void options_free(options_t *options)
 {
     list_free(&options->allocators);
     list_free(&options->traces);
+    list_free(&options->peers);
 }

@@ -6,10 +6,11 @@ mkdir "$tmp/project" "$tmp/a student"
 cp -R Makefile mdriver.c memlib.c ./*.h driver tools "$tmp/project"
 cp examples/ring.c "$tmp/project/mm.c"
 cp tests/traces/classic.rep examples/bump.c "$tmp"
+project=$PWD
 cd "$tmp/project" || exit
 theirs="$tmp/a student/mm.c"
 
-build() { exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 TWIN= "$@"; }
+build() { exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 DRIVER_32= "$@"; }
 
 # Overwrites mm.c with the bump allocator and these lines, dated long ago as an unpacked file is.
 overwrite() {
@@ -19,10 +20,12 @@ overwrite() {
 
 only_what_changed_is_rebuilt() {
     build
+    lacks out '.{81}'
+    lacks err .
     exits 0 ./mdriver --check "$tmp/classic.rep"
     has out 'next-fit ring'
     build
-    lacks out ' -o '
+    lacks out '^(cc|link) '
     touch driver/report/map.h
     build
     has out 'driver/report/map.c'
@@ -49,15 +52,14 @@ make_succeeds_without_zip() {
     has out 'install zip'
 }
 
-a_failed_build_leaves_no_other_files_programs() {
+a_failed_build_leaves_no_driver_of_another_file() {
     echo 'not C' >"$tmp/bad.c"
     for file in "$tmp/bad.c" "$tmp/absent.c"; do
         build mdriver
         touch mmrun
-        exits 2 make CC="$CC" BITS="$BITS" CFLAGS=-O0 TWIN= mdriver MM="$file"
+        exits 2 make CC="$CC" BITS="$BITS" CFLAGS=-O0 DRIVER_32= mdriver MM="$file"
         [ ! -e mdriver ]
-        [ ! -e build/mdriver ]
-        [ ! -e mmrun ]
+        [ -e mmrun ]
     done
 }
 
@@ -121,6 +123,7 @@ void *get(void) { static void *cache[2]; return cache[0] ? malloc(1) : mmap(0, 1
 /* Allowed, like the words "static int array[9]" and "calloc(1, 1)" in a comment: */
 team_t team = {"", "", "", "", ""};
 long double wide; int (*row)[8]; tiny_t *pointer;
+int mm_init(void) { return 0; } void *mm_malloc(size_t n) { return 0; } void mm_free(void *p) {}
 int sum(void) { int local[2] = {1, 2}; return local[1] + __func__[0] + puts("sbrk(1)"); }
 EOF
     exits 2 make -s CC="$CC" BITS="$BITS" CFLAGS=-O0 rules MM="$theirs"
@@ -157,10 +160,52 @@ help_lists_the_targets() {
     for target in all debug profile rules bench lint clean; do has out "^  $target +[a-z]"; done
 }
 
+the_checker_may_be_called_anywhere() {
+    sed 's/^    const size_t cls = class_for(size);/    assert(mm_check());\n&/' "$project/mm.c" >mm.c
+    grep -q 'assert(mm_check' mm.c
+    build mdriver
+    lacks err .
+    exits 0 ./mdriver "$tmp/classic.rep"
+}
+
+# agrees FILE STATUS: as built in and as an operand, the file gets that status and the same figures.
+agrees() {
+    exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 mdriver MM="$1"
+    for operand in '' "$1"; do
+        ./mdriver --csv ${operand:+"$operand"} "$tmp/classic.rep" 2>/dev/null | cut -d, -f1-6,9
+    done >"$tmp/rows"
+    counts rows "^$1,$2," 2
+    [ "$(sort -u "$tmp/rows" | wc -l)" = 2 ]
+}
+
+a_file_gets_one_verdict_however_it_is_named() {
+    mkdir "$tmp/lab"
+    cp mm.h memlib.h "$tmp/lab"
+    sed 's/LAB_TRACEFILES/UNUSED/; s/ALIGNMENT 8/ALIGNMENT 16/' config.h >"$tmp/lab/config.h"
+    cp "$tmp/bump.c" "$tmp/lab/mm.c"
+    agrees "$tmp/lab/mm.c" failed
+    echo 'int list_size(void) { return 0; }' >"$tmp/lab/list.c"
+    { echo 'int list_size(void);' && sed 's/return 0;/return list_size();/' "$tmp/bump.c"; } >"$tmp/lab/mm.c"
+    sed 's/LAB_TRACEFILES/UNUSED/' config.h >"$tmp/lab/config.h"
+    agrees "$tmp/lab/mm.c" passed
+    [ -e build/mdriver-32 ] || return 0
+    { cat "$tmp/bump.c" && echo '_Static_assert(sizeof(void *) == 4, "");'; } >"$tmp/narrow.c"
+    agrees "$tmp/narrow.c" passed,32
+}
+
+the_preprocessor_reads_config_h() {
+    sed 's|^#define ALIGNMENT 8|#define ALIGNMENT (2 * 8) /* as malloc has */|' "$project/config.h" >config.h
+    { cat "$project/examples/segregated.c" && echo '_Static_assert(MM_ALIGNMENT == 16, "");'; } >mm.c
+    build mdriver
+    exits 0 ./mdriver "$tmp/classic.rep"
+    exits 1 ./mdriver "$tmp/bump.c" "$tmp/classic.rep"
+    has out 'not aligned to 16'
+}
+
 check only_what_changed_is_rebuilt
 check the_zip_holds_only_mm_c
 check make_succeeds_without_zip
-check a_failed_build_leaves_no_other_files_programs
+check a_failed_build_leaves_no_driver_of_another_file
 check the_driver_names_its_file_and_notices_an_edit
 check a_careless_file_builds_with_our_headers
 check rules_go_by_type
@@ -168,3 +213,6 @@ check gdb_stops_before_the_request
 check gprof_sees_the_allocator
 check install_takes_only_our_allocator
 check help_lists_the_targets
+check the_checker_may_be_called_anywhere
+check a_file_gets_one_verdict_however_it_is_named
+check the_preprocessor_reads_config_h

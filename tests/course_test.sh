@@ -1,5 +1,5 @@
 # Each version of the lab, from a small handout of our own, and as a file that has lost its handout.
-. tests/subjects.sh
+. tests/operands.sh
 
 # allocator 'MACRO VALUE'...: prints tests/allocators/any_lab.c with those macros.
 allocator() {
@@ -72,7 +72,7 @@ course_wins_over_what_lies_beside_a_file() {
 }
 
 its_makefile_may_ask_for_32_bits() {
-    needs_twin
+    needs_32_bits
     classic
     allocator >lab/mm.c
     printf 'CFLAGS = -O2 \\\n  -m32 # as ever\n' >>lab/Makefile
@@ -265,20 +265,35 @@ a_config_h_that_lacks_something_is_told_so() {
     has err 'ALIGNMENT that is a power of two'
 }
 
-scene a_classic_handout_gives_traces_limit_and_score
-scene course_wins_over_what_lies_beside_a_file
-scene its_makefile_may_ask_for_32_bits
-scene without_its_traces_there_is_no_claim
-scene the_2014_lab_has_ramps_weights_and_an_address
-scene memlib_h_may_hold_the_constants
-scene the_2016_lab_is_scored_against_libc_and_allows_128_bytes
-scene a_const_may_size_an_array_as_in_clang
-scene penn_state_has_its_own_names_and_a_weightless_giant
-scene washington_needs_no_realloc
-scene colorado_has_narrow_sizes
-scene virginia_tech_links_its_list_without_assertions
-scene a_lone_file_of_any_version_builds
-scene any_checker_is_used
-scene a_checker_that_fails_the_fresh_heap_is_set_aside
-scene another_lab_gets_one_sentence
-scene a_config_h_that_lacks_something_is_told_so
+# Utilization earns 90 * 0.819 points, and the rest follows from the speeds that the driver reports.
+speed_earns_points_by_the_courses_scale() {
+    classic
+    allocator >lab/mm.c
+    sed 's/THRUPUT 1E0/THRUPUT 1E15/' lab/config.h >edited && mv edited lab/config.h
+    judge 0 --json lab
+    json '.perf_index == 74'
+    has err '^Perf index = 74 \(util\) \+ 0 \(thru\) = 74/100$'
+    allocator 'READY (usleep(1000), 1)' >lab/mm.c
+    judge 0 --json lab
+    json '(.util * 90 + 10 * ([1, ([.traces[].others[0].seconds] | add) / ([.traces[].seconds] | add)] | min) |
+        round) == .libc_index'
+}
+
+in_new_folder a_classic_handout_gives_traces_limit_and_score
+in_new_folder course_wins_over_what_lies_beside_a_file
+in_new_folder its_makefile_may_ask_for_32_bits
+in_new_folder without_its_traces_there_is_no_claim
+in_new_folder the_2014_lab_has_ramps_weights_and_an_address
+in_new_folder memlib_h_may_hold_the_constants
+in_new_folder the_2016_lab_is_scored_against_libc_and_allows_128_bytes
+in_new_folder a_const_may_size_an_array_as_in_clang
+in_new_folder penn_state_has_its_own_names_and_a_weightless_giant
+in_new_folder washington_needs_no_realloc
+in_new_folder colorado_has_narrow_sizes
+in_new_folder virginia_tech_links_its_list_without_assertions
+in_new_folder a_lone_file_of_any_version_builds
+in_new_folder any_checker_is_used
+in_new_folder a_checker_that_fails_the_fresh_heap_is_set_aside
+in_new_folder another_lab_gets_one_sentence
+in_new_folder a_config_h_that_lacks_something_is_told_so
+in_new_folder speed_earns_points_by_the_courses_scale

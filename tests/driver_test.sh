@@ -280,6 +280,26 @@ a_library_without_an_allocator_is_refused() {
     refuses 'cannot load libabsent.so' --vs libabsent.so
 }
 
+every_speed_is_its_requests_over_its_seconds() {
+    seq 500 | sed 's/.*/a & 8/' >"$tmp/many.rep"
+    exits 0 "$ring" -l --json "$tmp/many.rep" "$tmp/many.rep"
+    awk '/ yes |^Total/ { sub(/ many.rep/, ""); ratio = $(NF - 2) / $(NF - 1) / 1000 / $NF
+        print (ratio > 0.99 && ratio < 1.01 ? "right" : "wrong") }' "$tmp/err" >"$tmp/rows"
+    counts rows right 6
+    json '.kops * ([.traces[].seconds] | add) - 1 | fabs < 1e-6'
+}
+
+the_built_in_allocator_needs_no_tool() {
+    exits 0 env PATH=/nowhere CC=/nowhere "$ring" --json --check $sample
+    json '.status == "passed" and .rules == []'
+}
+
+a_shrunk_trace_is_not_its_own_output() {
+    exits 1 "$ring" --heap 100 --shrink "$tmp/shrunk.rep" $sample
+    exits 2 "$ring" --heap 100 --shrink "$tmp/shrunk.rep" "$tmp/shrunk.rep"
+    has err 'would overwrite the trace'
+}
+
 check prints_the_courses_lines
 check utilization_is_the_plain_mean
 check says_little_unless_asked
@@ -302,3 +322,6 @@ check another_allocator_is_timed_beside_ours
 check touch_writes_payloads_and_a_peers_crash_is_its_own
 check the_loader_gets_a_setting_with_no_empty_part
 check a_library_without_an_allocator_is_refused
+check every_speed_is_its_requests_over_its_seconds
+check the_built_in_allocator_needs_no_tool
+check a_shrunk_trace_is_not_its_own_output

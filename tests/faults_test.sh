@@ -126,8 +126,8 @@ a_failure_stops_no_other_trace() {
 
 a_pipe_loses_and_doubles_nothing() {
     FAULT=exit "$broken" "$trace" "$trace" 2>&1 | cat >"$tmp/out"
-    counts out 'Team Name:broken' 1
-    counts out 'last words' 2
+    counts out '^Team Name:broken' 1
+    counts out '^(last words){2}$' 1
     counts out '^ERROR' 2
 }
 

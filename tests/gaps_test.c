@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "driver/run/gaps.h"
+#include "driver/analyze/gaps.h"
 #include "tools/tracegen/rng.h"
 
 enum { BYTES = 300, STEPS = 5000 };

@@ -45,3 +45,9 @@ counts() {
     [ -f "$tmp/$1" ] || fail "no file $1"
     [ "$(grep -Ec -- "$2" "$tmp/$1")" = "$3" ] || fail "not $3 of /$2/ in $1: $(cat "$tmp/$1")"
 }
+
+# json EXPRESSION: $tmp/out holds exactly one document, and the expression is true of it.
+json() {
+    needs jq
+    [ "$(jq "$1" "$tmp/out")" = true ] || fail "not $1 in: $(cat "$tmp/out" "$tmp/err")"
+}

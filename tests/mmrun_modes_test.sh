@@ -64,6 +64,7 @@ check_both input_and_status_pass_through
 
 signals_pass_through() {
     needs_system_word_size
+    run 0 -- true # or nothing would open the pipe below
     rm -f "$tmp/ready"
     mkfifo "$tmp/ready"
     # shellcheck disable=SC2016

@@ -224,14 +224,14 @@ static_program_is_refused() {
 }
 check static_program_is_refused
 
-static_child_is_named() {
+static_child_runs_in_silence() {
     static_program
-    static=$program
-    proper
-    run 0 -- "$program" start_in_every_way "$static"
-    counts err 'cannot check .*/static: it is statically linked$' 4
+    needs_system_word_size
+    run 0 -- sh -c '"$0"; echo ran' "$program"
+    has out '^ran$'
+    lacks err .
 }
-check static_child_is_named
+check_both static_child_runs_in_silence
 
 setuid_program_is_refused() {
     proper
@@ -298,6 +298,35 @@ lab_alignment_is_padded() {
     run 0 -- "$program" statistics
 }
 check_both lab_alignment_is_padded
+
+# serves FILE: mmrun builds with it, and runs a program in both modes.
+serves() {
+    build_with "$1"
+    MMRUN=$tmp/build/bin/mmrun
+    proper
+    for mode in '' --plain; do run 0 -- "$program" every_function; done
+}
+
+any_file_that_the_driver_takes_serves() {
+    { printf '#define %s\n' BOOL_INIT NO_REALLOC 'SBRK mm_sbrk' && cat tests/allocators/any_lab.c &&
+        echo '/* It has no mm_aligned_alloc, mm_usable_size or mm_used_bytes. */'; } >"$tmp/later.c"
+    serves "$tmp/later.c"
+}
+check any_file_that_the_driver_takes_serves
+
+native_helpers_may_have_any_name() {
+    { cat mm.c && echo 'static int lock, arena; static int usable_size(void) { return lock + arena; }'; } >"$tmp/named.c"
+    serves "$tmp/named.c"
+    nm "$tmp/build/preload/tools/mmrun/plain/plain.o" >"$tmp/names"
+    has names 'U mm_malloc'
+}
+check native_helpers_may_have_any_name
+
+a_driver_runs_under_it() {
+    run 0 -- "$BUILD/tests/mdriver-bump" -av tests/traces/classic.rep
+    has out '^Total +69.4%'
+}
+check a_driver_runs_under_it
 
 failed_build_leaves_no_mmrun() {
     build_with examples/bump.c

@@ -11,7 +11,7 @@ FUZZ_SECONDS = 600
 FUZZERS = trace mm
 fuzz: $(FUZZERS:%=fuzz/%) ## run libFuzzer on the trace reader and the allocator (needs clang)
 
-$(BUILD)/fuzz/trace: tests/fuzz/trace_fuzz.c $(patsubst %,driver/trace/%.c,trace lines ids)
+$(BUILD)/fuzz/trace: tests/fuzz/trace_fuzz.c $(TRACE_READER)
 $(BUILD)/fuzz/mm: tests/fuzz/mm_fuzz.c tests/mm/model.c memlib.c
 $(FUZZERS:%=$(BUILD)/fuzz/%): FORCE
 	@mkdir -p $@-corpus

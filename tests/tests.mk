@@ -5,7 +5,7 @@ SUITES = $(TEST_PROGRAMS) $(wildcard tests/*_test.sh)
 
 $(filter-out %/mm16_test,$(TEST_PROGRAMS)): %: %.o
 $(TEST_PROGRAMS):
-	$(LINK) $^ $(LDLIBS) -o $@
+	$(call say,link $@) $(LINK) $^ -lm $(LDLIBS) -o $@
 
 # The allocator's suite includes mm.c, with its assertions, and is built at each alignment.
 MM_TEST_SOURCES = tests/mm_test.c $(wildcard tests/mm/*.c)
@@ -16,11 +16,15 @@ $(MM_TEST_SOURCES:%.c=$(BUILD)/%.o): SOURCE_FLAGS += -DMM_DEBUG -DMM_ALIGNMENT=8
 
 $(BUILD)/16/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) -DMM_DEBUG -DMM_ALIGNMENT=16 -MMD -MP -c $< -o $@
+	$(call say,cc $<) $(COMPILE) -DMM_DEBUG -DMM_ALIGNMENT=16 -MMD -MP -c $< -o $@
 
 $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
-$(BUILD)/tests/gaps_test: $(patsubst %,$(BUILD)/driver/%.o,run/gaps run/ordered util)
-$(BUILD)/tests/trace_test: $(patsubst %,$(BUILD)/driver/trace/%.o,trace lines ids)
+$(BUILD)/tests/gaps_test: $(patsubst %,$(BUILD)/driver/%.o,analyze/gaps analyze/ordered os/util)
+$(BUILD)/tests/trace_test: $(TRACE_READER:%.c=$(BUILD)/%.o)
+$(BUILD)/tests/options_test: $(patsubst %,$(BUILD)/driver/%.o,options os/util os/home os/output os/size)
+$(BUILD)/tests/timing_test: $(patsubst %,$(BUILD)/%.o,driver/replay/timing driver/replay/redzone \
+	driver/os/util memlib $(TRACE_READER:%.c=%))
+$(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
@@ -28,12 +32,12 @@ TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
 $(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(BUILD)/tests/builtin-%/allocator.o $(DRIVER_OBJECTS)
 	$(LINK_DRIVER)
 
-$(BUILD)/tests/builtin-%/allocator.o: examples/%.c $(BUILTIN_NEEDS)
+$(BUILD)/tests/builtin-%/allocator.o: examples/%.c $(COMPILE_TOOL)
 	$(call build_in,$<)
 
 # Its faults are for the driver to find, not a sanitizer.
-$(BUILD)/tests/builtin-broken/allocator.o: TARGET_FLAGS += -fno-sanitize=all
-$(BUILD)/tests/builtin-broken/allocator.o: tests/allocators/broken.c $(BUILTIN_NEEDS)
+$(BUILD)/tests/builtin-broken/allocator.o: private SANITIZE_FLAGS =
+$(BUILD)/tests/builtin-broken/allocator.o: tests/allocators/broken.c $(COMPILE_TOOL)
 	$(call build_in,$<)
 
 .PHONY: test check

@@ -165,7 +165,7 @@ static void a_random_trace_matches_a_model(void)
     char *again = NULL;
     FILE *const printed = open_memstream(&again, &length);
     for (size_t i = 0; i < trace.op_count; i++) {
-        trace_print_op(printed, &trace, trace.ops[i]);
+        trace_print_request(printed, trace_request(&trace, i));
         fputc('\n', printed);
     }
     fclose(printed);

@@ -124,6 +124,12 @@ a_long_map_has_a_close_up_and_a_whole_legend() {
         grep -o '#[0-9a-f]\{6\}' | sort | cmp - "$tmp/colours"
 }
 
+the_simulated_best_fit_resizes_in_place() {
+    { cat "$tmp/holes.rep" && awk 'BEGIN { for (i = 1; i <= 40; i++) print "r 999", 1000 * i }'; } >"$tmp/both.rep"
+    ranks fragmentation both
+    has first 'best fit reaches ([0-9.]+)% on this trace; this allocator has \1%'
+}
+
 check overhead
 check no_split
 check no_split_in_realloc
@@ -137,3 +143,4 @@ check the_split_is_exact
 check accesses_are_counted
 check a_short_map_shows_each_block
 check a_long_map_has_a_close_up_and_a_whole_legend
+check the_simulated_best_fit_resizes_in_place

@@ -11,7 +11,7 @@ FULL_PREFIX = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(
 # The library is always our own mm.c, aligned as malloc is, and fit for a shared library.
 $(BUILD)/library/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) -DMM_ALIGNMENT=16 -fPIC -fno-lto -MMD -MP -c $< -o $@
+	$(call say,cc $<) $(COMPILE) -DMM_ALIGNMENT=16 -fPIC -fno-lto -MMD -MP -c $< -o $@
 
 $(BUILD)/library/mm.o: | own-allocator
 $(BUILD)/libmm.a: $(BUILD)/library/mm.o $(BUILD)/library/memlib.o
@@ -41,20 +41,25 @@ endef
 install uninstall: export ROOT = $(DESTDIR)$(FULL_PREFIX)
 install: export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)
 
-# mdriver finds the traces and its twin, and mmrun its library, relative to bin/. So the tree may be moved.
+# mdriver finds its files and mdriver-32, and mmrun its library, relative to bin/. So the tree may be moved.
 INSTALLED_PROGRAMS = $(BUILD)/mdriver $(if $(HAS_MMRUN),$(BUILD)/bin/mmrun)
 INSTALLED_HEADERS = mm.h memlib.h
-INSTALLED_TRACES = $(wildcard traces/*.rep) traces/README.md
-OWN_FOLDERS = include/$(NAME) share/$(NAME)/traces share/$(NAME) lib/$(NAME)
+# What the driver needs in order to compile an allocator, at the same paths as in the project.
+INSTALLED_DATA = $(wildcard traces/*.rep) traces/README.md mm.h memlib.h config.h \
+	$(patsubst %,driver/course/%,rules.sh print_constants.h from_macros.h constants.h) \
+	$(wildcard driver/allocator/compat/*.h driver/allocator/compat/lone/*.h driver/diagnose/relay/*)
+DATA_FOLDERS = traces driver/course driver/allocator/compat/lone driver/allocator/compat \
+	driver/allocator driver/diagnose/relay driver/diagnose driver
+OWN_FOLDERS = include/$(NAME) $(DATA_FOLDERS:%=share/$(NAME)/%) share/$(NAME) lib/$(NAME)
 
 install: $(BUILD)/libmm.a $(BUILD)/mdriver ## install under PREFIX (/usr/local), staged in DESTDIR
 	install -d $(patsubst %,"$$ROOT"/%,bin lib/pkgconfig $(OWN_FOLDERS))
 	install $(INSTALLED_PROGRAMS) "$$ROOT"/bin
 	$(if $(HAS_MMRUN),install -m 644 $(MMRUN_LIBRARIES:%=$(BUILD)/%) "$$ROOT"/lib/$(NAME))
-	$(if $(TWIN),install $(TWIN) "$$ROOT"/lib/$(NAME))
+	$(if $(DRIVER_32),install $(DRIVER_32) "$$ROOT"/lib/$(NAME))
 	install -m 644 $(BUILD)/libmm.a "$$ROOT"/lib
 	install -m 644 $(INSTALLED_HEADERS) "$$ROOT"/include/$(NAME)
-	install -m 644 $(INSTALLED_TRACES) "$$ROOT"/share/$(NAME)/traces
+	for file in $(INSTALLED_DATA); do install -m 644 $$file "$$ROOT"/share/$(NAME)/$$file || exit; done
 	printf '%s\n' "$$PKG_CONFIG_TEXT" >"$$ROOT"/lib/pkgconfig/$(NAME).pc
 	chmod 644 "$$ROOT"/lib/pkgconfig/$(NAME).pc
 
@@ -62,7 +67,7 @@ install: $(BUILD)/libmm.a $(BUILD)/mdriver ## install under PREFIX (/usr/local),
 uninstall: ## remove what install put there
 	rm -f $(patsubst %,"$$ROOT"/%,bin/mdriver lib/$(NAME)/mdriver-32 bin/mmrun $(MMRUN_LIBRARIES) lib/libmm.a \
 		lib/pkgconfig/$(NAME).pc $(INSTALLED_HEADERS:%=include/$(NAME)/%) \
-		$(INSTALLED_TRACES:%=share/$(NAME)/%))
+		$(INSTALLED_DATA:%=share/$(NAME)/%))
 	rmdir $(patsubst %,"$$ROOT"/%,$(OWN_FOLDERS)) 2>/dev/null || true
 
 # The files that git tracks; or, in an unpacked archive, all that it would not ignore.

@@ -5,7 +5,8 @@ MMRUN_PLAIN_LIBRARY = lib/$(NAME)/libmmrun-plain.so
 MMRUN_LIBRARIES = $(MMRUN_LIBRARY) $(MMRUN_PLAIN_LIBRARY)
 MMRUN_FILES = $(addprefix $(BUILD)/,bin/mmrun $(MMRUN_LIBRARIES))
 PRELOAD = $(BUILD)/preload
-OBJCOPY ?= objcopy
+NAMES = $(PRELOAD)/names/list
+TRACE_READER = $(patsubst %,driver/trace/%.c,trace lines ids)
 
 # It needs glibc 2.35 or later. Elsewhere `make test` and `make install` go on without it.
 HAS_MMRUN := $(shell echo __GLIBC_MINOR__ | $(CC) -include limits.h -E -P -x c - 2>/dev/null | \
@@ -20,52 +21,59 @@ endif
 mmrun: $(BUILD)/bin/mmrun ## build mmrun, which runs real programs on the allocator (Linux)
 	@ln -sf $< $@
 
-$(MMRUN_FILES): $(BUILD)/mm.c
-
-$(BUILD)/bin/mmrun: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/mmrun/*.c) driver/shared/size.c) \
-		| $(addprefix $(BUILD)/,$(MMRUN_LIBRARIES))
+$(BUILD)/bin/mmrun: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/mmrun/*.c) driver/os/size.c \
+		$(TRACE_READER)) $(NAMES) | $(addprefix $(BUILD)/,$(MMRUN_LIBRARIES))
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -o $@
+	$(call say,link $@) $(LINK) $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -o $@
 
 # A library shows the program only what it replaces. Its thread-local variables must not need
 # malloc, and exceptions and backtraces pass through its frames.
 PRELOAD_FLAGS = -fPIC -fvisibility=hidden -ftls-model=initial-exec -funwind-tables -fno-plt
 
-# An allocator that has our extensions is native: it is built for 16-byte alignment, and inlined.
-IS_NATIVE = $(shell grep -qs mm_aligned_alloc $(call quote,$(MM)) && echo yes)
-NATIVE_FLAGS = $(if $(IS_NATIVE),-DMM_ALIGNMENT=16 -DMMRUN_NATIVE='"$(BUILD)/mm.c"')
-
 $(PRELOAD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(COMPILE) $(PRELOAD_FLAGS) $(SUBJECT_FLAGS) -MMD -MP -c $< -o $@
+	$(call say,cc $<) $(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
 
-$(PRELOAD)/tools/mmrun/preload/subject.o: $(BUILD)/mm.c
-$(PRELOAD)/tools/mmrun/preload/subject.o: private SUBJECT_FLAGS = $(NATIVE_FLAGS)
+# An allocator is native if it defines our three extensions, and has no global name that mmrun might
+# have too. The command goes first, so that a failed build leaves none of an earlier file.
+$(NAMES): $(BUILD)/mm.sum $(COMPILE_TOOL)
+	@rm -f $(BUILD)/bin/mmrun
+	@$(call compile_allocator,names,$(MM)) >$@
 
-# Only the lab's names stay global, so that a helper called lock or report is not taken for ours.
-# (objcopy cannot do that to link-time bytecode.)
-$(PRELOAD)/mm.o: $(BUILD)/mm.c mm.h memlib.h config.h $(BUILD)/settings
-	$(COMPILE_MM) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -fno-lto -MMD -MP -c $< -o $@
-	@$(OBJCOPY) --wildcard -G 'mm_*' -G '__*' $@
+IS_NATIVE = $(shell awk '$$2 ~ /^[A-TV-Z]$$/ { ours += $$1 ~ /^mm_(aligned_alloc|usable_size|used_bytes)$$/; \
+	others += $$1 !~ /^(mm_|__|team$$)/ } END { if (ours == 3 && !others) print "yes" }' $(NAMES))
+ALIGN_16 = -UMM_ALIGNMENT -DMM_ALIGNMENT=16
 
-# Whole programs have large heaps, and gain from long runs. Many sizes divide this length.
+NATIVE_AWARE = $(PRELOAD)/tools/mmrun/preload/allocator.o $(PRELOAD)/tools/mmrun/plain/plain.o
+$(NATIVE_AWARE): $(NAMES)
+$(NATIVE_AWARE): private NATIVE_FLAGS = $(if $(IS_NATIVE),-DMMRUN_NATIVE $(LINK_TIME_FLAG))
+
+$(PRELOAD)/guard/allocator.o: $(NAMES)
+	$(call say,cc $(MM)) $(call compile_allocator,object,$(MM),$(PRELOAD_FLAGS) \
+		$(if $(IS_NATIVE),$(ALIGN_16))) && $(HIDE_NAMES)
+
+# A native allocator is inlined into malloc and free when the library is linked. Whole programs have
+# large heaps, and gain from long runs. Many sizes divide this length.
 PLAIN_RUN_BYTES = 3840
-$(PRELOAD)/plain/mm.o: tools/mmrun/plain/plain.c tools/mmrun.mk $(BUILD)/mm.c $(BUILD)/settings
-	@mkdir -p $(@D)
-	$(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -DMM_RUN_BYTES=$(PLAIN_RUN_BYTES) -MMD -MP -c $< -o $@
+$(PRELOAD)/plain/allocator.o $(PRELOAD)/tools/mmrun/plain/plain.o $(BUILD)/$(MMRUN_PLAIN_LIBRARY): \
+	private LINK_TIME_FLAG = $(if $(IS_NATIVE),-flto)
+$(PRELOAD)/plain/allocator.o: $(NAMES) tools/mmrun.mk
+	$(call say,cc $(MM)) $(call compile_allocator,object,$(MM),$(PRELOAD_FLAGS) $(LINK_TIME_FLAG) \
+		$(if $(IS_NATIVE),$(ALIGN_16) -DMM_RUN_BYTES=$(PLAIN_RUN_BYTES))) $(if $(IS_NATIVE),,&& $(HIDE_NAMES))
 
 FRONT_END = tools/mmrun/preload/libc.c tools/mmrun/preload/cxx.c
 preload_objects = $(patsubst %.c,$(PRELOAD)/%.o,$1)
 
-$(addprefix $(BUILD)/,$(MMRUN_LIBRARIES)): $(call preload_objects,tools/mmrun/program.c \
+$(addprefix $(BUILD)/,$(MMRUN_LIBRARIES)): $(call preload_objects,driver/allocator/later.c \
 		tools/mmrun/settings.c $(filter-out $(FRONT_END),$(wildcard tools/mmrun/preload/*.c)))
 	@mkdir -p $(@D)
-	$(LINK) $(PRELOAD_FLAGS) -shared -static-libgcc -Wl,-z,now,-z,defs $(filter %.o,$^) \
-		$(MMRUN_LINK_FLAGS) -Wl,--as-needed -lm $(LDLIBS) -o $@
+	$(call say,link $@) $(LINK) $(PRELOAD_FLAGS) $(LINK_TIME_FLAG) -shared -static-libgcc \
+		-Wl,-z,now,-z,defs $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -Wl,--as-needed -lm $(LDLIBS) -o $@
 
-$(BUILD)/$(MMRUN_LIBRARY): $(call preload_objects,mm.c $(FRONT_END) $(wildcard tools/mmrun/guard/*.c))
-$(BUILD)/$(MMRUN_PLAIN_LIBRARY): $(PRELOAD)/plain/mm.o \
-		$(if $(IS_NATIVE),,$(call preload_objects,mm.c tools/mmrun/plain/padded.c))
+$(BUILD)/$(MMRUN_LIBRARY): $(PRELOAD)/guard/allocator.o \
+	$(call preload_objects,$(FRONT_END) $(wildcard tools/mmrun/guard/*.c))
+$(BUILD)/$(MMRUN_PLAIN_LIBRARY): $(PRELOAD)/plain/allocator.o \
+	$(call preload_objects,$(wildcard tools/mmrun/plain/*.c))
 
 -include $(wildcard $(PRELOAD)/tools/mmrun/*.d $(PRELOAD)/tools/mmrun/*/*.d)
 

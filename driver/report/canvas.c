@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "driver/util.h"
+#include "driver/os/util.h"
 
 enum { MARK_WIDTH = 8 };
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "driver/run/layout.h"
+#include "driver/analyze/layout.h"
 
 enum { LEFT = 112, WIDTH = 800, ABOVE_PANEL = 48, BELOW_PANEL = 52, LINE_HEIGHT = 15 }; /* pixels */
 

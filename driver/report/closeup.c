@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "driver/util.h"
+#include "driver/os/util.h"
 
 enum { FEW_BOXES = 24 }; /* for a part of a trace, which is not worth a tall panel */
 enum { MAX_BOXES = 64, MAX_EDGES = 4 * MAX_BOXES + 2, TRUE_HEIGHT = 260, DIGIT_WIDTH = 7 };
@@ -38,12 +38,12 @@ static void widen(span_t *view, const layout_t *layout, size_t op)
     *view = (span_t){smaller_of(view->start, block.start), larger_of(view->end, block.end)};
 }
 
-static span_t choose_view(const panel_t *panel, const size_t *live)
+static span_t choose_view(const panel_t *panel)
 {
     const layout_t *const layout = panel->layout;
     span_t view = {SIZE_MAX, 0};
     for (size_t i = panel->from; i < panel->to; i++) {
-        widen(&view, layout, live[layout->trace->ops[i].handle]);
+        widen(&view, layout, layout->extents[i].replaces);
         widen(&view, layout, i);
     }
     if (panel->to - panel->from == layout->count || view.end == 0)
@@ -56,32 +56,24 @@ static span_t choose_view(const panel_t *panel, const size_t *live)
 static bool add_box(closeup_t *c, size_t op)
 {
     const layout_t *const layout = c->panel.layout;
-    if (op == NO_OP || layout->extents[op].size == 0 || layout->extents[op].start < c->view.start)
+    if (layout->extents[op].size == 0 || layout->extents[op].start < c->view.start)
         return true;
     const bool whole = c->panel.to - c->panel.from == layout->count;
     if (c->box_count == (whole ? MAX_BOXES : FEW_BOXES))
         return false;
-    const op_t *const ops = layout->trace->ops;
-    size_t end = larger_of(op + 1, c->panel.from);
-    while (end < c->panel.to && (ops[end].handle != ops[op].handle || ops[end].kind == OP_WRITE))
-        end++;
-    if (end > c->panel.from)
-        c->boxes[c->box_count++] =
-            (box_t){op, end, extent_span(&layout->extents[op]), layout_payload(layout, op)};
+    c->boxes[c->box_count++] =
+        (box_t){op, smaller_of(layout->extents[op].until, c->panel.to),
+                extent_span(&layout->extents[op]), layout_payload(layout, op)};
     return true;
 }
 
 static bool choose_boxes(closeup_t *c)
 {
-    size_t *const live = layout_live_after(c->panel.layout, c->panel.from);
-    c->view = choose_view(&c->panel, live);
-    bool fits = true;
-    for (size_t handle = 0; fits && handle < c->panel.layout->trace->handle_count; handle++)
-        fits = add_box(c, live[handle]);
-    for (size_t i = c->panel.from; fits && i < c->panel.to; i++)
-        fits = add_box(c, i);
-    free(live);
-    return fits;
+    c->view = choose_view(&c->panel);
+    for (size_t i = 0; i < c->panel.to; i++)
+        if (c->panel.layout->extents[i].until > c->panel.from && !add_box(c, i))
+            return false;
+    return true;
 }
 
 /* ---- The scale ---- */

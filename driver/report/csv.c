@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "explain.h"
+#include "words.h"
 
 /* A spreadsheet takes a cell for a formula by its first character, even inside quotes or after
  * blanks, unless an apostrophe comes first. */
-static void print_text(FILE *out, const char *text, size_t length)
+static void print_text(FILE *out, const char *text)
 {
+    const size_t length = strlen(text);
     const size_t blanks = strspn(text, " \t\r\n");
     const bool formula = length != 0 && (text[0] == '\t' || text[0] == '\r' ||
                                          (blanks < length && strchr("=+-@", text[blanks]) != NULL));
@@ -23,34 +25,36 @@ static void print_text(FILE *out, const char *text, size_t length)
     fputs(quoted ? "\"" : "", out);
 }
 
-static void print_row(FILE *out, const verdict_t *verdict)
+static void print_score(FILE *out, const evaluation_t *e)
 {
-    const score_t score = verdict_score(verdict);
-    print_text(out, verdict->name, strlen(verdict->name));
-    fprintf(out, ",%s,", report_status(verdict));
-    if (verdict->bits != 0)
-        fprintf(out, "%u", (unsigned)verdict->bits);
+    const score_t score = evaluation_score(e);
+    fprintf(out, "%s,", words_status(e));
+    if (e->bits != 0)
+        fprintf(out, "%u", (unsigned)e->bits);
     fprintf(out, ",%zu,%zu,", score.valid, score.valid + score.errors);
-    if (verdict_status(verdict) == STATUS_PASSED)
-        fprintf(out, "%.4f,%.0f,", score.util, score.speed[MM] / 1e3);
+    if (evaluation_passed(e))
+        fprintf(out, "%.4f,%.0f,", score.totals[MM].util, score.totals[MM].speed / 1e3);
     else
         fputs(",,", out);
-    fprintf(out, "%.0f,", score.points);
-
-    char *const breaches =
-        verdict->rules_checked ? list_join(&verdict->breaches, "; ") : must_copy("not checked");
-    print_text(out, breaches, strlen(breaches));
-    free(breaches);
-    fputc(',', out);
-    const char *error = NULL;
-    const int length = report_headline(verdict, &error);
-    print_text(out, error, (size_t)length);
-    fputc('\n', out);
+    fprintf(out, "%.0f,", score.points.total);
 }
 
-void csv_print(FILE *out, const verdict_t *verdicts, size_t count)
+void csv_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count)
 {
-    fputs("name,status,bits,passed,traces,util,kops,perf_index,rules,error\n", out);
-    for (size_t i = 0; i < count; i++)
-        print_row(out, &verdicts[i]);
+    fprintf(out, "name,%srules,error\n",
+            options->rules_only ? "" : "status,bits,passed,traces,util,kops,perf_index,");
+    for (const evaluation_t *e = all; e < all + count; e++) {
+        char *const breaches = list_join(&e->breaches, "; ");
+        char *const error = explain_briefly(options, e);
+        print_text(out, e->source.name);
+        fputc(',', out);
+        if (!options->rules_only)
+            print_score(out, e);
+        print_text(out, e->rules_checked || e->bits == 0 ? breaches : "not checked");
+        fputc(',', out);
+        print_text(out, error != NULL ? error : "");
+        fputc('\n', out);
+        free(error);
+        free(breaches);
+    }
 }

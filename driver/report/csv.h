@@ -2,8 +2,8 @@
 #ifndef DRIVER_CSV_H
 #define DRIVER_CSV_H
 
-#include "driver/run/verdict.h"
+#include "driver/evaluate/evaluation.h"
 
-void csv_print(FILE *out, const verdict_t *verdicts, size_t count);
+void csv_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count);
 
 #endif

@@ -2,28 +2,23 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "driver/run/symbols.h"
-#include "driver/util.h"
 #include "words.h"
 
 enum { LONGEST_QUOTE = 100, BRIEF_FRAMES = 5 };
 
 typedef struct {
     FILE *out;
-    const subject_t *subject;
-    const trace_t *trace;
+    const evaluation_t *e;
     const clues_t *clues;
-} account_t;
+} context_t;
 
 /* ---- The allocator's lines ---- */
 
-/* Without its indentation or control characters, and cut between characters if it is long. */
+/* Without control characters, and cut between characters if it is long. */
 static void say_text(FILE *out, const char *text)
 {
-    text += strspn(text, " \t");
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
@@ -36,32 +31,27 @@ static void say_text(FILE *out, const char *text)
     fputs(shown < length ? "..." : "", out);
 }
 
-static void say_source_line(FILE *out, const char *path, uint32_t number)
+static const symbol_t *symbol_at(const clues_t *clues, site_t site)
 {
-    FILE *const file = fopen(path, "r");
-    if (file == NULL)
-        return;
-    char *line = NULL;
-    size_t capacity = 0;
-    while (number > 0 && getline(&line, &capacity, file) >= 0)
-        if (--number == 0)
-            say_text(out, line);
-    free(line);
-    fclose(file);
+    const symbol_t *symbol = clues->symbols;
+    while (symbol->site != site)
+        symbol++;
+    return symbol;
 }
 
-static void say_code(const account_t *a, const callers_t *code, size_t most)
+static void say_code(const context_t *a, const callers_t *code, size_t most)
 {
     const char *link = "in";
     for (size_t i = 0; i < most && code->frames[i] != 0; i++) {
         if (i > 1 && code->frames[i] == code->frames[i - 1])
             continue;
-        const symbol_t symbol = symbols_find(a->subject, a->clues->library, code->frames[i]);
-        if (symbol.line == 0)
+        const symbol_t *const symbol = symbol_at(a->clues, code->frames[i]);
+        if (symbol->line == 0)
             continue;
-        fprintf(a->out, "\n        %s %s (%s:%" PRIu32 ")", link, symbol.function, symbol.file,
-                symbol.line);
-        say_source_line(a->out, symbol.path, symbol.line);
+        fprintf(a->out, "\n        %s %s (%s:%" PRIu32 ")", link, symbol->function, symbol->file,
+                symbol->line);
+        if (*symbol->text != '\0')
+            say_text(a->out, symbol->text);
         link = "from";
     }
     if (*link == 'i')
@@ -70,24 +60,24 @@ static void say_code(const account_t *a, const callers_t *code, size_t most)
 
 /* ---- Accesses ---- */
 
-static void say_moment(const account_t *a, moment_t moment)
+static void say_moment(const context_t *a, moment_t moment)
 {
     if (moment.activity == IN_INIT) {
         fputs("mm_init", a->out);
         return;
     }
     fputs(moment.activity == IN_CHECK ? "the check after mm_" : "mm_", a->out);
-    words_request(a->out, a->trace, a->trace->ops[moment.op]);
-    fprintf(a->out, " at line %" PRIu32, a->trace->lines[moment.op]);
+    words_request(a->out, moment.request);
+    fprintf(a->out, " at line %" PRIu32, moment.request.line);
 }
 
-static void say_where(const account_t *a, const access_t *access)
+static void say_where(const context_t *a, const access_t *access)
 {
-    fprintf(a->out, "%zu byte%s at ", access->size, access->size == 1 ? "" : "s");
-    words_place(a->out, &a->clues->watched, access->heap_size, access->address);
+    fprintf(a->out, "%" PRIu64 " byte%s at ", access->size, access->size == 1 ? "" : "s");
+    words_place(a->out, a->e, &a->clues->watched, access->heap_size, access->address);
 }
 
-static void say_value(const account_t *a, const access_t *read)
+static void say_value(const context_t *a, const access_t *read)
 {
     const uint64_t offset = read->value - a->clues->watched.heap_start;
     if (offset <= read->heap_size)
@@ -98,15 +88,14 @@ static void say_value(const account_t *a, const access_t *read)
         fprintf(a->out, "the value %#" PRIx64, read->value);
 }
 
-static void say_payload(const account_t *a, const origin_t *origin)
+static void say_payload(const context_t *a, const origin_t *origin)
 {
-    fprintf(a->out, "block %" PRIu32 "'s %s, from byte %" PRIu32,
-            a->trace->ids[a->trace->ops[origin->moment.op].handle],
+    fprintf(a->out, "block %" PRIu32 "'s %s, from byte %" PRIu32, origin->moment.request.id,
             origin->writer == BY_USER ? "live payload" : "old payload", origin->byte);
 }
 
 /* Finishes a sentence on a read by saying what had put its value there. */
-static void say_writer(const account_t *a, const access_t *read)
+static void say_writer(const context_t *a, const access_t *read)
 {
     const origin_t *const origin = &read->origin;
     if (!read->in_heap) {
@@ -122,7 +111,7 @@ static void say_writer(const account_t *a, const access_t *read)
     }
 }
 
-static void say_last_write(const account_t *a, const origin_t *origin)
+static void say_last_write(const context_t *a, const origin_t *origin)
 {
     fputs(" last written during ", a->out);
     say_moment(a, origin->moment);
@@ -131,7 +120,7 @@ static void say_last_write(const account_t *a, const origin_t *origin)
 }
 
 /* Its callers are left out if they are those of the access that it `serves`. */
-static void say_read(const account_t *a, const access_t *read, const access_t *serves)
+static void say_read(const context_t *a, const access_t *read, const access_t *serves)
 {
     say_value(a, read);
     fputs(", in ", a->out);
@@ -146,28 +135,28 @@ static void say_read(const account_t *a, const access_t *read, const access_t *s
     }
 }
 
-static void say_source(const account_t *a, const evidence_t *evidence)
+static void say_source(const context_t *a, const evidence_t *evidence)
 {
-    if (evidence->source.deed == DEED_NONE)
+    if (evidence->source.kind == ACCESS_NONE)
         return;
-    static const char *const BEARINGS[] = {[SAME_POINTER] = "That call had read",
-                                           [SETS_ADDRESS] = "Its address comes from",
-                                           [SETS_SIZE] = "Its size comes from"};
-    fprintf(a->out, "\n      %s ", BEARINGS[evidence->source.bearing]);
+    static const char *const INFLUENCES[] = {[SAME_POINTER] = "That call had read",
+                                             [SETS_ADDRESS] = "Its address comes from",
+                                             [SETS_SIZE] = "Its size comes from"};
+    fprintf(a->out, "\n      %s ", INFLUENCES[evidence->source.influence]);
     if (evidence->source.serial == a->clues->first_wrong.access.serial)
         fputs("what the first wrong access read.", a->out);
     else
         say_read(a, &evidence->source, &evidence->access);
 }
 
-static void say_first_wrong(const account_t *a)
+static void say_first_wrong(const context_t *a)
 {
     const access_t *const access = &a->clues->first_wrong.access;
     fputs("\n    The first wrong access came during ", a->out);
     say_moment(a, access->moment);
-    fprintf(a->out, ":\n      It %s ", access->deed == DEED_READ ? "read" : "wrote");
+    fprintf(a->out, ":\n      It %s ", access->kind == ACCESS_READ ? "read" : "wrote");
     say_where(a, access);
-    if (access->deed == DEED_READ) {
+    if (access->kind == ACCESS_READ) {
         say_writer(a, access);
     } else if (!access->in_heap) {
         fputs(access->address - a->clues->watched.heap_start < access->heap_size
@@ -185,47 +174,47 @@ static void say_first_wrong(const account_t *a)
     say_source(a, &a->clues->first_wrong);
 }
 
-static void say_last(const account_t *a)
+static void say_last(const context_t *a)
 {
     const clues_t *const clues = a->clues;
     const access_t *const last = &clues->last.access;
     const fault_kind_t kind = clues->watched.fault.kind;
     FILE *const out = a->out;
-    if (last->deed == DEED_READ || last->deed == DEED_WRITE) {
+    if (last->kind == ACCESS_READ || last->kind == ACCESS_WRITE) {
         if (last->serial == clues->first_wrong.access.serial) {
             fputs("\n    That access is the one that crashed.", out);
             return;
         }
         fprintf(out, "\n    The crash came on %s ",
-                last->deed == DEED_READ ? "reading" : "writing");
+                last->kind == ACCESS_READ ? "reading" : "writing");
         say_where(a, last);
         fputc(':', out);
-    } else if (last->deed == DEED_COPY) {
-        fprintf(out, "\n    realloc copied %zu bytes of the payload:", last->size);
-    } else if (last->deed == DEED_RETURN) {
-        if (clues->last.source.deed == DEED_NONE && clues->header.deed == DEED_NONE)
+    } else if (last->kind == ACCESS_COPY) {
+        fprintf(out, "\n    realloc copied %" PRIu64 " bytes of the payload:", last->size);
+    } else if (last->kind == ACCESS_RETURN) {
+        if (clues->last.source.kind == ACCESS_NONE && clues->header.kind == ACCESS_NONE)
             return;
         fputs("\n    The payload that it returned lies at ", out);
-        words_place(out, &clues->watched, last->heap_size, last->address);
+        words_place(out, a->e, &clues->watched, last->heap_size, last->address);
         fputc('.', out);
     } else {
         fprintf(out, "\n    It %s %s",
                 kind == FAULT_HANG   ? "is stuck"
                 : kind == FAULT_EXIT ? "exited"
                                      : "crashed",
-                last->deed == DEED_STOP ? "here" : "at or just after this line");
-        fprintf(out, clues->depth >= DEEP_CALLS ? ", %zu calls deep:" : ":", clues->depth);
+                last->kind == ACCESS_STOP ? "here" : "at or just after this line");
+        fprintf(out, clues->depth >= DEEP_CALLS ? ", %" PRIu32 " calls deep:" : ":", clues->depth);
     }
-    if (last->deed != DEED_RETURN)
+    if (last->kind != ACCESS_RETURN)
         say_code(a, &last->code, MAX_FRAMES);
     say_source(a, &clues->last);
-    if (clues->header.deed != DEED_NONE) {
+    if (clues->header.kind != ACCESS_NONE) {
         fputs("\n      The 4 bytes before it hold ", out);
         say_value(a, &clues->header);
         fputc(',', out);
         say_last_write(a, &clues->header.origin);
     }
-    if (clues->loop_read.deed != DEED_NONE) {
+    if (clues->loop_read.kind != ACCESS_NONE) {
         fputs("\n      Of all that the loop reads, the newest is ", out);
         say_read(a, &clues->loop_read, last);
     }
@@ -233,7 +222,7 @@ static void say_last(const account_t *a)
 
 /* ---- What the reruns showed ---- */
 
-static void say_rerun(const account_t *a)
+static void say_rerun(const context_t *a)
 {
     const clues_t *const clues = a->clues;
     if (clues->rerun == RERUN_NOT_BUILT) {
@@ -249,13 +238,12 @@ static void say_rerun(const account_t *a)
     } else if (clues->rerun == RERUN_OTHER) {
         fputs("\n    What follows is from the watched build, which fails in another way, during ",
               a->out);
-        const position_t at = clues->watched.at;
-        say_moment(a, (moment_t){at.activity, (uint32_t)(at.op - a->trace->ops)});
+        say_moment(a, (moment_t){clues->watched.at.activity, clues->watched.request});
         fputc('.', a->out);
     }
 }
 
-static void say_remedies(const account_t *a)
+static void say_remedies(const context_t *a)
 {
     const clues_t *const clues = a->clues;
     if (clues->no_strict_aliasing == CURES)
@@ -278,13 +266,13 @@ static void say_remedies(const account_t *a)
             a->out);
 }
 
-void evidence_print(FILE *out, const subject_t *subject, const trace_t *trace, const clues_t *clues)
+void evidence_print(FILE *out, const evaluation_t *e, const clues_t *clues)
 {
-    const account_t a = {out, subject, trace, clues};
+    const context_t a = {out, e, clues};
     say_remedies(&a);
     say_rerun(&a);
-    if (clues->first_wrong.access.deed != DEED_NONE)
+    if (clues->first_wrong.access.kind != ACCESS_NONE)
         say_first_wrong(&a);
-    if (clues->last.access.deed != DEED_NONE)
+    if (clues->last.access.kind != ACCESS_NONE)
         say_last(&a);
 }

@@ -2,12 +2,9 @@
 #ifndef DRIVER_EVIDENCE_H
 #define DRIVER_EVIDENCE_H
 
-#include <stdio.h>
-
-#include "driver/run/clues.h"
+#include "driver/evaluate/evaluation.h"
 
 /* Begins each line with a newline, and ends none. */
-void evidence_print(FILE *out, const subject_t *subject, const trace_t *trace,
-                    const clues_t *clues);
+void evidence_print(FILE *out, const evaluation_t *e, const clues_t *clues);
 
 #endif

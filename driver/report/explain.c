@@ -4,37 +4,34 @@
 #include <signal.h>
 #include <string.h>
 
-#include "driver/host/home.h"
-#include "driver/report/quote.h"
-#include "driver/report/words.h"
-#include "driver/util.h"
+#include "driver/os/home.h"
+#include "evidence.h"
+#include "findings.h"
+#include "quote.h"
+#include "words.h"
 
 enum { MIB = 1 << 20 };
 
 typedef struct {
     FILE *out;
+    const options_t *options;
+    const evaluation_t *e;
     const char *path;
-    const trace_t *trace;
-    const plan_t *plan;
+    const outcome_t *outcome;
     const result_t *result;
     const fault_t *fault;
     position_t at;
-    uint32_t line;
-} story_t;
+    request_t request;
+} message_t;
 
-static uint32_t id_of(const story_t *s, uint32_t handle)
+static void say_place(const message_t *s, wide_t address)
 {
-    return s->trace->ids[handle];
-}
-
-static void say_place(const story_t *s, uintptr_t address)
-{
-    words_place(s->out, s->result, s->result->heap_now, address);
+    words_place(s->out, s->e, s->result, s->result->heap_now, address);
 }
 
 /* ---- The first line ---- */
 
-static void say_call(const story_t *s)
+static void say_call(const message_t *s)
 {
     if (s->at.activity == IN_INIT) {
         fputs("mm_init", s->out);
@@ -43,55 +40,55 @@ static void say_call(const story_t *s)
     if (s->at.allocator == MM)
         fputs("mm_", s->out);
     else
-        fprintf(s->out, "%s's ", s->plan->allocators.all[s->at.allocator].name);
-    words_request(s->out, s->trace, *s->at.op);
+        fprintf(s->out, "%s's ", words_allocator(s->options, s->at.allocator));
+    words_request(s->out, s->request);
 }
 
 /* Whether the fault may be the work of an earlier request than the one at which it was found. */
-static bool cause_is_unknown(const story_t *s)
+static bool cause_is_unknown(const message_t *s)
 {
     const fault_kind_t kind = s->fault->kind;
     const bool abrupt = kind == FAULT_CRASH || kind == FAULT_EXIT;
     if (kind == FAULT_DAMAGE || kind == FAULT_STRAY)
         return s->fault->noticed_line == 0 && s->at.activity != IN_INIT;
-    return kind == FAULT_CRAMPED || s->at.op->kind == OP_WRITE ||
+    return kind == FAULT_TOO_SMALL || s->request.kind == OP_WRITE ||
            (abrupt && s->at.activity == IN_DRIVER);
 }
 
-static void say_actor(const story_t *s)
+static void say_actor(const message_t *s)
 {
     if (cause_is_unknown(s)) {
         fputs("something at or before this line", s->out);
         return;
     }
     if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
-        fprintf(s->out, "%s, called after ", s->plan->check_name);
+        fprintf(s->out, "%s, called after ", s->e->inspection.check_name);
     say_call(s);
     if (s->at.activity == IN_CHECK || s->fault->kind == FAULT_CHECK)
         fputc(',', s->out);
 }
 
-static void say_heap_limit(const story_t *s)
+static void say_heap_limit(const message_t *s)
 {
     const result_t *const result = s->result;
     if (result->refused_sbrk != 0)
         fprintf(s->out, ": %smem_sbrk(%d) was refused",
                 result->refused_sbrk > 0 ? "out of memory, as " : "", result->refused_sbrk);
-    fprintf(s->out, "; the heap has %zu bytes, and its limit is ", result->heap_now);
+    fprintf(s->out, "; the heap has %" PRIu64 " bytes, and its limit is ", result->heap_now);
     if (result->heap_limit % MIB == 0)
-        fprintf(s->out, "%zu MiB", result->heap_limit / MIB);
+        fprintf(s->out, "%" PRIu64 " MiB", result->heap_limit / MIB);
     else
-        fprintf(s->out, "%zu bytes", result->heap_limit);
+        fprintf(s->out, "%" PRIu64 " bytes", result->heap_limit);
     fputs(" (see --heap)", s->out);
 }
 
-static void say_damage(const story_t *s)
+static void say_damage(const message_t *s)
 {
     const fault_t *const fault = s->fault;
-    const bool own = s->at.op->kind == OP_REALLOC && s->at.op->handle == fault->victim.handle;
-    fprintf(s->out, "%s byte %" PRIuPTR " of block %" PRIu32 "'s payload, at ",
-            own ? "did not preserve" : "overwrote",
-            fault->address - (uintptr_t)fault->victim.payload, id_of(s, fault->victim.handle));
+    const bool own = s->request.kind == OP_REALLOC && s->request.id == fault->victim.id;
+    fprintf(s->out, "%s byte %" PRIu64 " of block %" PRIu32 "'s payload, at ",
+            own ? "did not preserve" : "overwrote", fault->address - fault->victim.address,
+            fault->victim.id);
     say_place(s, fault->address);
     fprintf(s->out, " (0x%02x became 0x%02x)", fault->wanted, fault->found);
 }
@@ -106,7 +103,7 @@ static const char *signal_name(int signal)
     return known ? NAMES[signal] : "a signal";
 }
 
-static void say_crash(const story_t *s)
+static void say_crash(const message_t *s)
 {
     fprintf(s->out, "crashed with %s (%s)", signal_name(s->fault->code), strsignal(s->fault->code));
     if (s->fault->has_address) {
@@ -119,7 +116,7 @@ static void say_crash(const story_t *s)
         say_heap_limit(s);
 }
 
-static void say_deed(const story_t *s)
+static void say_fault(const message_t *s)
 {
     FILE *const out = s->out;
     switch (s->fault->kind) {
@@ -134,16 +131,17 @@ static void say_deed(const story_t *s)
         fputs("is needed, but the allocator has no mm_realloc", out);
         break;
     case FAULT_MISALIGNED:
-        fprintf(out, "returned a payload that is not aligned to %zu bytes",
-                plan_alignment(s->plan));
+        fprintf(out, "returned a payload that is not aligned to %" PRIu32 " bytes",
+                s->e->course.constants.alignment);
         break;
     case FAULT_OUTSIDE:
-        fprintf(out, "returned a payload that lies outside the heap's %zu bytes, in whole or part",
+        fprintf(out,
+                "returned a payload that lies outside the heap's %" PRIu64
+                " bytes, in whole or part",
                 s->result->heap_now);
         break;
     case FAULT_OVERLAP:
-        fprintf(out, "returned a payload that overlaps block %" PRIu32,
-                id_of(s, s->fault->victim.handle));
+        fprintf(out, "returned a payload that overlaps block %" PRIu32, s->fault->victim.id);
         break;
     case FAULT_DAMAGE:
         say_damage(s);
@@ -155,9 +153,11 @@ static void say_deed(const story_t *s)
             fputs("what was then past the break: ", out);
         say_place(s, s->fault->address);
         break;
-    case FAULT_CRAMPED:
-        fprintf(out, "returned a wrong answer: the heap has %zu bytes, but %" PRIu64 " were live",
-                s->result->heap_now, s->trace->peak_bytes);
+    case FAULT_TOO_SMALL:
+        fprintf(out,
+                "returned a wrong answer: the heap has %" PRIu64 " bytes, but %" PRIu64
+                " were live",
+                s->result->heap_now, s->outcome->peak_bytes);
         break;
     case FAULT_CHECK:
         fputs("returned 0: the heap is inconsistent", out);
@@ -169,94 +169,144 @@ static void say_deed(const story_t *s)
         fprintf(out, "called exit(%d)", s->fault->code);
         break;
     case FAULT_HANG:
-        fprintf(out, "hung: it timed out after %g s (see --timeout)", s->plan->timeout);
+        fprintf(out, "hung: it timed out after %g s (see --timeout)", s->result->timeout);
         break;
     case FAULT_SLOW:
-        fprintf(out, "was as far as it got in its budget of %g s (see --budget)", s->plan->budget);
+        fprintf(out, "was under way at the end of its budget of %g s (see --budget)",
+                s->options->budget);
         break;
     }
 }
 
 /* ---- The lines under it ---- */
 
-static void say_request(const story_t *s)
+static void say_request(const message_t *s)
 {
-    fprintf(s->out, "\n    %s:%" PRIu32 ": %s", s->path, s->line,
+    fprintf(s->out, "\n    %s:%" PRIu32 ": %s", s->path, s->request.line,
             s->at.activity == IN_INIT ? "before " : "");
-    trace_print_op(s->out, s->trace, *s->at.op);
+    trace_print_request(s->out, s->request);
 }
 
-static void say_block(const story_t *s, const block_t *block)
+static void say_block(const message_t *s, const block_t *block)
 {
-    if (block->born == 0 || block->payload == NULL)
+    if (block->born == 0 || block->address == 0)
         return;
-    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", id_of(s, block->handle),
-            block->size);
-    say_place(s, (uintptr_t)block->payload);
+    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", block->id, block->size);
+    say_place(s, block->address);
     fprintf(s->out, ", allocated at line %" PRIu32, block->born);
     if (block->resized != 0)
         fprintf(s->out, ", resized at line %" PRIu32, block->resized);
 }
 
-static void say_when(const story_t *s)
+static void say_when(const message_t *s)
 {
     static const char *const PASSES[] = {[PASS_SECOND] = "the second pass",
                                          [PASS_TIMED] = "the timed pass",
                                          [PASS_LAST] = "the pass after timing"};
     const fault_t *const fault = s->fault;
-    if (fault->noticed_line > s->line)
+    if (fault->noticed_line > s->request.line)
         fprintf(s->out, "\n    This came to light at line %" PRIu32 ".", fault->noticed_line);
     if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
         fprintf(s->out, "\n    The first pass was right, and this is %s.", PASSES[s->at.pass]);
 }
 
-static void say_command(const story_t *s)
+static void say_argument(FILE *out, const char *option, const char *argument)
 {
-    const plan_t *const plan = s->plan;
-    fputs("\n    gdb --args ", s->out);
-    quote_shell(s->out, home_invocation());
-    fprintf(s->out, " --no-fork%s", plan->subject->command);
-    if (s->at.activity != IN_INIT && s->at.op->kind != OP_WRITE && s->at.pass != PASS_TIMED)
-        fprintf(s->out, " --break %" PRIu32, s->line);
-    if (plan->check_every != 0)
-        fputs(" --check", s->out);
-    if (plan->heap_limit != 0)
-        fprintf(s->out, " --heap %zu", plan->heap_limit);
-    if (plan->touch)
-        fputs(" --touch", s->out);
-    if (s->at.allocator >= FIRST_PEER) {
-        fputs(" --vs ", s->out);
-        quote_shell(s->out, plan->allocators.all[s->at.allocator].library);
-    }
-    fputs(" -f ", s->out);
-    quote_shell(s->out, s->path);
+    fputs(option, out);
+    quote_shell(out, argument);
 }
 
-char *explain_fault(size_t number, const char *path, const trace_t *trace, const plan_t *plan,
-                    const result_t *result, const char *causes)
+static void say_command(const message_t *s)
 {
-    char *message = NULL;
-    size_t length = 0;
-    const story_t s = {.out = must_have(open_memstream(&message, &length)),
-                       .path = path,
-                       .trace = trace,
-                       .plan = plan,
-                       .result = result,
-                       .fault = &result->fault,
-                       .at = result->at,
-                       .line = trace_line(trace, result->at.op)};
+    const options_t *const options = s->options;
+    const evaluation_t *const e = s->e;
+    say_argument(s->out, "\n    gdb --args ", home_invocation());
+    fputs(" --no-fork", s->out);
+    if (!e->source.builtin)
+        say_argument(s->out, *e->source.name == '-' ? " ./" : " ", e->source.name);
+    if (options->course != NULL)
+        say_argument(s->out, " --course ", options->course);
+    if (e->bits != NATIVE_BITS || options->bits != 0 || e->course.bits == 32)
+        fprintf(s->out, " --bits %" PRIu32, e->bits);
+    if (options->debug)
+        fputs(" --debug", s->out);
+    if (s->at.activity != IN_INIT && s->request.kind != OP_WRITE && s->at.pass != PASS_TIMED)
+        fprintf(s->out, " --break %" PRIu32, s->request.line);
+    if (options->check_every != 0 && e->inspection.checker == CHECKER_USABLE)
+        fputs(" --check", s->out);
+    if (options->heap_limit != 0)
+        fprintf(s->out, " --heap %zu", options->heap_limit);
+    if (options->touch)
+        fputs(" --touch", s->out);
+    if (s->at.allocator >= FIRST_PEER)
+        say_argument(s->out, " --vs ", options->peers.items[s->at.allocator - FIRST_PEER]);
+    say_argument(s->out, " -f ", s->path);
+}
 
-    fprintf(s.out, "ERROR [trace %zu, line %" PRIu32 "]: ", number, s.line);
-    say_actor(&s);
-    fputc(' ', s.out);
-    say_deed(&s);
-    say_request(&s);
-    say_block(&s, &result->subject);
-    if (result->fault.victim.born != result->subject.born)
-        say_block(&s, &result->fault.victim);
-    say_when(&s);
-    fputs(causes, s.out);
-    say_command(&s);
-    must_close(s.out, "a message");
-    return message;
+static void say_failure(const message_t *s, size_t number)
+{
+    const outcome_t *const outcome = s->outcome;
+    fprintf(s->out, "ERROR [trace %zu, line %" PRIu32 "]: ", number, s->request.line);
+    say_actor(s);
+    fputc(' ', s->out);
+    say_fault(s);
+    if (outcome->repeat.how != REPEATS_NONE) {
+        fprintf(s->out, "\n    See trace %" PRIu32 ", which fails %s.", outcome->repeat.trace,
+                outcome->repeat.how == REPEATS_LINE ? "at the same line of the allocator"
+                                                    : "in the same way");
+        return;
+    }
+    say_request(s);
+    say_block(s, &s->result->block);
+    if (s->fault->victim.born != s->result->block.born)
+        say_block(s, &s->fault->victim);
+    say_when(s);
+    if (outcome->waste != NULL)
+        findings_print_chief(s->out, outcome->waste);
+    if (outcome->clues != NULL)
+        evidence_print(s->out, s->e, outcome->clues);
+    say_command(s);
+}
+
+/* ---- The interface ---- */
+
+char *explain_outcome(const options_t *options, const evaluation_t *e, size_t number)
+{
+    const outcome_t *const outcome = &e->outcomes[number];
+    const result_t *const result = &outcome->result;
+    const remark_t *const remark = &outcome->remark;
+    const char *const path = e->traces.paths.items[number];
+    if (outcome->kind == OUTCOME_VALID)
+        return NULL;
+    if (outcome->kind == OUTCOME_NO_TIME)
+        return must_format("%s was not run: the budget of %g s was spent (see --budget)", path,
+                           options->budget);
+    if (outcome->kind != OUTCOME_FAILED)
+        return remark->line != 0
+                   ? must_format("%s:%" PRIu32 ": %s", path, remark->line, remark->text)
+                   : must_format("%s: %s", path, remark->text);
+    text_t text;
+    say_failure(&(message_t){text_open(&text), options, e, path, outcome, result, &result->fault,
+                             result->at, result->request},
+                number);
+    return text_close(&text);
+}
+
+char *explain_first(const options_t *options, const evaluation_t *e)
+{
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (e->outcomes[i].kind != OUTCOME_VALID && e->outcomes[i].kind != OUTCOME_SKIPPED)
+            return explain_outcome(options, e, i);
+    return must_copy(e->error);
+}
+
+char *explain_briefly(const options_t *options, const evaluation_t *e)
+{
+    char *const text = explain_first(options, e);
+    char *end = text != NULL ? strchr(text, '\n') : NULL;
+    if (end != NULL && end != text && end[-1] == ':') /* it only introduces the next line */
+        end = strchr(end + 1, '\n');
+    if (end != NULL)
+        *end = '\0';
+    return text;
 }

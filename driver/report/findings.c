@@ -1,10 +1,7 @@
 #include "findings.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "driver/run/bestfit.h"
-#include "driver/util.h"
 #include "words.h"
 
 const cause_t *findings_cause(waste_kind_t kind)
@@ -36,171 +33,160 @@ const cause_t *findings_cause(waste_kind_t kind)
 
 typedef struct {
     FILE *out;
-    const layout_t *layout;
+    const char *between; /* sentences */
     const waste_t *waste;
-    instance_t instance;
-} scene_t;
-
-static uint32_t id_of(const scene_t *s, size_t op)
-{
-    return s->layout->trace->ids[s->layout->trace->ops[op].handle];
-}
+    const finding_t *finding;
+} context_t;
 
 /* As in: 96 bytes at heap offset 400, between block 3 and block 9 */
-static void say_span(const scene_t *s)
+static void say_span(const context_t *s)
 {
-    const span_t span = s->instance.span;
-    const neighbours_t around = layout_neighbours(s->layout, s->instance.op, span);
-    fprintf(s->out, "%zu bytes at heap offset %zu, between ", span_size(span), span.start);
-    if (around.before == NO_OP)
+    const finding_t *const finding = s->finding;
+    const neighbours_t *const around = &finding->neighbours;
+    fprintf(s->out, "%" PRIu64 " bytes at heap offset %" PRIu64 ", between ", finding->size,
+            finding->start);
+    if (around->before.line == 0)
         fputs("the heap's start", s->out);
     else
-        fprintf(s->out, "block %" PRIu32, id_of(s, around.before));
-    if (around.after == NO_OP)
+        fprintf(s->out, "block %" PRIu32, around->before.id);
+    if (around->after.line == 0)
         fputs(" and the heap's end", s->out);
     else
-        fprintf(s->out, " and block %" PRIu32, id_of(s, around.after));
-    if (around.vacated != NO_OP && !s->instance.left_span)
-        fprintf(s->out, "; block %" PRIu32 " lay there until line %" PRIu32,
-                id_of(s, around.vacated), s->layout->trace->lines[around.vacated]);
+        fprintf(s->out, " and block %" PRIu32, around->after.id);
+    if (around->vacated.line != 0 && !finding->left_span)
+        fprintf(s->out, "; block %" PRIu32 " lay there until line %" PRIu32, around->vacated.id,
+                around->vacated.line);
+    fputc('.', s->out);
 }
 
-static void say_growth(const scene_t *s)
+static void say_growth(const context_t *s)
 {
-    fprintf(s->out, " needed %zu bytes, and the heap grew by %zu.\n", s->instance.needed,
-            s->instance.grown);
+    fprintf(s->out, " needed %" PRIu64 " bytes, and the heap grew by %" PRIu64 ".",
+            s->finding->needed, s->finding->grown);
 }
 
-static void say_overhead(const scene_t *s)
+static void say_overhead(const context_t *s)
 {
     if (s->waste->like_blocks == 0)
         fputs(" took no block.", s->out);
     else
+        fprintf(s->out, " took a block of %" PRIu64 " bytes; %" PRIu64 " such %s live at the peak.",
+                s->finding->needed, s->waste->like_blocks,
+                s->waste->like_blocks == 1 ? "block was" : "blocks were");
+    if (4 * s->waste->base >= s->finding->bytes)
+        fprintf(s->out, "%s%" PRIu64 " bytes lie before the first block.", s->between,
+                s->waste->base);
+}
+
+static void say_no_split(const context_t *s)
+{
+    fprintf(s->out, " needed %" PRIu64 " bytes, and took %" PRIu64 " at heap offset %" PRIu64 ".",
+            s->finding->needed, s->finding->size, s->finding->start);
+    if (s->waste->malloc_keeps)
         fprintf(s->out,
-                " took a block of %zu bytes; the fullest heap has %zu for requests of that size.",
-                s->instance.needed, s->waste->like_blocks);
-    if (4 * s->layout->base >= s->waste->findings[WASTE_OVERHEAD].bytes)
-        fprintf(s->out, "\n%zu bytes lie before the first block.", s->layout->base);
+                "%sIn a probe, malloc gave a whole free block to a request for an eighth of it.",
+                s->between);
+    if (s->waste->shrink_keeps)
+        fprintf(s->out, "%sIn a probe, realloc shrank a block, and the rest was never used again.",
+                s->between);
+    if (s->waste->growth_keeps)
+        fprintf(s->out,
+                "%sIn a probe, realloc grew a block by taking all of a large free one behind it.",
+                s->between);
 }
 
-static void say_no_split(const scene_t *s)
+static void say_no_merge(const context_t *s)
 {
-    const habits_t *const habits = s->layout->habits;
-    fprintf(s->out, " needed %zu bytes, and took %zu at heap offset %zu.", s->instance.needed,
-            span_size(s->instance.span), s->instance.span.start);
-    if (habits->unsplit != 0)
-        fputs("\nIn a probe, malloc gave a whole free block to a request for an eighth of it.",
-              s->out);
-    if (habits->shrink_keeps)
-        fputs("\nIn a probe, realloc shrank a block, and the rest was never used again.", s->out);
-    if (habits->growth_keeps)
-        fputs("\nIn a probe, realloc grew a block by taking all of a large free one behind it.",
-              s->out);
-}
-
-static void say_no_merge(const scene_t *s)
-{
-    const joins_t joins = s->layout->habits->joins;
+    const joins_t joins = s->waste->joins;
     say_growth(s);
-    fputs("Yet neighbouring free blocks made up ", s->out);
+    fprintf(s->out, "%sYet neighbouring free blocks made up ", s->between);
     say_span(s);
-    fprintf(s->out, ".\nIn a probe, a freed block was not joined with the free block %s it.",
+    fprintf(s->out, "%sIn a probe, a freed block was not joined with the free block %s it.",
+            s->between,
             joins.before  ? "after"
             : joins.after ? "before"
                           : "before it, nor with the one after");
 }
 
-static void say_missed_fit(const scene_t *s)
+static void say_missed_fit(const context_t *s)
 {
     say_growth(s);
-    fputs("Yet no live block lay in the ", s->out);
+    fprintf(s->out, "%sYet no live block lay in the ", s->between);
     say_span(s);
-    fputc('.', s->out);
 }
 
-static void say_overgrowth(const scene_t *s)
+static void say_overgrowth(const context_t *s)
 {
-    if (s->instance.op == 0)
-        fprintf(s->out, " needed %zu bytes, and with mm_init it grew the heap by %zu.",
-                s->instance.needed, s->instance.grown + s->layout->base);
+    if (s->finding->is_first)
+        fprintf(s->out,
+                " needed %" PRIu64 " bytes, and with mm_init it grew the heap by %" PRIu64 ".",
+                s->finding->needed, s->finding->grown + s->waste->base);
     else
-        fprintf(s->out, " needed %zu bytes, and the heap grew by %zu.", s->instance.needed,
-                s->instance.grown);
-    if (span_size(s->instance.span) != 0)
-        fprintf(s->out, "\nThat left %zu bytes unused, at heap offset %zu.",
-                span_size(s->instance.span), s->instance.span.start);
+        say_growth(s);
+    if (s->finding->size != 0)
+        fprintf(s->out, "%sThat left %" PRIu64 " bytes unused, at heap offset %" PRIu64 ".",
+                s->between, s->finding->size, s->finding->start);
 }
 
-static void say_realloc(const scene_t *s)
+static void say_realloc(const context_t *s)
 {
-    const span_t room = s->instance.span;
-    fprintf(s->out,
-            " needed %zu bytes, and moved the block.\nWhere it lay, at heap offset %zu, it had ",
-            s->instance.needed, room.start);
-    if (span_size(room) >= s->instance.needed)
-        fprintf(s->out, "room for %zu.", span_size(room));
+    fprintf(s->out, " needed %" PRIu64 " bytes, and moved the block.", s->finding->needed);
+    fprintf(s->out, "%sWhere it lay, at heap offset %" PRIu64 ", it had ", s->between,
+            s->finding->start);
+    if (s->finding->size >= s->finding->needed)
+        fprintf(s->out, "room for %" PRIu64 ".", s->finding->size);
     else
         fputs("only the heap's end to push back.", s->out);
-    fprintf(s->out, "\nThis trace has %zu such moves.", s->waste->needless_copies);
+    fprintf(s->out, "%sThis trace has %" PRIu64 " such moves.", s->between,
+            s->waste->needless_copies);
 }
 
-static void say_fragmentation(const scene_t *s)
+static void say_fragmentation(const context_t *s)
 {
     const double peak = 100.0 * (double)s->waste->peak_bytes;
     say_growth(s);
-    if (s->instance.left_span)
+    fputs(s->between, s->out);
+    if (s->finding->left_span)
         fputs("The block had no room to grow, and so left a hole of ", s->out);
     else
-        fprintf(s->out, "%zu bytes were free, but the largest piece was the ",
-                s->instance.free_bytes);
+        fprintf(s->out, "%" PRIu64 " bytes were free, but the largest piece was the ",
+                s->finding->free_bytes);
     say_span(s);
     fprintf(s->out,
-            ".\nWith blocks of these sizes, a plain best fit reaches %.1f%% on this trace; this "
+            "%sWith blocks of these sizes, a plain best fit reaches %.1f%% on this trace; this "
             "allocator has %.1f%%.",
-            peak / (double)larger_of(bestfit_heap_bytes(s->layout), 1),
+            s->between, peak / (double)s->waste->best_fit_bytes,
             peak / (double)s->waste->heap_bytes);
 }
 
-char *findings_instance(const layout_t *layout, const waste_t *waste, waste_kind_t kind)
+void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
+                             const char *between)
 {
-    static void (*const SAY[WASTE_KINDS])(const scene_t *) = {
+    static void (*const SAY[WASTE_KINDS])(const context_t *) = {
         [WASTE_OVERHEAD] = say_overhead,          [WASTE_NO_SPLIT] = say_no_split,
         [WASTE_NO_MERGE] = say_no_merge,          [WASTE_MISSED_FIT] = say_missed_fit,
         [WASTE_GROWTH] = say_overgrowth,          [WASTE_REALLOC] = say_realloc,
         [WASTE_FRAGMENTATION] = say_fragmentation};
-    char *text = NULL;
-    size_t length = 0;
-    const scene_t s = {must_have(open_memstream(&text, &length)), layout, waste,
-                       waste->findings[kind].instance};
-    fputs("mm_", s.out);
-    words_request(s.out, layout->trace, layout->trace->ops[s.instance.op]);
-    SAY[kind](&s);
-    must_close(s.out, "a finding");
-    return text;
+    fputs("mm_", out);
+    words_request(out, waste->findings[kind].request);
+    SAY[kind](&(context_t){out, between, waste, &waste->findings[kind]});
 }
 
-void findings_print_indented(FILE *out, const char *instance)
-{
-    for (; *instance != '\0'; instance++)
-        fprintf(out, *instance == '\n' ? "%c        " : "%c", *instance);
-}
-
-void findings_print_chief(FILE *out, const layout_t *layout, const waste_t *waste)
+void findings_print_chief(FILE *out, const waste_t *waste)
 {
     waste_kind_t chief = 0;
     for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++)
         chief = waste->findings[kind].bytes > waste->findings[chief].bytes ? kind : chief;
     const finding_t *const finding = &waste->findings[chief];
-    fprintf(out, "\n    %zu bytes are live, and at most %zu have been.", waste->final_bytes,
-            waste->peak_bytes);
+    fprintf(out, "\n    %" PRIu64 " bytes are live, and at most %" PRIu64 " have been.",
+            waste->final_bytes, waste->peak_bytes);
     if (finding->bytes == 0)
         return;
     const cause_t *const cause = findings_cause(chief);
-    char *const instance = findings_instance(layout, waste, chief);
-    fprintf(out, "\n    The chief waste is %s, with %zu bytes: %s.\n        At line %" PRIu32 ", ",
-            cause->name, finding->bytes, cause->meaning,
-            layout->trace->lines[finding->instance.op]);
-    findings_print_indented(out, instance);
+    fprintf(out,
+            "\n    The chief waste is %s, with %" PRIu64 " bytes: %s.\n        At line %" PRIu32
+            ", ",
+            cause->name, finding->bytes, cause->meaning, finding->request.line);
+    findings_print_instance(out, waste, chief, "\n        ");
     fprintf(out, "\n        %s", cause->advice);
-    free(instance);
 }

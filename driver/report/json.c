@@ -1,7 +1,11 @@
 #include "json.h"
 
-#include "driver/report/quote.h"
-#include "report.h"
+#include <stdlib.h>
+
+#include "explain.h"
+#include "quote.h"
+#include "why.h"
+#include "words.h"
 
 static void print_number(FILE *out, const char *key, bool known, double value)
 {
@@ -11,76 +15,89 @@ static void print_number(FILE *out, const char *key, bool known, double value)
         fprintf(out, ", \"%s\": null", key);
 }
 
-static void print_outcome(FILE *out, const allocators_t *allocators, size_t timed,
-                          const outcome_t *outcome)
+/* It frees the message. */
+static void print_error(FILE *out, const char *before, char *message)
 {
+    fprintf(out, "%s\"error\": ", before);
+    quote_json(out, message);
+    free(message);
+}
+
+static void print_outcome(FILE *out, const options_t *options, const evaluation_t *e, size_t number)
+{
+    const outcome_t *const outcome = &e->outcomes[number];
     const bool valid = outcome->kind == OUTCOME_VALID;
-    const bool read = valid || outcome->kind == OUTCOME_FAILED;
+    const bool read = valid || outcome_is_failure(outcome);
     fputs("{\"name\": ", out);
-    quote_json(out, path_name(outcome->path));
+    quote_json(out, path_name(e->traces.paths.items[number]));
     fputs(", \"file\": ", out);
-    quote_json(out, outcome->path);
+    quote_json(out, e->traces.paths.items[number]);
     fprintf(out, ", \"valid\": %s",
             valid                              ? "true"
             : outcome->kind == OUTCOME_SKIPPED ? "null"
                                                : "false");
     print_number(out, "requests", read, (double)outcome->requests);
     print_number(out, "peak_bytes", read, (double)outcome->peak_bytes);
-    print_number(out, "heap_bytes", valid, (double)outcome->heap_bytes);
-    print_number(out, "util", valid, score_util(outcome));
-    print_number(out, "seconds", valid, outcome->seconds[MM]);
+    print_number(out, "heap_bytes", valid, (double)outcome->result.heap_bytes);
+    print_number(out, "util", valid, outcome_util(outcome));
+    print_number(out, "seconds", valid, outcome->result.seconds[MM]);
     fputs(", \"others\": [", out);
-    for (size_t who = LIBC; valid && who < timed; who++) {
+    for (size_t who = LIBC; valid && who < e->timed; who++) {
         fputs(who == LIBC ? "{\"name\": " : ", {\"name\": ", out);
-        quote_json(out, allocators->all[who].name);
-        print_number(out, "seconds", true, outcome->seconds[who]);
+        quote_json(out, words_allocator(options, who));
+        print_number(out, "seconds", true, outcome->result.seconds[who]);
         fputc('}', out);
     }
-    fputs("], \"error\": ", out);
-    quote_json(out, outcome->error);
+    print_error(out, "], ", explain_outcome(options, e, number));
     fputc('}', out);
 }
 
-static void print_breaches(FILE *out, const verdict_t *verdict)
+static void print_breaches(FILE *out, const evaluation_t *e)
 {
-    fputs(verdict->rules_checked ? "[" : "null", out);
-    for (size_t i = 0; i < verdict->breaches.count; i++) {
+    fprintf(out, ",\n  \"rules\": %s", e->rules_checked ? "[" : "null");
+    for (size_t i = 0; i < e->breaches.count; i++) {
         fputs(i != 0 ? ", " : "", out);
-        quote_json(out, verdict->breaches.items[i]);
+        quote_json(out, e->breaches.items[i]);
     }
-    fputs(verdict->rules_checked ? "]" : "", out);
+    fputs(e->rules_checked ? "]" : "", out);
 }
 
-static void print_verdict(FILE *out, const allocators_t *allocators, const verdict_t *verdict)
+static void print_score(FILE *out, const evaluation_t *e)
 {
-    const score_t score = verdict_score(verdict);
-    fputs("{\n  \"allocator\": ", out);
-    quote_json(out, verdict->name);
-    fprintf(out, ",\n  \"status\": \"%s\"", report_status(verdict));
-    print_number(out, "bits", verdict->bits != 0, verdict->bits);
-    print_number(out, "util", verdict_status(verdict) == STATUS_PASSED, score.util);
-    print_number(out, "kops", verdict_status(verdict) == STATUS_PASSED, score.speed[MM] / 1e3);
-    fprintf(out, ",\n  \"perf_index\": %.0f,\n  \"libc_index\": %.0f,\n  \"rules\": ", score.points,
-            score.libc_points);
-    print_breaches(out, verdict);
-    fputs(",\n  \"error\": ", out);
-    quote_json(out, verdict_error(verdict));
-    if (verdict->findings != NULL)
-        fprintf(out, ",\n  %s", verdict->findings);
-    fputs(",\n  \"traces\": [\n", out);
-    for (size_t i = 0; i < verdict->count; i++) {
-        fputs("    ", out);
-        print_outcome(out, allocators, verdict->timed, &verdict->outcomes[i]);
-        fputs(i + 1 < verdict->count ? ",\n" : "\n", out);
-    }
-    fputs("  ]\n}", out);
+    const score_t score = evaluation_score(e);
+    fprintf(out, ",\n  \"status\": \"%s\"", words_status(e));
+    print_number(out, "bits", e->bits != 0, e->bits);
+    print_number(out, "util", evaluation_passed(e), score.totals[MM].util);
+    print_number(out, "kops", evaluation_passed(e), score.totals[MM].speed / 1e3);
+    fprintf(out, ",\n  \"perf_index\": %.0f,\n  \"libc_index\": %.0f", score.points.total,
+            score.libc_points.total);
 }
 
-void json_print(FILE *out, const allocators_t *allocators, const verdict_t *verdicts, size_t count)
+static void print_outcomes(FILE *out, const options_t *options, const evaluation_t *e)
 {
-    for (size_t i = 0; i < count; i++) {
-        fputs(i != 0 ? ",\n" : count > 1 ? "[" : "", out);
-        print_verdict(out, allocators, &verdicts[i]);
+    if (options->why && e->bits != 0)
+        why_print_json(out, e);
+    fputs(",\n  \"traces\": [", out);
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        fputs(i == 0 ? "\n    " : ",\n    ", out);
+        print_outcome(out, options, e, i);
+    }
+    fputs("\n  ]", out);
+}
+
+void json_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count)
+{
+    for (const evaluation_t *e = all; e < all + count; e++) {
+        fputs(e != all ? ",\n" : count > 1 ? "[" : "", out);
+        fputs("{\n  \"allocator\": ", out);
+        quote_json(out, e->source.name);
+        if (!options->rules_only)
+            print_score(out, e);
+        print_breaches(out, e);
+        print_error(out, ",\n  ", explain_first(options, e));
+        if (!options->rules_only)
+            print_outcomes(out, options, e);
+        fputs("\n}", out);
     }
     fputs(count > 1 ? "]\n" : "\n", out);
 }

@@ -2,9 +2,9 @@
 #ifndef DRIVER_JSON_H
 #define DRIVER_JSON_H
 
-#include "driver/run/verdict.h"
+#include "driver/evaluate/evaluation.h"
 
-/* One document, or for several verdicts an array of them. */
-void json_print(FILE *out, const allocators_t *allocators, const verdict_t *verdicts, size_t count);
+/* One object, or for several allocators an array of them. */
+void json_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "closeup.h"
-#include "driver/util.h"
+#include "driver/os/output.h"
 #include "overview.h"
 #include "quote.h"
 
@@ -45,8 +45,9 @@ static void draw_heading(FILE *out, const char *title, const layout_t *layout, c
     fprintf(out, "<text x='%d' y='26' font-size='17' font-weight='bold'>", LEFT);
     quote_xml(out, title);
     fprintf(
-        out, "</text>\n<text x='%d' y='48'>%.1f%% utilization of a heap of %zu bytes%s</text>\n",
-        LEFT, 100.0 * (double)waste->peak_bytes / (double)larger_of(waste->heap_bytes, 1),
+        out,
+        "</text>\n<text x='%d' y='48'>%.1f%% utilization of a heap of %" PRIu64 " bytes%s</text>\n",
+        LEFT, 100.0 * (double)waste->peak_bytes / (double)larger_of((size_t)waste->heap_bytes, 1),
         waste->heap_bytes, layout->count == layout->trace->op_count ? "" : ", up to the failure");
 }
 
@@ -86,20 +87,20 @@ static double draw_panels(FILE *out, const layout_t *layout)
     return height + draw_closeup(out, layout, height);
 }
 
-void map_draw(FILE *out, const char *title, const layout_t *layout, const waste_t *waste)
+void map_write(const char *path, const char *title, const layout_t *layout, const waste_t *waste)
 {
-    char *body = NULL;
-    size_t length = 0;
-    FILE *const page = must_have(open_memstream(&body, &length));
+    text_t body; /* the page's height comes first, but is known last */
+    FILE *const page = text_open(&body);
     draw_heading(page, title, layout, waste);
     const int height = (int)draw_panels(page, layout);
-    must_close(page, "a map");
 
     const int width = LEFT + WIDTH + RIGHT;
-    fprintf(out,
+    const output_t svg = output_open(path);
+    fprintf(svg.file,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
             "font-family='sans-serif' font-size='13'>\n"
             "<rect width='100%%' height='100%%' fill='white'/>\n%s</svg>\n",
-            width, height, width, height, body);
-    free(body);
+            width, height, width, height, text_close(&body));
+    output_close(svg);
+    free(body.bytes);
 }

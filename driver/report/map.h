@@ -2,10 +2,8 @@
 #ifndef DRIVER_MAP_H
 #define DRIVER_MAP_H
 
-#include <stdio.h>
+#include "driver/analyze/waste.h"
 
-#include "driver/run/waste.h"
-
-void map_draw(FILE *out, const char *title, const layout_t *layout, const waste_t *waste);
+void map_write(const char *path, const char *title, const layout_t *layout, const waste_t *waste);
 
 #endif

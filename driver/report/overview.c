@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "driver/util.h"
+#include "driver/os/util.h"
 
 enum { COLUMNS = 400, ROWS = 200, HEIGHT = 400, MAX_TICKS = 6 };
 
@@ -63,43 +63,36 @@ static size_t column_start(const grid_t *grid, size_t x)
     return (size_t)((uint64_t)grid->panel.to * x / grid->columns);
 }
 
+static size_t payload_of(const layout_t *layout, size_t op)
+{
+    return op != NO_OP && layout->extents[op].size != 0 ? layout->trace->ops[op].size : 0;
+}
+
 static void choose_moments(grid_t *grid)
 {
-    const trace_t *const trace = grid->panel.layout->trace;
-    uint32_t *const sizes = must_calloc(trace->handle_count, sizeof *sizes);
+    const layout_t *const layout = grid->panel.layout;
     size_t live = 0;
     for (size_t x = 0; x < grid->columns; x++)
         for (size_t i = column_start(grid, x); i < column_start(grid, x + 1); i++) {
-            const op_t op = trace->ops[i];
-            if (op.kind != OP_WRITE) {
-                live = live - sizes[op.handle] + op.size;
-                sizes[op.handle] = op.size;
-            }
+            live = live - payload_of(layout, layout->extents[i].replaces) + payload_of(layout, i);
             if (i == column_start(grid, x) || live > grid->column[x].live_bytes)
                 grid->column[x] = (column_t){.op = i, .live_bytes = live};
         }
-    free(sizes);
 }
 
 static void fill_cells(grid_t *grid)
 {
     const layout_t *const layout = grid->panel.layout;
-    size_t *const made_by = layout_live_after(layout, 0);
     spread(grid, grid->in_blocks, (span_t){0, layout->base}, 1);
     size_t i = 0;
     for (column_t *column = grid->column; column < grid->column + grid->columns; column++) {
         for (; i <= column->op; i++) {
-            const op_t op = layout->trace->ops[i];
-            if (op.kind == OP_WRITE)
-                continue;
-            count_block(grid, made_by[op.handle], -1);
+            count_block(grid, layout->extents[i].replaces, -1);
             count_block(grid, i, 1);
-            made_by[op.handle] = i;
         }
         for (size_t row = 0; row < ROWS; row++)
             column->cells[row] = cell_of(grid, row);
     }
-    free(made_by);
 }
 
 /* ---- From the grid to SVG ---- */

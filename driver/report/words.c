@@ -4,31 +4,53 @@
 
 enum { NEAR_NULL = 4096, NEAR_HEAP = 16 << 20 };
 
-void words_request(FILE *out, const trace_t *trace, op_t op)
+const char *words_status(const evaluation_t *e)
 {
-    const uint32_t id = trace->ids[op.handle];
-    if (op.handle == NULL_HANDLE)
-        fputs("free(NULL)", out);
-    else if (op.kind == OP_FREE)
-        fprintf(out, "free(block %" PRIu32 ")", id);
-    else if (op.kind == OP_REALLOC)
-        fprintf(out, "realloc(block %" PRIu32 ", %" PRIu32 ")", id, op.size);
-    else
-        fprintf(out, "%s%" PRIu32 ") for block %" PRIu32,
-                op.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", op.size, id);
+    return e->bits == 0 ? "not built" : evaluation_passed(e) ? "passed" : "failed";
 }
 
-void words_place(FILE *out, const result_t *result, size_t heap_size, uintptr_t address)
+const char *words_allocator(const options_t *options, size_t who)
 {
-    const intptr_t offset = (intptr_t)(address - result->heap_start);
-    if (address < NEAR_NULL || -address < NEAR_NULL)
-        fprintf(out, "NULL%+" PRIdPTR ", outside the heap", (intptr_t)address);
-    else if ((uintptr_t)offset + NEAR_HEAP >= (uint64_t)heap_size + 2 * NEAR_HEAP)
-        fprintf(out, "address %#" PRIxPTR ", far outside the heap", address);
-    else if (offset < 0)
-        fprintf(out, "heap offset %" PRIdPTR ", before the heap's start", offset);
-    else if ((size_t)offset >= heap_size)
-        fprintf(out, "heap offset %" PRIdPTR ", past the break at %zu", offset, heap_size);
+    return who == MM     ? "mm"
+           : who == LIBC ? "libc"
+                         : path_name(options->peers.items[who - FIRST_PEER]);
+}
+
+const char *words_set(set_kind_t kind)
+{
+    static const char *const NAMES[] = {[SET_DEFAULT] = "the default traces",
+                                        [SET_LAB] = "the lab's traces",
+                                        [SET_HANDOUT] = "the handout's traces",
+                                        [SET_EVERY_FILE] = "every trace"};
+    return NAMES[kind];
+}
+
+void words_request(FILE *out, request_t request)
+{
+    if (request.of_null)
+        fputs("free(NULL)", out);
+    else if (request.kind == OP_FREE)
+        fprintf(out, "free(block %" PRIu32 ")", request.id);
+    else if (request.kind == OP_REALLOC)
+        fprintf(out, "realloc(block %" PRIu32 ", %" PRIu32 ")", request.id, request.size);
     else
-        fprintf(out, "heap offset %" PRIdPTR, offset);
+        fprintf(out, "%s%" PRIu32 ") for block %" PRIu32,
+                request.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", request.size, request.id);
+}
+
+void words_place(FILE *out, const evaluation_t *e, const result_t *result, wide_t heap_size,
+                 wide_t address)
+{
+    const int64_t from_null = e->bits == 32 ? (int32_t)address : (int64_t)address;
+    const int64_t offset = (int64_t)(address - result->heap_start);
+    if (from_null > -NEAR_NULL && from_null < NEAR_NULL)
+        fprintf(out, "NULL%+" PRId64 ", outside the heap", from_null);
+    else if (offset < -NEAR_HEAP || offset >= (int64_t)heap_size + NEAR_HEAP)
+        fprintf(out, "address %#" PRIx64 ", far outside the heap", address);
+    else if (offset < 0)
+        fprintf(out, "heap offset %" PRId64 ", before the heap's start", offset);
+    else if (offset >= (int64_t)heap_size)
+        fprintf(out, "heap offset %" PRId64 ", past the break at %" PRIu64, offset, heap_size);
+    else
+        fprintf(out, "heap offset %" PRId64, offset);
 }

@@ -1,15 +1,23 @@
-/* The names that every message uses for requests and addresses. */
+/* The names that every report uses. */
 #ifndef DRIVER_WORDS_H
 #define DRIVER_WORDS_H
 
-#include <stdio.h>
+#include "driver/evaluate/evaluation.h"
 
-#include "driver/run/result.h"
+/* "passed", "failed" or "not built". */
+const char *words_status(const evaluation_t *e);
+
+/* "mm", "libc", or a peer's file name. */
+const char *words_allocator(const options_t *options, size_t who);
+
+/* As in: the lab's traces */
+const char *words_set(set_kind_t kind);
 
 /* As in: malloc(24) for block 7 */
-void words_request(FILE *out, const trace_t *trace, op_t op);
+void words_request(FILE *out, request_t request);
 
 /* As in: heap offset 200, past the break at 192. The heap is the result's, at that size. */
-void words_place(FILE *out, const result_t *result, size_t heap_size, uintptr_t address);
+void words_place(FILE *out, const evaluation_t *e, const result_t *result, wide_t heap_size,
+                 wide_t address);
 
 #endif

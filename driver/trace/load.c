@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "driver/util.h"
-
 static bool has_request_at(const trace_t *trace, uint32_t line)
 {
     for (size_t i = 0; i < trace->op_count; i++)
@@ -14,9 +12,9 @@ static bool has_request_at(const trace_t *trace, uint32_t line)
     return false;
 }
 
-static bool suits(const trace_t *trace, trace_file_t file, remark_t *remark)
+static bool suits(const trace_t *trace, bool any_peak, uint32_t break_line, remark_t *remark)
 {
-    if (!file.any_peak && trace->peak_bytes > TRACE_MAX_LIVE) {
+    if (!any_peak && trace->peak_bytes > TRACE_MAX_LIVE) {
         remark->line = trace->peak_line;
         remark->past_limit = true;
         snprintf(remark->text, sizeof remark->text,
@@ -24,29 +22,26 @@ static bool suits(const trace_t *trace, trace_file_t file, remark_t *remark)
                  trace->peak_bytes, TRACE_MAX_LIVE);
         return false;
     }
-    if (file.break_line != 0 && !has_request_at(trace, file.break_line)) {
+    if (break_line != 0 && !has_request_at(trace, break_line)) {
         *remark = (remark_t){.text = "there is no request here for --break to stop at",
-                             .line = file.break_line};
+                             .line = break_line};
         return false;
     }
     return true;
 }
 
-bool load_trace(trace_file_t file, trace_t *trace, remark_t *remark, char **message)
+bool trace_load(const char *path, bool any_peak, uint32_t break_line, trace_t *trace,
+                remark_t *remark)
 {
-    FILE *const in = fopen(file.source, "r");
+    FILE *const in = fopen(path, "r");
     if (in == NULL) {
         *remark = (remark_t){.weight = WEIGHT_BOTH};
-        *message = must_format("%s: %s", file.path, strerror(errno));
+        snprintf(remark->text, sizeof remark->text, "%s", strerror(errno));
         return false;
     }
-    const bool usable = trace_read(in, trace, remark) && suits(trace, file, remark);
+    const bool usable = trace_read(in, trace, remark) && suits(trace, any_peak, break_line, remark);
     fclose(in);
-    if (usable) {
-        *message = *remark->text ? must_format("%s: warning: %s", file.path, remark->text) : NULL;
-    } else {
-        *message = must_format("%s:%" PRIu32 ": %s", file.path, remark->line, remark->text);
+    if (!usable)
         trace_free(trace);
-    }
     return usable;
 }

@@ -10,7 +10,7 @@ typedef enum { WEIGHT_NONE, WEIGHT_BOTH, WEIGHT_SPACE, WEIGHT_SPEED } weight_t;
 
 typedef struct {
     char text[200];  /* why it was refused, or a warning; empty if there is neither */
-    uint32_t line;   /* of a refusal */
+    uint32_t line;   /* of a refusal; 0 if the file could not be opened */
     bool past_limit; /* it was refused for its size alone */
     weight_t weight;
 } remark_t;

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "driver/host/home.h"
-#include "driver/host/scratch.h"
-#include "driver/trace/trace.h"
-#include "driver/util.h"
+#include "driver/os/home.h"
+#include "driver/os/scratch.h"
+#include "driver/os/util.h"
+#include "trace.h"
 
 enum { MOST_PIPED = INT32_MAX };
 
@@ -46,29 +46,31 @@ void sets_add(trace_set_t *set, const char *path)
     list_take(&set->sources, once ? copy_pipe(path) : must_copy(path));
 }
 
-void sets_wire(wire_t wire, trace_set_t *set)
+void sets_serialize(stream_t stream, trace_set_t *set)
 {
-    wire_list(wire, &set->paths);
-    wire_list(wire, &set->sources);
-    wire_text(wire, &set->description);
-    wire_text(wire, &set->warning);
-    WIRE(wire, set->stand_in);
+    serialize_list(stream, &set->paths);
+    serialize_list(stream, &set->sources);
+    SERIALIZE(stream, set->kind);
+    serialize_text(stream, &set->folder);
+    SERIALIZE(stream, set->meant);
+    serialize_list(stream, &set->missing);
+    serialize_text(stream, &set->searched);
 }
 
 void sets_free(trace_set_t *set)
 {
     list_free(&set->paths);
     list_free(&set->sources);
-    free(set->description);
-    free(set->warning);
-    *set = (trace_set_t){0};
+    free(set->folder);
+    list_free(&set->missing);
+    free(set->searched);
 }
 
 /* ---- Known sets ---- */
 
 /* Their names end with NULL. */
 typedef struct {
-    const char *title;
+    set_kind_t kind;
     const char *const *names;
 } known_t;
 
@@ -82,30 +84,24 @@ static double share_in(const char *folder, known_t known)
     return (double)held / (double)count;
 }
 
-static void warn_of_missing(trace_set_t *set, const char *folder, known_t known)
+static void note_missing(trace_set_t *set, known_t known)
 {
-    list_t missing = {0};
+    set->meant = known.kind;
     for (const char *const *name = known.names; *name != NULL; name++)
-        if (!path_holds(folder, *name))
-            list_add(&missing, *name);
-    char *const names = list_join(&missing, ", ");
-    if (missing.count != 0)
-        set->warning = must_format("%s lacks %zu of %s, so this score is not theirs: %s", folder,
-                                   missing.count, known.title, names);
-    free(names);
-    list_free(&missing);
+        if (!path_holds(set->folder, *name))
+            list_add(&set->missing, *name);
 }
 
 static trace_set_t those_held(const char *folder, known_t known)
 {
-    trace_set_t set = {.description = must_format("%s in %s", known.title, folder)};
+    trace_set_t set = {.kind = known.kind, .folder = must_copy(folder)};
     for (const char *const *name = known.names; *name != NULL; name++) {
         char *const path = path_join(folder, *name);
         if (path_holds(folder, *name))
             sets_add(&set, path);
         free(path);
     }
-    warn_of_missing(&set, folder, known);
+    note_missing(&set, known);
     return set;
 }
 
@@ -123,14 +119,14 @@ static bool is_trace(const char *path)
     FILE *const file = fopen(path, "r");
     if (file == NULL)
         return false;
-    const bool begins = trace_begins(file);
+    const bool begins = trace_likeness(file) >= LIKE_DAMAGED_TRACE;
     fclose(file);
     return begins;
 }
 
 static trace_set_t every_trace(const char *folder)
 {
-    trace_set_t set = {.description = must_format("every trace in %s", folder)};
+    trace_set_t set = {.kind = SET_EVERY_FILE, .folder = must_copy(folder)};
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0)
@@ -164,15 +160,15 @@ static trace_set_t choose_in(const char *folder)
 {
     static const char *const OWN[] = {DEFAULT_TRACEFILES, NULL};
     static const char *const LAB[] = {LAB_TRACEFILES, NULL};
-    const known_t own = {"the default traces", OWN};
-    const known_t lab = {"the lab's traces", LAB};
+    const known_t own = {SET_DEFAULT, OWN};
+    const known_t lab = {SET_LAB, LAB};
     const known_t nearest = share_in(folder, own) >= share_in(folder, lab) ? own : lab;
     const double share = share_in(folder, nearest);
     if (share == 1)
         return those_held(folder, nearest);
     trace_set_t set = every_trace(folder);
     if (share > 0.5)
-        warn_of_missing(&set, folder, nearest);
+        note_missing(&set, nearest);
     return set;
 }
 
@@ -188,17 +184,10 @@ trace_set_t sets_choose(const char *folder)
     return set;
 }
 
-static trace_set_t stand_in(const char *folder, const char *searched)
+static trace_set_t substitute(const char *folder, const char *searched)
 {
     trace_set_t set = sets_choose(folder);
-    set.stand_in = true;
-    char *const description = must_format("%s, scored by our formula", set.description);
-    free(set.description);
-    set.description = description;
-    free(set.warning);
-    set.warning = must_format("the handout's traces are not in %s (see -t), so this is not the "
-                              "course's score",
-                              searched);
+    set.searched = must_copy(searched);
     return set;
 }
 
@@ -207,16 +196,16 @@ trace_set_t sets_choose_listed(const char *folder, const char *handout, const ch
 {
     char *const usual = path_join(handout, "traces");
     char *const named = path_join(handout, its_folder);
-    const known_t known = {"the handout's traces", (const char *const *)its_list->items};
+    const known_t known = {SET_HANDOUT, (const char *const *)its_list->items};
     const char *place = folder != NULL ? folder : usual;
     trace_set_t set;
     if (its_list->count == 0) {
-        set =
-            access(place, F_OK) == 0 || folder != NULL ? every_trace(place) : stand_in(NULL, place);
+        set = access(place, F_OK) == 0 || folder != NULL ? every_trace(place)
+                                                         : substitute(NULL, place);
     } else {
         if (folder == NULL && share_in(named, known) > share_in(usual, known))
             place = named;
-        set = share_in(place, known) >= 0.5 ? those_held(place, known) : stand_in(folder, place);
+        set = share_in(place, known) >= 0.5 ? those_held(place, known) : substitute(folder, place);
     }
     free(named);
     free(usual);

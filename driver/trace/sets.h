@@ -2,16 +2,25 @@
 #ifndef DRIVER_SETS_H
 #define DRIVER_SETS_H
 
-#include "driver/host/wire.h"
+#include "driver/os/serialize.h"
+
+typedef enum { SET_NAMED, SET_DEFAULT, SET_LAB, SET_HANDOUT, SET_EVERY_FILE } set_kind_t;
 
 /* All zeros is an empty one. */
 typedef struct {
     list_t paths;
-    list_t sources;    /* where each can be read, again and again */
-    char *description; /* of a set that the driver chose */
-    char *warning;     /* if it is not the set that was meant, and so earns no grade */
-    bool stand_in;     /* it has nothing to do with the handout's list */
+    list_t sources; /* where each can be read, again and again */
+    set_kind_t kind;
+    char *folder;     /* that the driver chose them from */
+    set_kind_t meant; /* a set of which the folder holds most, */
+    list_t missing;   /* and the names that it lacks */
+    char *searched;   /* if this set is a substitute: where the handout's traces were not found */
 } trace_set_t;
+
+static inline bool sets_is_gradable(const trace_set_t *set)
+{
+    return set->missing.count == 0 && set->searched == NULL;
+}
 
 /* Adds a file. A pipe can be read only once, so it is copied now. */
 void sets_add(trace_set_t *set, const char *path);
@@ -21,7 +30,7 @@ trace_set_t sets_choose(const char *folder);
 trace_set_t sets_choose_listed(const char *folder, const char *handout, const char *its_folder,
                                const list_t *its_list);
 
-void sets_wire(wire_t wire, trace_set_t *set);
+void sets_serialize(stream_t stream, trace_set_t *set);
 void sets_free(trace_set_t *set);
 
 #endif

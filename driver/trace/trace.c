@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/shared/header.h"
-#include "driver/trace/ids.h"
-#include "driver/trace/lines.h"
+#include "header.h"
+#include "ids.h"
+#include "lines.h"
 
-enum { FULL_HEADER = 4, SHORT_HEADER = 2 };
+enum { FULL_HEADER = 4, SHORT_HEADER = 2, LIKENESS_LINES = 500 };
 
 typedef struct {
     lines_t in;
@@ -267,24 +267,37 @@ void trace_free(trace_t *trace)
     *trace = (trace_t){0};
 }
 
-bool trace_begins(FILE *file)
+static bool is_like_request(const lines_t *in)
+{
+    int64_t number = 0;
+    return op_letter(in) != 0 && (in->word_count == 2 || in->word_count == 3) &&
+           parse_integer(in->words[1], &number) &&
+           parse_integer(in->words[in->word_count - 1], &number);
+}
+
+likeness_t trace_likeness(FILE *file)
 {
     remark_t remark;
     reader_t r = {.in = {.file = file, .remark = &remark}};
-    int64_t id = 0;
-    return read_header(&r) && op_letter(&r.in) != 0 && r.in.word_count >= 2 &&
-           parse_integer(r.in.words[1], &id);
+    if (!read_header(&r))
+        return !r.in.refused && r.header_count == FULL_HEADER && r.header[2] == 0 ? LIKE_EMPTY_TRACE
+                                                                                  : LIKE_NO_TRACE;
+    if (!is_like_request(&r.in))
+        return LIKE_NO_TRACE;
+    for (size_t lines = 0; lines < LIKENESS_LINES && lines_next(&r.in); lines++)
+        if (!is_like_request(&r.in))
+            return LIKE_DAMAGED_TRACE;
+    return r.in.refused ? LIKE_DAMAGED_TRACE : LIKE_TRACE;
 }
 
-void trace_print_op(FILE *out, const trace_t *trace, op_t op)
+void trace_print_request(FILE *out, request_t request)
 {
     static const char LETTERS[] = {[OP_MALLOC] = 'a',
                                    [OP_FREE] = 'f',
                                    [OP_REALLOC] = 'r',
                                    [OP_REALLOC_NULL] = 'r',
                                    [OP_WRITE] = 'w'};
-    const int64_t id = op.handle == NULL_HANDLE ? -1 : (int64_t)trace->ids[op.handle];
-    fprintf(out, "%c %" PRId64, LETTERS[op.kind], id);
-    if (op.kind != OP_FREE)
-        fprintf(out, " %" PRIu32, op.size);
+    fprintf(out, "%c %" PRId64, LETTERS[request.kind], request.of_null ? -1 : (int64_t)request.id);
+    if (request.kind != OP_FREE)
+        fprintf(out, " %" PRIu32, request.size);
 }

@@ -52,16 +52,33 @@ bool trace_read(FILE *file, trace_t *trace, remark_t *remark);
 
 void trace_free(trace_t *trace);
 
-/* Whether the file has, after any comments and header, something that looks like a request. */
-bool trace_begins(FILE *file);
+/* What a file's first lines are, after any comments. */
+typedef enum {
+    LIKE_NO_TRACE,
+    LIKE_EMPTY_TRACE,   /* a header alone */
+    LIKE_DAMAGED_TRACE, /* a request, but later something that is none */
+    LIKE_TRACE,
+} likeness_t;
 
-/* Prints an op as a line of a trace, without the newline. */
-void trace_print_op(FILE *out, const trace_t *trace, op_t op);
+likeness_t trace_likeness(FILE *file);
 
-static inline uint32_t trace_line(const trace_t *trace, const op_t *op)
+/* An op as its file gives it, for results that outlive the trace. */
+typedef struct {
+    op_kind_t kind;
+    uint32_t line; /* 0 stands for no request */
+    uint32_t id, size;
+    bool of_null; /* it is free(NULL), and has no id */
+} request_t;
+
+static inline request_t trace_request(const trace_t *trace, size_t index)
 {
-    return trace->lines[op - trace->ops];
+    const op_t op = trace->ops[index];
+    return (request_t){op.kind, trace->lines[index], trace->ids[op.handle], op.size,
+                       op.handle == NULL_HANDLE};
 }
+
+/* Prints it as a line of a trace, without the newline. */
+void trace_print_request(FILE *out, request_t request);
 
 /* Whether the op's handle holds a block after it. A block of size 0 counts, even if it is NULL. */
 static inline bool op_leaves_block(op_t op)

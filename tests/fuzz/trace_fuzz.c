@@ -1,5 +1,5 @@
 /* libFuzzer target: any bytes are either refused with a cause, or read as a trace that is safe to
- * replay. Links with driver/trace.c, driver/lines.c and driver/ids.c. */
+ * replay. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *const file = fmemopen(NULL, size + 1, "w+");
     CHECK(file != NULL && fwrite(data, 1, size, file) == size);
     rewind(file);
-    const bool begins = trace_begins(file);
+    const bool begins = trace_likeness(file) == LIKE_TRACE;
     rewind(file);
 
     trace_t trace;

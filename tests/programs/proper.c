@@ -4,7 +4,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -263,23 +262,6 @@ SCENARIO(large_calls)
 {
     void *const block = realloc(malloc(1), 1000000);
     free(realloc(realloc(block, 90000000), 2));
-}
-
-SCENARIO(start_in_every_way)
-{
-    pid_t child = 0;
-    assert(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0);
-    expect_success(child);
-    assert(posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ) == 0);
-    expect_success(child);
-    assert(execv("/no such program", arguments) == -1 && errno == ENOENT);
-    assert(execvp("no such program", arguments) == -1 && errno == ENOENT);
-    for (int i = 0; i < 2; i++) {
-        child = fork();
-        if (child == 0)
-            _exit((i == 0 ? execv : execvp)(arguments[0], arguments));
-        expect_success(child);
-    }
 }
 
 /* Runs the scenario arguments[1] of the shared library arguments[0]. */

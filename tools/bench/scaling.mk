@@ -1,5 +1,5 @@
 $(BUILD)/scaling: $(patsubst %,$(BUILD)/%.o,tools/bench/scaling tools/tracegen/workload mm memlib)
-	$(LINK) $^ -o $@
+	$(call say,link $@) $(LINK) $^ -o $@
 
 .PHONY: scaling
 scaling: $(BUILD)/scaling ## count instructions a call as the heap grows (needs valgrind)

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/shared/size.h"
+#include "driver/os/size.h"
 #include "output.h"
 #include "program.h"
 #include "settings.h"

@@ -3,48 +3,24 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver/trace/trace.h"
 #include "settings.h"
 
 static bool is_new;
 
-static bool matches(const char *text, const char *pattern)
+static bool is_trace(const char *path)
 {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-        errx(EXIT_MMRUN_FAILED, "out of memory");
-    const bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
-}
-
-#define BYTE_ORDER_MARK "(\xEF\xBB\xBF)?"
-#define LINE_END "[ \t]*(#[^\r\n]*)?[\r\n]"
-#define NUMBER "[ \t]*[0-9]+"
-#define REQUEST "[ \t]*[arfw][ \t]+-?[0-9]+([ \t]+[0-9]+)?"
-
-/* Judges by the whole lines at the file's start. The second pattern is a recording of no calls. */
-static bool is_trace(int fd)
-{
-    char text[4096 + 1];
-    const ssize_t got = pread(fd, text, sizeof text - 1, 0);
-    if (got <= 0 || memchr(text, '\0', (size_t)got) != NULL)
+    FILE *const file = fopen(path, "r");
+    if (file == NULL)
         return false;
-    size_t length = (size_t)got;
-    if (length < sizeof text - 1)
-        text[length++] = '\n';
-    while (length > 0 && text[length - 1] != '\n' && text[length - 1] != '\r')
-        length--;
-    text[length] = '\0';
-    return matches(text, "^" BYTE_ORDER_MARK "((" NUMBER ")?" LINE_END ")*" REQUEST LINE_END
-                         "((" REQUEST ")?" LINE_END ")*$") ||
-           matches(text, "^[0-9]+ *\n0 +\n0 +\n1\n+$");
+    const likeness_t likeness = trace_likeness(file);
+    fclose(file);
+    return likeness == LIKE_TRACE || likeness == LIKE_EMPTY_TRACE;
 }
 
 static bool is_argument(const struct stat *file, char *const *command)
@@ -68,7 +44,7 @@ void output_open(const char *path, char *const *command)
     is_new = !exists;
 
     if (exists && file.st_size > 0) {
-        if (!is_trace(fd))
+        if (!is_trace(path))
             errx(EXIT_MMRUN_FAILED, "will not replace %s: it is not a trace", path);
         if (is_argument(&file, command))
             errx(EXIT_MMRUN_FAILED, "will not replace %s: it is an argument of the program", path);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "driver/shared/header.h"
+#include "driver/trace/header.h"
 #include "tools/tracegen/workload.h"
 
 static void print_request(uint32_t id, uint64_t old_size, uint64_t size)

@@ -16,7 +16,7 @@ SYNTHETIC := \
 TRACES_TO = traces
 
 $(BUILD)/tracegen: $(BUILD)/tools/tracegen/main.o $(BUILD)/tools/tracegen/workload.o
-	$(LINK) $^ -o $@
+	$(call say,link $@) $(LINK) $^ -o $@
 
 .PHONY: traces
 traces: $(BUILD)/tracegen ## write the synthetic traces again, byte for byte

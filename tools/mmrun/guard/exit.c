@@ -43,10 +43,10 @@ static void finish(void)
     is_finishing = true;
     guard_check_all();
     record_finish();
-    Census *const census = settings.leaks && !is_forked ? census_take() : NULL;
+    LeakCount *const counts = settings.leaks && !is_forked ? leak_count_take() : NULL;
     unlock(hold);
-    if (census != NULL)
-        leaks_report(census);
+    if (counts != NULL)
+        leaks_report(counts);
     guard_stand_down();
 }
 

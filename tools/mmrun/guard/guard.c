@@ -8,10 +8,10 @@
 #include "exit.h"
 #include "misuse.h"
 #include "record.h"
+#include "tools/mmrun/preload/allocator.h"
 #include "tools/mmrun/preload/lock.h"
 #include "tools/mmrun/preload/pool.h"
 #include "tools/mmrun/preload/start.h"
-#include "tools/mmrun/preload/subject.h"
 #include "tools/mmrun/settings.h"
 
 static bool stood_down;
@@ -28,17 +28,17 @@ void serve_start(void)
 void *heap_allocate(size_t size, size_t alignment)
 {
     (void)alignment;
-    return subject_malloc(size);
+    return allocator_malloc(size);
 }
 
 void *heap_resize(void *ptr, size_t size)
 {
-    return subject_realloc(ptr, size);
+    return allocator_realloc(ptr, size);
 }
 
 void heap_free(void *ptr)
 {
-    subject_free(ptr);
+    allocator_free(ptr);
 }
 
 size_t heap_used_bytes(void)
@@ -132,7 +132,7 @@ static inline void *allocate(size_t size, size_t alignment, bool zeroed, void *c
     const Hold hold = lock();
     char *raw = NULL;
     if (total < LARGE_SIZE && !zeroed)
-        raw = subject_malloc(total);
+        raw = allocator_malloc(total);
     else if (can_enter(total >= LARGE_SIZE))
         raw = pool_allocate(total, 0, zeroed);
     char *const bytes = raw != NULL ? mark(raw, lead_in(raw, alignment), size, site).bytes : NULL;

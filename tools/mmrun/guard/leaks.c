@@ -66,14 +66,14 @@ static void add(Tally *tally, size_t bytes, size_t blocks)
 #define AMOUNT_OF(tally)                                                                           \
     (tally).bytes, plural((tally).bytes), (tally).blocks, plural((tally).blocks)
 
-void leaks_report(Census *census)
+void leaks_report(LeakCount *counts)
 {
     const Interruptions before = hold_interruptions();
-    Tally *const tallies = census->tallies; /* the program's are moved to the front */
+    Tally *const tallies = counts->tallies; /* the program's are moved to the front */
     Tally program = {0};
     Tally runtime = {0};
     size_t count = 0;
-    for (uint32_t site = 0; site < census->site_count; site++) {
+    for (uint32_t site = 0; site < counts->site_count; site++) {
         const Tally tally = {tallies[site].bytes, tallies[site].blocks, site};
         if (tally.blocks == 0)
             continue;
@@ -94,7 +94,7 @@ void leaks_report(Census *census)
     }
     symbols_finish();
     report("still held by the runtime: " AMOUNT, AMOUNT_OF(runtime));
-    if (!census->runtime_is_freed)
+    if (!counts->runtime_is_freed)
         report_detail("the runtime's hooks did not finish, so its own blocks may be listed above");
     allow_interruptions(&before);
 }

@@ -2,9 +2,9 @@
 #ifndef MMRUN_LEAKS_H
 #define MMRUN_LEAKS_H
 
-#include "census.h"
+#include "leak_count.h"
 
-/* Lists the blocks of a census by site. Call it without the lock. */
-void leaks_report(Census *census);
+/* Lists the blocks that were counted by site. Call it without the lock. */
+void leaks_report(LeakCount *counts);
 
 #endif

@@ -37,7 +37,7 @@ void misuse_pointer(const void *ptr, Call call)
         }
     }
     if (!arena_has(ptr))
-        rivals_excuse(ptr, call.name);
+        exit_if_foreign_pointer(ptr, call.name);
     block = blocks_find(ptr);
     if (block.state == FREED)
         report("%s of a block that is already freed", call.name);

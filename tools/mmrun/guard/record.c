@@ -11,7 +11,7 @@
 
 #include "blocks.h"
 #include "config.h"
-#include "driver/shared/header.h"
+#include "driver/trace/header.h"
 #include "tools/mmrun/preload/report.h"
 #include "tools/mmrun/settings.h"
 

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "tools/mmrun/preload/subject.h"
+#include "tools/mmrun/preload/allocator.h"
 
 typedef struct {
     uint32_t size;
@@ -46,7 +46,7 @@ static void *set_up(char *raw, size_t lead, size_t size)
 
 void *padded_aligned_alloc(size_t alignment, size_t size)
 {
-    char *const raw = subject_malloc(padded_size(size, alignment));
+    char *const raw = allocator_malloc(padded_size(size, alignment));
     return raw != NULL ? set_up(raw, lead_in(raw, alignment), size) : NULL;
 }
 
@@ -59,7 +59,7 @@ void padded_free(void *ptr)
 {
     const Header header = header_of(ptr);
     used_bytes -= header.lead + header.size;
-    subject_free((char *)ptr - header.lead);
+    allocator_free((char *)ptr - header.lead);
 }
 
 /* mm_realloc keeps the bytes at their old lead, which may no longer be an aligned place. */
@@ -71,7 +71,7 @@ void *padded_realloc(void *ptr, size_t size)
     }
     const Header old = header_of(ptr);
     char *const raw =
-        subject_realloc((char *)ptr - old.lead, padded_size(size, MAX(old.lead, ABI_ALIGNMENT)));
+        allocator_realloc((char *)ptr - old.lead, padded_size(size, MAX(old.lead, ABI_ALIGNMENT)));
     if (raw == NULL)
         return NULL;
     const size_t lead = lead_in(raw, ABI_ALIGNMENT);

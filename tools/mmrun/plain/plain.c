@@ -1,10 +1,10 @@
 /* --plain: the program's calls go straight to mm.c.
  *
- * A native mm.c aligns to the ABI's 16 bytes and knows its blocks' sizes. It and the front end are
- * compiled as part of this file, so that malloc is two tests and then mm.c's own fast path. Any
- * other mm.c is reached through padded.c. */
+ * A native mm.c aligns to the ABI's 16 bytes and knows its blocks' sizes. The front end is
+ * compiled as part of this file and mm.c is inlined at link time, so that malloc is two tests and
+ * then mm.c's own fast path. Any other mm.c is reached through padded.c. */
 #ifdef MMRUN_NATIVE
-#include MMRUN_NATIVE
+#include "mm.h"
 #else
 #include "padded.h"
 #define mm_malloc padded_malloc
@@ -20,13 +20,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/mmrun/preload/allocator.h"
 #include "tools/mmrun/preload/lock.h"
 #include "tools/mmrun/preload/pool.h"
 #include "tools/mmrun/preload/report.h"
 #include "tools/mmrun/preload/rivals.h"
 #include "tools/mmrun/preload/serve.h"
 #include "tools/mmrun/preload/start.h"
-#include "tools/mmrun/preload/subject.h"
 
 #define USUALLY(condition) __builtin_expect(condition, true)
 
@@ -84,7 +84,7 @@ static void expect_block(const void *ptr, const char *call)
 {
     if (arena_has(ptr) || is_large_block(ptr))
         return;
-    rivals_excuse(ptr, call);
+    exit_if_foreign_pointer(ptr, call);
     report("%s of a pointer that is not from the heap: %p", call, ptr);
     abort();
 }

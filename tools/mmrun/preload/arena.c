@@ -22,10 +22,12 @@ static size_t largest;
 /* The stack lies at the top of the address space, and the kernel fills that from the top down, or
  * from a third up. Executables lie at the very bottom, or a third or two thirds up. So 7/16 of the
  * way up is wide open, and is as random as the stack's own place. */
-void arena_start(size_t most)
+void arena_start(uintptr_t address, size_t most)
 {
     const uintptr_t on_stack = getauxval(AT_RANDOM);
-    arena.start = (char *)whole_pages(on_stack / 16 * 7); // NOLINT(performance-no-int-to-ptr)
+    if (address == 0)
+        address = whole_pages(on_stack / 16 * 7);
+    arena.start = (char *)address; // NOLINT(performance-no-int-to-ptr)
     largest = most;
 }
 
@@ -103,8 +105,12 @@ size_t mem_pagesize(void)
     return whole_pages(1);
 }
 
-/* Some allocators call these two from mm_init, when the heap is there and empty. */
+/* Some allocators call these from mm_init, when the heap is there and empty. */
 void mem_init(void)
+{
+}
+
+void mem_deinit(void)
 {
 }
 

@@ -13,8 +13,8 @@ typedef struct {
 
 extern __attribute__((visibility("hidden"))) Arena arena;
 
-/* Places an empty heap that may grow to `most` bytes. */
-void arena_start(size_t most);
+/* Places an empty heap that may grow to `most` bytes: at that address, unless it is 0. */
+void arena_start(uintptr_t address, size_t most);
 
 /* Zeroes a new block, if it can without committing it. Call it with the lock held. */
 void *arena_clear(void *block, size_t size);

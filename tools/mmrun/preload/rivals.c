@@ -79,7 +79,7 @@ void rivals_start(void)
     redirect(libc);
 }
 
-void rivals_excuse(const void *ptr, const char *call)
+void exit_if_foreign_pointer(const void *ptr, const char *call)
 {
     if (rival != NULL)
         report_failure("cannot check this program: %s got %p, which is not from the heap, and %s "

@@ -6,6 +6,6 @@
 void rivals_start(void);
 
 /* For a pointer that is none of ours: stops with mmrun's own status if a rival may have made it. */
-void rivals_excuse(const void *ptr, const char *call);
+void exit_if_foreign_pointer(const void *ptr, const char *call);
 
 #endif

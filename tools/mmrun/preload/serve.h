@@ -3,7 +3,7 @@
  *     libc.c, cxx.c, info.c       what the program calls
  *     ../guard/ or ../plain/      the mode, which defines the functions below
  *     pool.h                      sends a request to one of these two:
- *       subject.c, arena.c          mm.c, and the memlib that it runs on
+ *       allocator.c, arena.c        mm.c, and the memlib that it runs on
  *       large.c, pages.c            a mapping for each large block
  *
  * Any thread may call these, and before the library has started. */

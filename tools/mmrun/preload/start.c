@@ -1,11 +1,11 @@
 /* Whatever can refuse the program comes before the mode starts, and with it a recording. */
 #include "start.h"
 
+#include "allocator.h"
 #include "fork.h"
 #include "operators.h"
 #include "rivals.h"
 #include "serve.h"
-#include "subject.h"
 #include "tools/mmrun/settings.h"
 
 bool library_started;
@@ -16,7 +16,7 @@ __attribute__((constructor)) void start_library(void)
         return;
     library_started = true;
     settings_import();
-    subject_start();
+    allocator_start();
     rivals_start();
     operators_start();
     fork_start();

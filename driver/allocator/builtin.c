@@ -1,0 +1,6 @@
+/* Empty definitions, which those of a built-in allocator replace. */
+#include "builtin.h"
+#include "compat/mdriver_exports.h"
+
+__attribute__((weak)) const builtin_t mdriver_builtin = {0};
+__attribute__((weak)) const struct mdriver_exports mdriver_exports = {0};

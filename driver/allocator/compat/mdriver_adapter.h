@@ -1,0 +1,91 @@
+/* Follows the allocator's text, where even its statics are in sight, and fills in its exports.
+ * compile.c says which optional parts it defines, and the compiler knows their types. The
+ * allocator's macros are still in force, so every name here is prefixed or the compiler's own. */
+
+#define MDRIVER_IS(function, type) __builtin_types_compatible_p(__typeof__(function), type)
+
+/* Whether a call succeeded, if it returns anything that can say. */
+#define MDRIVER_ANSWER(call, type, test, otherwise)                                                \
+    __builtin_choose_expr(MDRIVER_IS(call, type),                                                  \
+                          __builtin_choose_expr(MDRIVER_IS(call, type), call, 0) test, otherwise)
+
+static _Bool mdriver_init(void)
+{
+    return MDRIVER_ANSWER(mm_init(), int, >= 0,
+                          MDRIVER_ANSWER(mm_init(), _Bool, != 0, (mm_init(), 1)));
+}
+
+/* These stand in only for a function of another type, so that the usual one is timed bare. */
+#define MDRIVER_EITHER(function, type, stand_in)                                                   \
+    __builtin_choose_expr(MDRIVER_IS(function, type), function, stand_in)
+
+__attribute__((unused)) static void *mdriver_malloc(__SIZE_TYPE__ mdriver_size)
+{
+    return mm_malloc(mdriver_size);
+}
+
+__attribute__((unused)) static void mdriver_free(void *mdriver_ptr)
+{
+    mm_free(mdriver_ptr);
+}
+
+#ifdef MDRIVER_HAS_mm_realloc
+__attribute__((unused)) static void *mdriver_realloc(void *mdriver_ptr, __SIZE_TYPE__ mdriver_size)
+{
+    return mm_realloc(mdriver_ptr, mdriver_size);
+}
+#endif
+
+/* A checker takes nothing, or a line number or a verbosity, for which it gets 0. */
+#define MDRIVER_TAKES(f, argument)                                                                 \
+    (MDRIVER_IS(f, int(argument)) || MDRIVER_IS(f, _Bool(argument)) ||                             \
+     MDRIVER_IS(f, void(argument)))
+#define MDRIVER_TAKES_NUMBER(f)                                                                    \
+    (MDRIVER_TAKES(f, int) || MDRIVER_TAKES(f, unsigned) || MDRIVER_TAKES(f, _Bool) ||             \
+     MDRIVER_TAKES(f, __SIZE_TYPE__))
+#define MDRIVER_USABLE(f) (MDRIVER_TAKES(f, void) || MDRIVER_TAKES_NUMBER(f))
+#define MDRIVER_CALL(f)                                                                            \
+    __builtin_choose_expr(MDRIVER_TAKES(f, void),                                                  \
+                          __builtin_choose_expr(MDRIVER_TAKES(f, void), f, mdriver_init)(),        \
+                          __builtin_choose_expr(MDRIVER_TAKES_NUMBER(f), f, mdriver_free)(0))
+#define MDRIVER_PASSES(f)                                                                          \
+    MDRIVER_ANSWER(MDRIVER_CALL(f), int, != 0,                                                     \
+                   MDRIVER_ANSWER(MDRIVER_CALL(f), _Bool, != 0, (MDRIVER_CALL(f), 1)))
+
+#ifdef MDRIVER_HAS_mm_check
+#define MDRIVER_FIRST mm_check
+#else
+#define MDRIVER_FIRST mdriver_malloc /* which is not usable */
+#endif
+#ifdef MDRIVER_HAS_mm_checkheap
+#define MDRIVER_SECOND mm_checkheap
+#else
+#define MDRIVER_SECOND mdriver_malloc
+#endif
+
+__attribute__((unused)) static _Bool mdriver_check(void)
+{
+    return __builtin_choose_expr(MDRIVER_USABLE(MDRIVER_FIRST), MDRIVER_PASSES(MDRIVER_FIRST),
+                                 MDRIVER_PASSES(MDRIVER_SECOND));
+}
+
+__attribute__((visibility("default"))) const struct mdriver_exports mdriver_exports = {
+    mdriver_init,
+    MDRIVER_EITHER(mm_malloc, void *(__SIZE_TYPE__), mdriver_malloc),
+    MDRIVER_EITHER(mm_free, void(void *), mdriver_free),
+#ifdef MDRIVER_HAS_mm_realloc
+    MDRIVER_EITHER(mm_realloc, void *(void *, __SIZE_TYPE__), mdriver_realloc),
+#else
+    0,
+#endif
+    MDRIVER_USABLE(MDRIVER_FIRST) || MDRIVER_USABLE(MDRIVER_SECOND) ? mdriver_check : 0,
+    MDRIVER_USABLE(MDRIVER_FIRST) ? "mm_check" : "mm_checkheap",
+#ifdef MDRIVER_HAS_team
+    &team,
+    sizeof team,
+#else
+    0,
+    0,
+#endif
+    MDRIVER_LATER,
+};

@@ -1,0 +1,305 @@
+/* A file is first compiled alone and without optimisation, which is quick, against each version of
+ * the headers until one fits. That object shows which optional functions it has. The real build is
+ * then of the same text followed by compat/mdriver_adapter.h, which gives the driver one interface.
+ */
+#include "compile.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compat/lone/versions.h"
+#include "driver/os/home.h"
+#include "driver/os/process.h"
+#include "driver/os/scratch.h"
+
+enum { MOST_HEADER = 1 << 20, WRONG_TYPES = 1000 /* counts as so many errors */ };
+
+/* The library's memlib calls are the driver's. */
+#ifdef __APPLE__
+static const char LIBRARY_FLAGS[] = "-shared\n-Wl,-undefined,dynamic_lookup\n-lm";
+#else /* with no PLT, such a call costs what it does in one program */
+static const char LIBRARY_FLAGS[] = "-shared\n-fno-plt\n-lm";
+#endif
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+/* ---- The text ---- */
+
+static bool has_line_like(const char *text, const char *pattern)
+{
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        errx(EXIT_TROUBLE, "out of memory");
+    const bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
+/* The copy lies away from the headers beside the file, but keeps the file's name in messages. */
+static void write_copy(const char *path, const char *file, const char *text)
+{
+    FILE *const out = must_create(path);
+    fputs("#line 1 \"", out);
+    for (; *file != '\0'; file++)
+        fprintf(out, "\\%03o", (unsigned char)*file);
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    fprintf(out, "\"\n%s\n", strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text);
+    must_close(out, path);
+}
+
+/* Some systems put an underscore before every name. */
+static bool defines(const build_t *build, const char *name)
+{
+    char *const pattern = must_format("^_?%s [^Uvw]", name);
+    const bool found = has_line_like(build->symbols, pattern);
+    free(pattern);
+    return found;
+}
+
+static void write_unit(build_t *build, const char *folder, const char *text)
+{
+    static const char *const OPTIONAL[] = {"mm_realloc", "mm_check", "mm_checkheap", "team"};
+    build->unit = path_join(folder, "unit.c");
+    FILE *const out = must_create(build->unit);
+    for (size_t i = 0; i < sizeof OPTIONAL / sizeof *OPTIONAL; i++)
+        if (defines(build, OPTIONAL[i]))
+            fprintf(out, "#define MDRIVER_HAS_%s\n", OPTIONAL[i]);
+    fprintf(out, "#define MDRIVER_LATER %d\n",
+            has_line_like(text, "^[ \t]*#[ \t]*if.*[^_A-Za-z0-9]DRIVER"));
+    fputs("#include \"mdriver_exports.h\"\n#include \"copy.c\"\n#include \"mdriver_adapter.h\"\n",
+          out);
+    must_close(out, build->unit);
+}
+
+/* ---- The flags ---- */
+
+/* So that no folder's name can pass for an option. */
+static void add_folder(list_t *flags, const char *option, const char *folder)
+{
+    if (folder == NULL)
+        return;
+    list_add(flags, option);
+    list_take(flags, must_format("%s%s", *folder == '-' ? "./" : "", folder));
+}
+
+static void add_course_flags(list_t *flags, const course_t *course)
+{
+    list_take(flags, must_format("-DMM_ALIGNMENT=%" PRIu32, course->constants.alignment));
+    if (course->ndebug)
+        list_add(flags, "-DNDEBUG");
+    if (course->constants.wide_sbrk)
+        list_add(flags, "-Dmem_sbrk=mm_sbrk");
+}
+
+char *compile_course_flags(const course_t *course)
+{
+    list_t flags = {0};
+    add_course_flags(&flags, course);
+    char *const text = list_join(&flags, " ");
+    list_free(&flags);
+    return text;
+}
+
+/* `own_headers` is the folder of those that came with the file, or NULL for those in lone/. */
+static list_t flags_for(const build_t *build, const char *text, const char *own_headers,
+                        int version)
+{
+    char *const compat = home_file("driver/allocator/compat");
+    char *const lone = path_join(compat, "lone");
+    list_t flags = {0};
+    list_add_each(&flags, "-std=gnu11", "-fno-common", "-DDRIVER", "-include", NULL);
+    list_take(&flags, path_join(compat, "lenient.h"));
+    list_take(&flags, must_format("-DMDRIVER_VERSION=%d", version));
+    if (version != MDRIVER_OURS)
+        list_add(&flags, "-DMM_LAB_INTERFACE_ONLY");
+    /* A function that is just "inline" must be defined even where it is not inlined. */
+    if (!has_line_like(text, "extern[ \t]+inline"))
+        list_add(&flags, "-fgnu89-inline");
+    add_folder(&flags, "-iquote", own_headers != NULL ? own_headers : lone);
+    add_folder(&flags, "-iquote", build->source->beside);
+    add_folder(&flags, "-iquote", lone);
+    add_folder(&flags, "-iquote", compat);
+    add_folder(&flags, "-I", own_headers != NULL ? own_headers : lone);
+    add_course_flags(&flags, build->course);
+    list_add_list(&flags, &build->source->flags);
+    free(lone);
+    free(compat);
+    return flags;
+}
+
+/* ---- The survey ---- */
+
+typedef struct {
+    build_t *build;
+    char *text, *copy;
+    char *errors; /* with the headers that fit best so far, */
+    size_t error_count;
+} survey_t;
+
+static size_t count_errors(const char *output)
+{
+    size_t count =
+        has_line_like(output, "conflicting types for .mm_(init|malloc)") ? WRONG_TYPES : 0;
+    for (; (output = strstr(output, "error")) != NULL; output++)
+        count++;
+    return count;
+}
+
+static bool try_headers(survey_t *survey, const char *own_headers, int version)
+{
+    build_t *const build = survey->build;
+    list_free(&build->flags);
+    build->flags = flags_for(build, survey->text, own_headers, version);
+    list_t command = compiler_command(build->compiler);
+    list_add_list(&command, &build->flags);
+    list_add_each(&command, "-w", "-O0", "-g", "-fno-builtin", "-fno-sanitize=all", "-c",
+                  survey->copy, "-o", build->plain_object, NULL);
+    if (build->is_clang)
+        list_add(&command, "-femit-all-decls"); /* or it leaves out unused statics */
+    char *output = NULL;
+    const bool fits = process_run(&command, &output);
+    if (!fits && (survey->errors == NULL || count_errors(output) < survey->error_count)) {
+        free(survey->errors);
+        survey->errors = must_copy(output);
+        survey->error_count = count_errors(output);
+    }
+    free(output);
+    return fits;
+}
+
+static bool has_own_mm_h(const char *folder)
+{
+    char *const theirs = path_join(folder, "mm.h");
+    char *const ours = home_file("mm.h");
+    char *const their_text = read_file(theirs, MOST_HEADER, NULL);
+    char *const our_text = read_file(ours, MOST_HEADER, NULL);
+    const bool differs =
+        their_text != NULL && (our_text == NULL || strcmp(their_text, our_text) != 0);
+    free(our_text);
+    free(their_text);
+    free(ours);
+    free(theirs);
+    return differs;
+}
+
+static bool find_headers(survey_t *survey)
+{
+    build_t *const build = survey->build;
+    const char *const handout = build->course->folder;
+    const char *const beside = build->source->beside;
+    const char *const own = handout != NULL                          ? handout
+                            : beside != NULL && has_own_mm_h(beside) ? beside
+                                                                     : NULL;
+    build->is_clang = compiler_is_clang(build->compiler);
+    if (own != NULL &&
+        (try_headers(survey, own, MDRIVER_OURS) || try_headers(survey, own, MDRIVER_CLASSIC)))
+        return true;
+    for (int version = MDRIVER_OURS; handout == NULL && version <= MDRIVER_NO_CONFIG; version++)
+        if (try_headers(survey, NULL, version))
+            return true;
+    return false;
+}
+
+/* CMU builds with clang, which lets a const give the size of a global array. */
+static bool find_headers_with_clang(survey_t *survey)
+{
+    survey->build->compiler.name = "clang";
+    char *const errors = survey->errors;
+    const bool installed = compiler_is_clang(survey->build->compiler);
+    survey->errors = installed ? NULL
+                               : must_format("error: a const gives the size of a global array, "
+                                             "which needs clang: install it\n%s",
+                                             errors);
+    free(errors);
+    return installed && find_headers(survey);
+}
+
+char *compile_survey(build_t *build)
+{
+    if (build->unit != NULL)
+        return NULL;
+    char *const folder = scratch_folder("build");
+    survey_t survey = {
+        .build = build, .text = source_text(build->source), .copy = path_join(folder, "copy.c")};
+    write_copy(survey.copy, build->source->file, survey.text);
+    free(build->plain_object);
+    build->plain_object = path_join(folder, "plain.o");
+    if (find_headers(&survey) ||
+        (strstr(survey.errors, "variably modified") != NULL && find_headers_with_clang(&survey))) {
+        list_t command = {0};
+        list_add_each(&command, "nm", "-P", build->plain_object, NULL);
+        if (!process_run(&command, &build->symbols))
+            errx(EXIT_TROUBLE, "cannot list the allocator's names with nm, from binutils: %s",
+                 build->symbols);
+        write_unit(build, folder, survey.text);
+        free(survey.errors);
+        survey.errors = NULL;
+    }
+    free(survey.copy);
+    free(survey.text);
+    free(folder);
+    return survey.errors;
+}
+
+/* ---- The real build ---- */
+
+/* Virginia Tech's handout has a list.c. Returns its path if the file needs it, and else NULL. */
+static char *find_list_c(const build_t *build)
+{
+    const char *const folders[] = {build->course->folder, build->source->beside};
+    for (size_t i = 0; i < 2 && has_line_like(build->symbols, "^_?list_[a-z_]+ U"); i++)
+        if (folders[i] != NULL && path_holds(folders[i], "list.c"))
+            return must_format("%s%s/list.c", *folders[i] == '-' ? "./" : "", folders[i]);
+    return NULL;
+}
+
+static bool compile(build_t *build, const list_t *flags, bool shared, const char *path,
+                    char **messages)
+{
+    static const char *const REQUIRED[] = {"mm_init", "mm_malloc", "mm_free"};
+    const source_t *const source = build->source;
+    *messages = compile_survey(build);
+    for (size_t i = 0; *messages == NULL && i < sizeof REQUIRED / sizeof *REQUIRED; i++)
+        if (!defines(build, REQUIRED[i]))
+            *messages = must_format("%s: error: %s is not defined\n", source->file, REQUIRED[i]);
+    if (*messages != NULL)
+        return false;
+
+    char *const list_c = find_list_c(build);
+    list_t command = compiler_command(build->compiler);
+    list_add_list(&command, &build->flags);
+    list_add_each(&command, "-Wall", "-fPIC", "-fvisibility=hidden", "-o", path, build->unit,
+                  list_c, NULL);
+    list_add_lines(&command, shared ? LIBRARY_FLAGS : list_c != NULL ? "-r\n-nostdlib" : "-c");
+    /* A debugger cannot look inside a zip, or know where make ran. */
+    if (shared && strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
+        list_take(&command, must_format("-fdebug-prefix-map=%s=%s", source->file, source->path));
+    list_add_list(&command, flags);
+    free(list_c);
+    return process_run(&command, messages);
+}
+
+bool compile_object(build_t *build, const list_t *flags, const char *object, char **messages)
+{
+    return compile(build, flags, false, object, messages);
+}
+
+char *compile_library(build_t *build, const list_t *flags, char **messages)
+{
+    char *const library = scratch_path("mm.so");
+    if (compile(build, flags, true, library, messages))
+        return library;
+    free(library);
+    return NULL;
+}
+
+void compile_free(build_t *build)
+{
+    list_free(&build->flags);
+    free(build->plain_object);
+    free(build->symbols);
+    free(build->unit);
+}

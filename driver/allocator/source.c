@@ -1,0 +1,145 @@
+#include "source.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "builtin.h"
+#include "driver/os/home.h"
+#include "driver/os/scratch.h"
+#include "zip.h"
+
+enum { MOST_SOURCE = 16 << 20 };
+
+static void find_builtin(source_t *source)
+{
+    const builtin_t *const builtin = &mdriver_builtin;
+    *source = (source_t){.name = must_copy(builtin->name),
+                         .file = must_copy(builtin->name),
+                         .path = scratch_path("mm.c"),
+                         .builtin = true};
+    write_file(source->path, builtin->text, strlen(builtin->text));
+    list_add_lines(&source->flags, builtin->flags);
+    if (home_is_installed())
+        return;
+    source->beside = must_copy(builtin->folder);
+    char *const path = path_join(builtin->folder, path_name(builtin->name));
+    char *const text = read_file(path, MOST_SOURCE, NULL);
+    source->changed = text != NULL && strcmp(text, builtin->text) != 0;
+    free(text);
+    free(path);
+}
+
+static char *find_in_zip(source_t *source)
+{
+    if (access(source->name, R_OK) != 0)
+        return must_format("%s: %s", source->name, strerror(errno));
+    char *error = NULL;
+    char *const folder = scratch_folder("zip");
+    char *const inner = zip_find_allocator(source->name, folder, &error);
+    if (inner != NULL) {
+        free(source->file);
+        source->file = path_join(source->name, inner);
+        source->path = path_join(folder, inner);
+    }
+    free(inner);
+    free(folder);
+    return error;
+}
+
+static char *check_text(const source_t *source)
+{
+    size_t size = 0;
+    char *const text = read_file(source->path, MOST_SOURCE + 1, &size);
+    char *error = NULL;
+    if (text == NULL)
+        error = must_format("%s: %s", source->file, strerror(errno));
+    else if (size > MOST_SOURCE)
+        error = must_format("%s is over the limit of %d MiB", source->file, MOST_SOURCE >> 20);
+    else if (memchr(text, '\0', smaller_of(size, 64)) != NULL)
+        error = must_format("%s is a binary file, or UTF-16 text that should be saved as UTF-8",
+                            source->file);
+    free(text);
+    return error;
+}
+
+char *source_find(const char *operand, source_t *source)
+{
+    if (operand == NULL) {
+        find_builtin(source);
+        return NULL;
+    }
+    const bool is_folder = path_holds(operand, ".");
+    *source = (source_t){.name = must_copy(operand),
+                         .file = is_folder ? path_join(operand, "mm.c") : must_copy(operand)};
+    list_add(&source->flags, "-O2");
+    if (!is_folder && path_ends(operand, ".zip")) {
+        char *const error = find_in_zip(source);
+        if (error != NULL)
+            return error;
+    } else {
+        source->path = must_copy(source->file);
+    }
+    source->beside = path_folder(source->path);
+    return check_text(source);
+}
+
+char *source_text(const source_t *source)
+{
+    char *const text = read_file(source->path, MOST_SOURCE, NULL);
+    if (text == NULL)
+        err(EXIT_TROUBLE, "cannot read %s", source->file);
+    return text;
+}
+
+/* A file is for another lab if it has either word, and lacks the one that ours would have. */
+typedef struct {
+    const char *interface, *word, *other_word, *ours;
+} other_lab_t;
+
+static bool is_for(const other_lab_t *lab, const char *text)
+{
+    return (strstr(text, lab->word) != NULL || strstr(text, lab->other_word) != NULL) &&
+           strstr(text, lab->ours) == NULL;
+}
+
+char *source_other_lab(const source_t *source)
+{
+    static const other_lab_t LABS[] = {
+        {"Utah's interface (mem_map, mem_unmap)", "mem_map", "mem_unmap", "mem_sbrk("},
+        {"Stanford's interface (myinit, mymalloc)", "myinit", "mymalloc", "mm_init"},
+        {"MIT's interface (my_init, my_malloc)", "my_init", "my_malloc", "mm_init"},
+        {"an interface whose mm_init takes the driver's ranges", "mm_init(range_t",
+         "mm_init (range_t", "mm_init(void)"},
+    };
+    char *const text = source->path != NULL ? read_file(source->path, MOST_SOURCE, NULL) : NULL;
+    char *sentence = NULL;
+    for (size_t i = 0; text != NULL && sentence == NULL && i < sizeof LABS / sizeof *LABS; i++)
+        if (is_for(&LABS[i], text))
+            sentence = must_format("%s is written for %s, which this driver does not support",
+                                   source->file, LABS[i].interface);
+    free(text);
+    return sentence;
+}
+
+void source_serialize(stream_t stream, source_t *source)
+{
+    serialize_text(stream, &source->name);
+    serialize_text(stream, &source->file);
+    serialize_text(stream, &source->path);
+    serialize_text(stream, &source->beside);
+    serialize_list(stream, &source->flags);
+    SERIALIZE(stream, source->builtin);
+    SERIALIZE(stream, source->changed);
+}
+
+void source_free(source_t *source)
+{
+    free(source->name);
+    free(source->file);
+    free(source->path);
+    free(source->beside);
+    list_free(&source->flags);
+}

@@ -1,0 +1,30 @@
+/* Finds the text of the allocator under test. */
+#ifndef DRIVER_SOURCE_H
+#define DRIVER_SOURCE_H
+
+#include "driver/os/serialize.h"
+
+typedef struct {
+    char *name;   /* as the user gave it */
+    char *file;   /* its C file, as messages and debug information call that */
+    char *path;   /* where that file's text can be read */
+    char *beside; /* the folder of its own headers, or NULL */
+    list_t flags; /* for the compiler, beyond the course's */
+    bool builtin;
+    bool changed; /* it is built in, and its file now holds another text */
+} source_t;
+
+/* For an operand or, given NULL, for the allocator that make built in. Returns NULL, or the reason
+ * why it cannot be read for the caller to free. Free the source in either case. */
+char *source_find(const char *operand, source_t *source);
+
+/* The text of a source that was found, for the caller to free. */
+char *source_text(const source_t *source);
+
+/* If the file is for a lab that has no sbrk heap, a sentence that says so; else NULL. */
+char *source_other_lab(const source_t *source);
+
+void source_serialize(stream_t stream, source_t *source);
+void source_free(source_t *source);
+
+#endif

@@ -1,0 +1,68 @@
+/* Where whole blocks lay. The driver sees only payloads, so it works the rest out from the
+ * allocator's behavior and from how close each payload ever came to the next. */
+#ifndef DRIVER_LAYOUT_H
+#define DRIVER_LAYOUT_H
+
+#include "probe.h"
+
+#define NO_OP SIZE_MAX
+
+/* The block that an op left. Its size is 0 if it left none, or was no request. */
+typedef struct {
+    size_t replaces; /* the op that left the block which this one frees or resizes, or NO_OP */
+    size_t until;    /* the op that frees or resizes this block, or NO_OP */
+    size_t start;
+    size_t size; /* with its headers and padding */
+    size_t room; /* the least distance to the next block in all its life */
+    /* waste_find fills these in. */
+    size_t slack;         /* an unsplit remainder behind it */
+    bool needless_growth; /* the op grew the heap, to lasting cost, when it had room */
+} extent_t;
+
+typedef struct {
+    const trace_t *trace;
+    placement_t *placements;
+    size_t count; /* of the ops that were carried out: all, unless the allocator failed */
+    behavior_t *behavior;
+    extent_t *extents; /* for each op */
+    size_t base;       /* bytes before the lowest place for a block */
+} layout_t;
+
+/* Runs the trace's first pass again to see where its blocks go, and probes the allocator. The
+ * layout points to the trace. */
+layout_t layout_find(const trace_t *trace, const plan_t *plan);
+
+void layout_free(layout_t *layout);
+
+static inline span_t extent_span(const extent_t *extent)
+{
+    return (span_t){extent->start, extent->start + extent->size + extent->slack};
+}
+
+static inline span_t layout_payload(const layout_t *layout, size_t op)
+{
+    const size_t offset = layout->placements[op].offset;
+    return (span_t){offset, offset + layout->trace->ops[op].size};
+}
+
+static inline size_t layout_heap_bytes(const layout_t *layout)
+{
+    return layout->count != 0 ? layout->placements[layout->count - 1].heap_bytes : 0;
+}
+
+/* Whether the block that `op` left is live just before the op `now`. */
+static inline bool layout_is_live(const layout_t *layout, size_t op, size_t now)
+{
+    return op < now && layout->extents[op].size != 0 && layout->extents[op].until >= now;
+}
+
+/* Requests that show which blocks a stretch of the heap had to do with. Any may be absent. */
+typedef struct {
+    request_t before, after; /* left the nearest live block on each side */
+    request_t vacated;       /* was the last to free or move a block that lay in it */
+} neighbours_t;
+
+/* As they were just before the op `now`. */
+neighbours_t layout_neighbours(const layout_t *layout, size_t now, span_t span);
+
+#endif

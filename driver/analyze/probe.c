@@ -1,0 +1,227 @@
+/* Every probe of reuse goes on allocating until the heap has grown by far more than is at stake.
+ * An allocator that splits or merges late, but before it wastes memory, therefore passes. */
+#include "probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/os/util.h"
+#include "driver/replay/redzone.h"
+#include "driver/replay/sandbox.h"
+#include "memlib.h"
+
+enum {
+    PROBE_HEAP = 64 << 20,
+    ROW = 6,              /* blocks of one size, whose least distance is their footprint */
+    ROW_BYTES = 6 << 20,  /* the most that a row may ask for */
+    LARGE = 100 * 1000,   /* more than an allocator extends its heap by for a small request */
+    LARGEST_HOLE = 65536, /* the holes that should be split; each is a quarter of the last */
+    SMALLEST_HOLE = 256,
+    PARTS = 8,         /* a small request is this part of its hole */
+    HOLES = 32,        /* made of two neighbours each, with a live block between holes */
+    HALF = 1000,       /* each of the two */
+    WHOLE = 1900,      /* fits in both together, and not in one even if that is rounded up */
+    MOST_TRIES = 2000, /* requests after which a probe that has not filled the heap gives up */
+};
+
+typedef enum { BY_MALLOC, BY_SHRINKING, BY_GROWING } filling_t;
+typedef enum { ONE_BLOCK, LOWER_FIRST, UPPER_FIRST } freeing_t;
+
+static behavior_t *behavior;  /* shared with the child */
+static const allocator_t *mm; /* in the child */
+static result_t *progress;
+static size_t alignment;
+
+static void start_afresh(void)
+{
+    progress->at.replay++; /* the timeout is for each probe */
+    mem_reset_brk();
+    if (!mm->init())
+        exit(EXIT_FAULT);
+}
+
+static void *allocate(size_t size)
+{
+    void *const payload = mm->allocate(size);
+    if (payload == NULL)
+        exit(EXIT_FAULT);
+    return payload;
+}
+
+static size_t distance(const void *from, const void *to)
+{
+    return (uintptr_t)to - (uintptr_t)from;
+}
+
+static int by_address(const void *a, const void *b)
+{
+    return order_of((uintptr_t) * (void *const *)a, (uintptr_t) * (void *const *)b);
+}
+
+/* Fills a new heap with equal blocks, sorts them by address and returns their least distance. */
+static size_t lay_row(void **row, size_t count, size_t size)
+{
+    start_afresh();
+    for (size_t i = 0; i < count; i++)
+        row[i] = allocate(size);
+    qsort(row, count, sizeof *row, by_address);
+    behavior->lowest = smaller_of(behavior->lowest, distance(mem_heap_lo(), row[0]));
+    size_t least = SIZE_MAX;
+    for (size_t i = 1; i < count; i++)
+        least = smaller_of(least, distance(row[i - 1], row[i]));
+    return least;
+}
+
+static size_t aligned(size_t size)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static size_t measure(size_t size)
+{
+    void *row[ROW];
+    return larger_of(lay_row(row, smaller_of(ROW, ROW_BYTES / size), size), aligned(size));
+}
+
+/* Allocates until the heap has grown by twice what the holes hold, and counts the blocks that land
+ * in them. Returns SIZE_MAX if the heap does not grow so far. */
+static size_t count_reuse(void *const *holes, size_t count, size_t hole_size, size_t request)
+{
+    const size_t enough = mem_heapsize() + 2 * count * hole_size;
+    size_t landed = 0;
+    for (size_t made = 0; made < MOST_TRIES; made++) {
+        const void *const payload = allocate(request);
+        for (size_t i = 0; i < count; i++)
+            landed += distance(holes[i], payload) < hole_size;
+        if (mem_heapsize() >= enough && made * request >= 2 * count * hole_size)
+            return landed;
+    }
+    return SIZE_MAX;
+}
+
+/* How many small requests land in a hole, once a small part of it is taken in this way: by the
+ * first of them, or by realloc. SIZE_MAX if that cannot be told. */
+static size_t reuse_after(size_t size, filling_t filling)
+{
+    void *row[3];
+    const size_t part = size / PARTS;
+    lay_row(row, 3, size);
+    if (filling != BY_SHRINKING)
+        mm->release(row[1]);
+    if (filling == BY_SHRINKING && mm->resize(row[1], part) != row[1])
+        return SIZE_MAX;
+    if (filling == BY_GROWING && mm->resize(row[0], size + part) != row[0])
+        return SIZE_MAX;
+    return count_reuse(&row[1], 1, size, part);
+}
+
+/* The share of such holes, in per cent, that a request for most of one gets. */
+static size_t reuse_of(freeing_t freeing)
+{
+    void *row[3 * HOLES + 1];
+    void *holes[HOLES];
+    size_t count = 0;
+    const size_t pitch = lay_row(row, 3 * HOLES + 1, freeing == ONE_BLOCK ? 2 * HALF : HALF);
+    for (size_t i = 1; i < 3 * HOLES; i += 3) {
+        if (distance(row[i], row[i + 1]) > pitch + pitch / PARTS)
+            continue; /* they are not neighbours */
+        holes[count++] = row[i];
+        mm->release(row[i + (freeing == UPPER_FIRST)]);
+        if (freeing != ONE_BLOCK)
+            mm->release(row[i + (freeing == LOWER_FIRST)]);
+    }
+    const size_t landed = count != 0 ? count_reuse(holes, count, 2 * HALF, WHOLE) : SIZE_MAX;
+    return landed != SIZE_MAX ? 100 * landed / count : 100;
+}
+
+/* A buddy system can join only every other pair. One that does not reuse single blocks either has
+ * another flaw than this. */
+static void probe_merging(void)
+{
+    if (reuse_of(ONE_BLOCK) >= 75)
+        behavior->joins = (joins_t){reuse_of(LOWER_FIRST) >= 25, reuse_of(UPPER_FIRST) >= 25};
+}
+
+static void probe_splitting(void)
+{
+    if (reuse_after(LARGEST_HOLE, BY_MALLOC) == 1)
+        behavior->unsplit = SIZE_MAX;
+    for (size_t size = LARGEST_HOLE / 4; behavior->unsplit == 0 && size >= SMALLEST_HOLE; size /= 4)
+        if (size >= 4 * measure(size / PARTS) && reuse_after(size, BY_MALLOC) == 1)
+            behavior->unsplit = 4 * size; /* the next larger hole was split */
+}
+
+static void probe_sizes(void)
+{
+    const size_t large_extra = measure(LARGE) - LARGE;
+    for (size_t i = 0; i < behavior->size_count; i++) {
+        footprint_t *const size = &behavior->sizes[i];
+        const size_t plain = aligned(size->request) + large_extra;
+        size_t block = size->request <= ROW_BYTES / 2 ? measure(size->request) : plain;
+        if (behavior->unsplit == SIZE_MAX) /* then a row shows only how the heap is extended */
+            block = smaller_of(block, plain);
+        size->block = (uint32_t)block;
+    }
+}
+
+static void run_probes(const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    (void)trace;
+    mm = &plan->allocators.all[MM];
+    progress = result;
+    sandbox_open_heap(plan, result);
+    redzone_reset(REDZONE_UNOBSERVED);
+    result->at.activity = IN_REQUEST;
+    probe_splitting();
+    probe_sizes();
+    probe_merging();
+    if (mm->resize == NULL || reuse_after(LARGEST_HOLE / 4, BY_MALLOC) == 0)
+        return;
+    behavior->shrink_keeps = reuse_after(LARGEST_HOLE / 4, BY_SHRINKING) == 0;
+    behavior->growth_keeps = reuse_after(LARGEST_HOLE / 4, BY_GROWING) == 0;
+}
+
+static int by_request(const void *a, const void *b)
+{
+    return order_of(((const footprint_t *)a)->request, ((const footprint_t *)b)->request);
+}
+
+/* What holds until a probe shows otherwise. */
+static behavior_t *default_behavior(const trace_t *trace)
+{
+    behavior_t *const good =
+        must_calloc(1, sizeof *good + (trace->op_count + 1) * sizeof(footprint_t));
+    good->lowest = SIZE_MAX;
+    good->joins = (joins_t){true, true};
+    for (size_t i = 0; i <= trace->op_count; i++) {
+        const bool sized = i < trace->op_count && trace->ops[i].kind != OP_WRITE;
+        const size_t request = larger_of(sized ? trace->ops[i].size : 0, 1);
+        good->sizes[i] = (footprint_t){(uint32_t)request, (uint32_t)aligned(request)};
+    }
+    qsort(good->sizes, trace->op_count + 1, sizeof(footprint_t), by_request);
+    good->size_count = 1;
+    for (size_t i = 1; i <= trace->op_count; i++)
+        if (good->sizes[i].request != good->sizes[good->size_count - 1].request)
+            good->sizes[good->size_count++] = good->sizes[i];
+    return good;
+}
+
+behavior_t *probe_behavior(const trace_t *trace, const plan_t *plan)
+{
+    alignment = plan->alignment;
+    behavior_t *const known = default_behavior(trace);
+    const size_t bytes = sizeof *known + known->size_count * sizeof(footprint_t);
+    behavior = memcpy(sandbox_share(bytes), known, bytes);
+    sandbox_run(run_probes, trace, plan, PROBE_HEAP);
+    memcpy(known, behavior, bytes);
+    sandbox_unshare(behavior, bytes);
+    return known;
+}
+
+size_t probe_footprint(const behavior_t *known, uint32_t request)
+{
+    const footprint_t wanted = {.request = request != 0 ? request : 1};
+    const footprint_t *const found =
+        bsearch(&wanted, known->sizes, known->size_count, sizeof wanted, by_request);
+    return found->block;
+}

@@ -1,0 +1,30 @@
+/* Counts an allocator's heap accesses: a measure of its work that no noise can move. */
+#ifndef DRIVER_PROFILE_H
+#define DRIVER_PROFILE_H
+
+#include "driver/diagnose/symbols.h"
+
+enum { CALL_KINDS = OP_REALLOC + 1, BUSIEST = 3 };
+
+typedef struct {
+    wide_t calls, accesses, worst;
+    uint32_t worst_trace, worst_line;
+} cost_t;
+
+/* Over all the traces that were counted. A copy or a fill counts once for every 8 bytes. */
+typedef struct {
+    bool built;               /* the compiler made the watched build */
+    uint32_t traces;          /* that it passed */
+    cost_t costs[CALL_KINDS]; /* by op_kind_t */
+    struct {
+        symbol_t function;
+        wide_t accesses; /* 0 if there is no such function */
+    } busiest[BUSIEST];
+} profile_t;
+
+/* Replays one more trace, of this number, through a watched build. A process has one profile. */
+void profile_add(const trace_t *trace, uint32_t number, plan_t plan, build_t *build);
+
+profile_t profile_finish(build_t *build);
+
+#endif

@@ -1,0 +1,48 @@
+/* The course that an allocator is judged by: ours, or the one that a handout describes. */
+#ifndef DRIVER_COURSE_H
+#define DRIVER_COURSE_H
+
+#include "constants.h"
+#include "driver/os/serialize.h"
+
+/* Where the labs since 2014 map their heap. */
+static const uint64_t LATER_HEAP_ADDRESS = 0x800000000;
+
+typedef enum { GLOBALS_SCALARS, GLOBALS_FEW_BYTES, GLOBALS_ANY } globals_t;
+
+typedef struct {
+    char *folder; /* the handout's, or NULL for our own course */
+    constants_t constants;
+    bool scored;        /* it has a formula; if not, the constants hold ours */
+    list_t traces;      /* the names of its own; empty if it has no list */
+    char *trace_folder; /* where it says that they are */
+    uint32_t bits;      /* the word size that it builds for, or 0 if either may do */
+    bool ndebug;        /* it builds with assertions off */
+    bool has_team;
+    globals_t globals; /* what its rules allow */
+} course_t;
+
+constants_t course_our_constants(void);
+
+/* Whether the folder is a handout, and not just a copy of this project. */
+bool course_is_handout(const char *folder);
+
+/* Returns NULL, or for the caller to free the reason why the handout cannot be used. It runs only
+ * the compiler and a program of ours. Free the course in either case. */
+char *course_read(const char *folder, course_t *course);
+
+/* The same for the course of a file that lies in this folder, which may be NULL. */
+char *course_find(const char *folder, course_t *course);
+
+/* Whether the course's heap limit is meant for this trace. */
+bool course_owns_trace(const course_t *course, const char *path);
+
+/* Adds a line for each breach of the course's rules in an unoptimised object with debug
+ * information. Returns false if the tools that read it are missing. */
+bool course_check_rules(const course_t *course, const char *object, const char *file,
+                        list_t *breaches);
+
+void course_serialize(stream_t stream, course_t *course);
+void course_free(course_t *course);
+
+#endif

@@ -1,0 +1,104 @@
+/* The kernel's address sanitizer needs no runtime, and can be told to call a function in place of
+ * each check. relay/relay.c supplies those functions. */
+#include "hooks.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/os/home.h"
+#include "driver/os/process.h"
+#include "driver/os/scratch.h"
+
+/* Older versions of addr2line cannot read clang's DWARF 5. */
+#define HOOKED "-gdwarf-4\n-fsanitize=kernel-address\n-fno-builtin\n-U_FORTIFY_SOURCE\n"
+
+static const char *const FLAGS[VARIANTS] = {
+    [VARIANT_COUNTED] = HOOKED "-O0\n-finstrument-functions",
+    [VARIANT_WATCHED] = HOOKED "-O0\n-finstrument-functions\n-fsanitize-coverage=trace-pc",
+    [VARIANT_WATCHED_FAST] = HOOKED "-O2\n-fsanitize-coverage=trace-pc",
+    [VARIANT_UNOPTIMISED] = "-O0",
+    [VARIANT_ALIASING] = "-fno-strict-aliasing",
+};
+
+/* Each compiler's way to ask for a call at every access, and for nothing else. */
+static const char CLANG_FLAGS[] = "-mllvm\n-asan-instrumentation-with-call-threshold=0\n"
+                                  "-mllvm\n-asan-stack=0\n-mllvm\n-asan-globals=0\n"
+                                  "-mllvm\n-asan-opt-same-temp=0";
+static const char GCC_FLAGS[] = "--param=asan-instrumentation-with-call-threshold=0\n"
+                                "--param=asan-stack=0\n--param=asan-globals=0";
+
+hooks_t mdriver_hooks;
+
+static uintptr_t library_base;
+
+void *mdriver_memmove(void *to, const void *from, size_t size)
+{
+    return memmove(to, from, size);
+}
+
+void *mdriver_memset(void *to, int byte, size_t size)
+{
+    return memset(to, byte, size);
+}
+
+/* It is compiled apart, as it must get no hooks itself. */
+static const char *relay_object(compiler_t compiler)
+{
+    static char *object;
+    if (object != NULL)
+        return object;
+    object = scratch_path("relay.o");
+    list_t command = compiler_command(compiler);
+    list_add_each(&command, "-O1", "-fPIC", "-fno-builtin", "-c", "-o", object, NULL);
+    list_take(&command, home_file("driver/diagnose/relay/relay.c"));
+    process_run(&command, NULL); /* if it fails, so does the link */
+    return object;
+}
+
+static char *compile_variant(build_t *build, variant_t variant)
+{
+    free(compile_survey(build)); /* which settles the compiler */
+    list_t flags = {0};
+    list_add_lines(&flags, FLAGS[variant]);
+    if (variant < VARIANT_UNOPTIMISED) {
+        list_add_lines(&flags, build->is_clang ? CLANG_FLAGS : GCC_FLAGS);
+        list_add(&flags, relay_object(build->compiler));
+    }
+    char *messages = NULL;
+    char *const library = compile_library(build, &flags, &messages);
+    free(messages);
+    list_free(&flags);
+    return library;
+}
+
+const char *hooks_library(build_t *build, variant_t variant)
+{
+    static char *libraries[VARIANTS];
+    static bool tried[VARIANTS];
+    if (!tried[variant])
+        libraries[variant] = compile_variant(build, variant);
+    tried[variant] = true;
+    return libraries[variant];
+}
+
+void hooks_attach(const plan_t *plan, const hooks_t *hooks)
+{
+    void *function = NULL; /* ISO C has no cast from code to data */
+    memcpy(&function, &plan->allocators.all[MM].init, sizeof function);
+    Dl_info library = {0};
+    dladdr(function, &library);
+    library_base = (uintptr_t)library.dli_fbase;
+    mdriver_hooks = *hooks;
+}
+
+site_t hooks_function(const void *function)
+{
+    return (site_t)((uintptr_t)function - library_base);
+}
+
+/* A return address may belong to the next line already. */
+site_t hooks_site(const void *pc)
+{
+    return pc != NULL ? hooks_function(pc) - 1 : 0;
+}

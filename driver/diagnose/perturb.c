@@ -1,0 +1,58 @@
+#include "perturb.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    NUDGE = 16,         /* changes neither a pointer's alignment nor a header's flags */
+    FIRST_STATUS = 100, /* a copy exits with this and its conclusion */
+};
+
+static word_t altered; /* with its new value */
+static uint64_t true_value;
+
+void perturb_alter(word_t word, uint64_t value)
+{
+    true_value = word.value;
+    memcpy(word.at, &value, word.size);
+    altered = (word_t){word.at, word.size, word_load(word.at, word.size)};
+}
+
+void perturb_undo(void)
+{
+    if (altered.size != 0 && word_load(altered.at, altered.size) == altered.value)
+        memcpy(altered.at, &true_value, altered.size);
+    altered.size = 0;
+}
+
+void perturb_conclude(influence_t influence)
+{
+    _exit(FIRST_STATUS + (int)influence);
+}
+
+static void give_up(int signal)
+{
+    (void)signal;
+    perturb_conclude(NO_INFLUENCE);
+}
+
+bool perturb_branch(word_t word, influence_t *conclusion)
+{
+    const pid_t copy = fork();
+    if (copy != 0) {
+        int status = 0;
+        const bool exited = copy > 0 && waitpid(copy, &status, 0) == copy && WIFEXITED(status);
+        const int told = exited ? WEXITSTATUS(status) - FIRST_STATUS : NO_INFLUENCE;
+        *conclusion = told == SETS_ADDRESS || told == SETS_SIZE ? (influence_t)told : NO_INFLUENCE;
+        return false;
+    }
+    /* The sandbox's handler would record the copy's crash as the allocator's. */
+    static const int ENDINGS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGALRM};
+    const struct sigaction action = {.sa_handler = give_up, .sa_flags = SA_ONSTACK};
+    for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
+        sigaction(ENDINGS[i], &action, NULL);
+    alarm(1);
+    perturb_alter(word, word.value + NUDGE);
+    return true;
+}

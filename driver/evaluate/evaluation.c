@@ -1,0 +1,126 @@
+#include "evaluation.h"
+
+#include <stdlib.h>
+
+double outcome_util(const outcome_t *outcome)
+{
+    const wide_t heap_bytes = outcome->result.heap_bytes;
+    return heap_bytes == 0 ? 0 : (double)outcome->peak_bytes / (double)heap_bytes;
+}
+
+double outcome_kops(const outcome_t *outcome, size_t who)
+{
+    return (double)outcome->requests / outcome->result.seconds[who] / 1e3;
+}
+
+size_t evaluation_outcome_count(const evaluation_t *e)
+{
+    return e->bits != 0 ? e->traces.paths.count : 0;
+}
+
+constants_t evaluation_constants(const evaluation_t *e)
+{
+    return e->traces.searched != NULL ? course_our_constants() : e->course.constants;
+}
+
+static totals_t totals_of(const evaluation_t *e, const constants_t *constants, size_t who)
+{
+    measurement_t *const all = must_calloc(evaluation_outcome_count(e), sizeof *all);
+    size_t count = 0;
+    for (const outcome_t *o = e->outcomes; o < e->outcomes + evaluation_outcome_count(e); o++)
+        if (o->kind == OUTCOME_VALID)
+            all[count++] = (measurement_t){o->remark.weight, o->requests, outcome_util(o),
+                                           o->result.seconds[who]};
+    const totals_t totals = score_totals(constants, all, count);
+    free(all);
+    return totals;
+}
+
+score_t evaluation_score(const evaluation_t *e)
+{
+    score_t score = {0};
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_kind_t kind = e->outcomes[i].kind;
+        score.valid += kind == OUTCOME_VALID;
+        score.refused += kind == OUTCOME_REFUSED;
+        score.errors += kind != OUTCOME_VALID && kind != OUTCOME_SKIPPED;
+    }
+    if (score.errors != 0 || score.valid == 0)
+        return score;
+    const constants_t constants = evaluation_constants(e);
+    for (size_t who = 0; who < e->timed; who++)
+        score.totals[who] = totals_of(e, &constants, who);
+    score.points = score_points(&constants, score.totals[MM], score.totals[LIBC].speed);
+    score.libc_points =
+        score_points_against(&constants, score.totals[MM], score.totals[LIBC].speed);
+    return score;
+}
+
+bool evaluation_passed(const evaluation_t *e)
+{
+    return e->bits != 0 && evaluation_score(e).errors == 0;
+}
+
+static void serialize_outcome(stream_t stream, outcome_t *outcome)
+{
+    SERIALIZE(stream, outcome->kind);
+    SERIALIZE(stream, outcome->remark);
+    SERIALIZE(stream, outcome->requests);
+    SERIALIZE(stream, outcome->peak_bytes);
+    SERIALIZE(stream, outcome->result);
+    SERIALIZE(stream, outcome->repeat);
+    outcome->clues = serialize_pointer(stream, outcome->clues, sizeof *outcome->clues);
+    outcome->waste = serialize_pointer(stream, outcome->waste, sizeof *outcome->waste);
+}
+
+static void serialize_evaluation(stream_t stream, evaluation_t *e)
+{
+    source_serialize(stream, &e->source);
+    course_serialize(stream, &e->course);
+    sets_serialize(stream, &e->traces);
+    SERIALIZE(stream, e->bits);
+    serialize_text(stream, &e->error);
+    SERIALIZE(stream, e->trouble);
+    SERIALIZE(stream, e->size_note);
+    SERIALIZE(stream, e->inspection);
+    SERIALIZE(stream, e->rules_checked);
+    serialize_list(stream, &e->breaches);
+    SERIALIZE(stream, e->timed);
+    if (!stream.writing && e->bits != 0)
+        e->outcomes = must_calloc(evaluation_outcome_count(e), sizeof *e->outcomes);
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        serialize_outcome(stream, &e->outcomes[i]);
+    SERIALIZE(stream, e->profile);
+    SERIALIZE(stream, e->shrink_tried);
+    SERIALIZE(stream, e->shrunk);
+}
+
+void evaluation_save(const char *path, evaluation_t *e)
+{
+    const stream_t stream = serialize_open(path, true);
+    serialize_evaluation(stream, e);
+    serialize_close(stream);
+}
+
+evaluation_t evaluation_load(const char *path)
+{
+    evaluation_t e = {0};
+    const stream_t stream = serialize_open(path, false);
+    serialize_evaluation(stream, &e);
+    serialize_close(stream);
+    return e;
+}
+
+void evaluation_free(evaluation_t *e)
+{
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        free(e->outcomes[i].clues);
+        free(e->outcomes[i].waste);
+    }
+    free(e->outcomes);
+    source_free(&e->source);
+    course_free(&e->course);
+    sets_free(&e->traces);
+    free(e->error);
+    list_free(&e->breaches);
+}

@@ -1,0 +1,104 @@
+#include "find_causes.h"
+
+#include <string.h>
+
+#include "driver/diagnose/diagnose.h"
+#include "driver/replay/replay.h"
+
+/* The seconds for finding the lines of an allocator's faults: alone, and among others, where only
+ * JSON has room for them. */
+static const double ALONE_SECONDS = 6;
+static const double BATCH_SECONDS = 3;
+
+typedef struct {
+    run_t *run;
+    dedupe_t seen;
+    bool explains;  /* the report has room for more than a failure's first line */
+    double seconds; /* that are left for that */
+} search_t;
+
+static void *copy_of(const void *bytes, size_t size)
+{
+    return memcpy(must_calloc(1, size), bytes, size);
+}
+
+static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
+{
+    run_t *const run = search->run;
+    outcome_t *const outcome = &run->e->outcomes[number];
+    const fault_kind_t kind = outcome->result.fault.kind;
+    /* A hang is slow to repeat, so only the first is looked into. */
+    const bool known_hang = kind == FAULT_HANG && dedupe_has_kind(&search->seen, FAULT_HANG);
+    const clues_t clues = known_hang ? (clues_t){.rerun = RERUN_NONE}
+                                     : diagnose_fault(trace, &run->plan, &run->build,
+                                                      &outcome->result, &search->seconds);
+    outcome->repeat = dedupe_add(&search->seen, number, kind, &clues);
+    if (outcome->repeat.how == REPEATS_NONE)
+        outcome->clues = copy_of(&clues, sizeof clues);
+}
+
+static void look_into_failure(search_t *search, uint32_t number, const trace_t *trace)
+{
+    const run_t *const run = search->run;
+    const options_t *const options = run->setup->options;
+    evaluation_t *const e = run->e;
+    result_t *const result = &e->outcomes[number].result;
+    if (!options->no_fork)
+        *result = replay_find_cause(trace, run_plan_with_budget(run), result);
+    find_clues(search, number, trace);
+    if (options->shrink_path != NULL && !e->shrink_tried && result->fault.kind != FAULT_SLOW) {
+        e->shrink_tried = true;
+        e->shrunk = shrink_trace(options->shrink_path, trace, &run->plan, result,
+                                 run->setup->listener->shrink_goes_on);
+    }
+}
+
+static void look_into_heap(const search_t *search, uint32_t number, const trace_t *trace)
+{
+    run_t *const run = search->run;
+    const options_t *const options = run->setup->options;
+    outcome_t *const outcome = &run->e->outcomes[number];
+    const bool why = options->why && outcome->kind == OUTCOME_VALID;
+    const bool ran_full = search->explains && outcome->clues != NULL &&
+                          outcome->result.at.pass == PASS_FIRST &&
+                          replay_heap_is_full(&outcome->result);
+    if (!why && !ran_full && options->map_path == NULL)
+        return;
+    const plan_t plan = outcome->kind == OUTCOME_VALID ? run->plan : run_plan_with_budget(run);
+    layout_t layout = layout_find(trace, &plan);
+    const waste_t waste = waste_find(&layout);
+    if (why || (ran_full && layout.count != 0))
+        outcome->waste = copy_of(&waste, sizeof waste);
+    if (options->map_path != NULL)
+        run->setup->listener->heap_is_mapped(
+            options->map_path, path_name(run->e->traces.paths.items[number]), &layout, &waste);
+    layout_free(&layout);
+    if (why)
+        profile_add(trace, number, run->plan, &run->build);
+}
+
+void find_causes(run_t *run)
+{
+    const options_t *const options = run->setup->options;
+    const bool alone = options->allocators.count <= 1;
+    search_t search = {.run = run, .explains = !options->no_fork && (alone || options->json)};
+    if (search.explains)
+        search.seconds = alone ? ALONE_SECONDS : BATCH_SECONDS;
+    for (uint32_t i = 0; i < run->e->traces.paths.count; i++) {
+        const outcome_t *const outcome = &run->e->outcomes[i];
+        const bool failed = outcome->kind == OUTCOME_FAILED;
+        const bool wanted =
+            outcome->kind == OUTCOME_VALID && (options->why || options->map_path != NULL);
+        trace_t trace;
+        if (!(failed || wanted) || !run_load_trace(run, i, &trace, &(remark_t){0}))
+            continue;
+        if (outcome->result.at.op < trace.op_count) { /* the file may have changed */
+            if (failed)
+                look_into_failure(&search, i, &trace);
+            look_into_heap(&search, i, &trace);
+        }
+        trace_free(&trace);
+    }
+    if (options->why)
+        run->e->profile = profile_finish(&run->build);
+}

@@ -1,0 +1,10 @@
+/* Runs an allocator's traces again, to learn why they failed or where their memory went. */
+#ifndef DRIVER_FIND_CAUSES_H
+#define DRIVER_FIND_CAUSES_H
+
+#include "run_traces.h"
+
+/* Follows run_traces. It adds to the outcomes, and never changes whether a trace passed. */
+void find_causes(run_t *run);
+
+#endif

@@ -1,0 +1,170 @@
+#include "word_size.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "driver/os/home.h"
+#include "driver/os/output.h"
+#include "driver/os/process.h"
+#include "driver/os/scratch.h"
+#include "find_causes.h"
+
+static const char JOB_VARIABLE[] = "MDRIVER_32_JOB";
+static const uint32_t ANY_FAILURES = UINT32_MAX;
+
+/* mdriver-32 answers with an evaluation, or else ends with one of these. */
+enum { EXIT_NO_BETTER = 3, EXIT_CANNOT_RUN };
+
+typedef struct {
+    char *scratch, *answer;
+    uint32_t to_beat; /* it is of use only if it builds and fails fewer traces; or ANY_FAILURES */
+    bool hung;
+} job_32_t;
+
+static void serialize_job(const char *path, bool writing, job_32_t *job, evaluation_t *e)
+{
+    const stream_t stream = serialize_open(path, writing);
+    serialize_text(stream, &job->scratch);
+    serialize_text(stream, &job->answer);
+    SERIALIZE(stream, job->to_beat);
+    SERIALIZE(stream, job->hung);
+    source_serialize(stream, &e->source);
+    course_serialize(stream, &e->course);
+    sets_serialize(stream, &e->traces);
+    serialize_close(stream);
+}
+
+static void finish(run_t *run)
+{
+    if (run->e->bits != 0) {
+        find_causes(run);
+        run_check_rules(run);
+    }
+    run_free(run);
+}
+
+/* ---- In the 64-bit driver ---- */
+
+/* Returns only if there is no mdriver-32 that can run. */
+static void exec_driver_32(const options_t *options, job_32_t job, evaluation_t *e)
+{
+    char *const program = home_driver_32();
+    char *const path = scratch_path("job");
+    job.scratch = must_copy(scratch_root());
+    serialize_job(path, true, &job, e);
+    if (program != NULL && setenv(JOB_VARIABLE, path, true) == 0)
+        execv(program, options->argv);
+    unsetenv(JOB_VARIABLE);
+    free(job.scratch);
+    free(path);
+    free(program);
+}
+
+/* Returns mdriver-32's exit status. If that is 0, its evaluation has replaced this one. */
+static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e)
+{
+    if (options->no_fork) { /* a debugger follows exec, but not fork */
+        output_release_stdout();
+        exec_driver_32(options, job, e);
+        return EXIT_CANNOT_RUN;
+    }
+    job.answer = scratch_path("evaluation");
+    const child_t child = process_fork();
+    if (child.pid == 0) {
+        exec_driver_32(options, job, e);
+        _exit(EXIT_CANNOT_RUN);
+    }
+    const int status = process_wait(child);
+    if (status == 0) {
+        evaluation_free(e);
+        *e = evaluation_load(job.answer);
+    }
+    free(job.answer);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
+}
+
+/* If it fails at both sizes, the one at which it fails less shows the bugs that matter. Returns
+ * whether that is 32-bit. */
+static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
+{
+    size_note_t note = {.kind = SIZE_BETTER_AS_32};
+    job_32_t job = {0};
+    for (uint32_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_t *const outcome = &e->outcomes[i];
+        if (outcome_is_failure(outcome) && note.failures++ == 0)
+            note.first_failure = i;
+        job.hung = job.hung || outcome->result.fault.kind == FAULT_HANG;
+    }
+    /* Being slow is no sign of the wrong word size. */
+    if (e->bits != 0 &&
+        (note.failures == 0 || e->outcomes[note.first_failure].kind == OUTCOME_NO_TIME ||
+         e->outcomes[note.first_failure].result.fault.kind == FAULT_SLOW))
+        return false;
+    job.to_beat = e->bits != 0 ? note.failures : (uint32_t)e->traces.paths.count + 1;
+    const int status = run_as_32_bit(options, job, e);
+    if (status == EXIT_SUCCESS)
+        e->size_note = note;
+    else if (status == EXIT_CANNOT_RUN)
+        e->size_note.kind = SIZE_32_NOT_TRIED;
+    return status == EXIT_SUCCESS;
+}
+
+void word_size_evaluate(const setup_t *setup, evaluation_t *e)
+{
+    const options_t *const options = setup->options;
+    const uint32_t bits = options->bits != 0 ? options->bits : e->course.bits;
+    if (bits == 32 && NATIVE_BITS == 64) {
+        const int status = run_as_32_bit(options, (job_32_t){.to_beat = ANY_FAILURES}, e);
+        if (status == EXIT_SUCCESS)
+            return;
+        if (status != EXIT_CANNOT_RUN) /* it has said why */
+            exit(EXIT_TROUBLE);
+        if (options->bits != 0)
+            errx(EXIT_TROUBLE, "--bits 32 needs " NEEDS_32);
+    }
+    if (bits != 0 && bits != NATIVE_BITS)
+        e->size_note.kind = SIZE_NOT_THE_COURSES;
+
+    run_t run = run_new(setup, e);
+    if (run_prepare(&run))
+        run_traces(&run);
+    if (bits == 0 && NATIVE_BITS == 64 && !options->no_fork && is_better_as_32_bit(options, e))
+        run_free(&run);
+    else
+        finish(&run);
+}
+
+/* ---- In mdriver-32 ---- */
+
+bool word_size_has_job(void)
+{
+    return getenv(JOB_VARIABLE) != NULL;
+}
+
+evaluation_t word_size_do_job(const setup_t *setup)
+{
+    job_32_t job = {0};
+    evaluation_t e = {0};
+    serialize_job(getenv(JOB_VARIABLE), false, &job, &e);
+    unsetenv(JOB_VARIABLE);
+    scratch_open(job.scratch);
+    free(job.scratch);
+
+    run_t run = run_new(setup, &e);
+    run.hung = job.hung;
+    const bool built = run_prepare(&run);
+    if (!built && job.answer != NULL && !compiler_works())
+        exit(EXIT_CANNOT_RUN);
+    if (job.to_beat != ANY_FAILURES &&
+        (!built || run_count_failures(&run, job.to_beat) == job.to_beat))
+        exit(EXIT_NO_BETTER);
+    if (built)
+        run_traces(&run);
+    finish(&run);
+    if (job.answer == NULL)
+        return e;
+    evaluation_save(job.answer, &e);
+    exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,29 @@
+/* Child processes, none of which outlives its parent. */
+#ifndef DRIVER_PROCESS_H
+#define DRIVER_PROCESS_H
+
+#include <sys/types.h>
+
+#include "util.h"
+
+typedef struct {
+    pid_t pid;    /* 0 in the child itself */
+    int lifeline; /* one end of a socket; each side learns from it that the other has gone */
+} child_t;
+
+child_t process_fork(void);
+
+/* Returns the child's wait status, once it has ended. */
+int process_wait(child_t child);
+
+/* The same, but returns false if it has not ended within about that time. */
+bool process_wait_for(child_t child, int milliseconds, int *status);
+
+/* Points a descriptor at a file: for reading if it is standard input, and else for appending. */
+void process_redirect(int descriptor, const char *path);
+
+/* Runs a tool with no input, frees the command, and returns whether the tool succeeded. Unless it
+ * is NULL, `output` gets the start of all that the tool printed, for the caller to free. */
+bool process_run(list_t *command, char **output);
+
+#endif

@@ -1,0 +1,90 @@
+/* What every part of the driver needs: its exit statuses, memory, text and files. */
+#ifndef DRIVER_UTIL_H
+#define DRIVER_UTIL_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+    EXIT_FAULT = 1,  /* the allocator failed */
+    EXIT_TROUBLE = 2 /* an option, a file or the machine did */
+};
+
+enum { NATIVE_BITS = CHAR_BIT * sizeof(void *) };
+
+/* A size or an address in a result. It lies at the same place in a struct at both word sizes, so
+ * that the 32-bit driver can send its results as they are. */
+typedef uint64_t wide_t __attribute__((aligned(8)));
+
+/* Each of these ends the driver with a message rather than fail. */
+void *must_have(void *memory); /* returns its argument, which must not be NULL */
+void *must_calloc(size_t count, size_t size);
+char *must_copy(const char *text); /* NULL stays NULL */
+__attribute__((format(printf, 1, 2))) char *must_format(const char *format, ...);
+FILE *must_create(const char *path);
+void must_close(FILE *file, const char *path);
+
+/* A text that is printed piece by piece. It must not move while it is open. */
+typedef struct {
+    FILE *out;
+    char *bytes;
+    size_t length;
+} text_t;
+
+FILE *text_open(text_t *text);
+char *text_close(text_t *text); /* returns it, for the caller to free */
+
+/* Texts that the list owns, and then NULL. All zeros is an empty list. */
+typedef struct {
+    char **items;
+    size_t count;
+} list_t;
+
+void list_add(list_t *list, const char *text);
+__attribute__((sentinel)) void list_add_each(list_t *list, ...);
+void list_add_list(list_t *list, const list_t *more);
+void list_take(list_t *list, char *text);
+void list_add_lines(list_t *list, const char *text); /* those that are not empty */
+bool list_has(const list_t *list, const char *text);
+char *list_join(const list_t *list, const char *separator);
+void list_free(list_t *list);
+
+/* The part of a path after its last slash; and, for the caller to free, the folder before it. */
+const char *path_name(const char *path);
+char *path_folder(const char *path);
+char *path_join(const char *folder, const char *name);
+bool path_ends(const char *path, const char *extension); /* in either case */
+bool path_holds(const char *folder, const char *name);
+bool same_file(const char *a, const char *b);
+
+/* Up to `most` bytes of a file and then a zero, for the caller to free; or NULL, with errno set.
+ * `size` may be NULL. */
+char *read_file(const char *path, size_t most, size_t *size);
+void write_file(const char *path, const void *bytes, size_t size);
+
+static inline size_t smaller_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger_of(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* How far `a` is above `b`, or 0. */
+static inline size_t excess_of(size_t a, size_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+/* As a comparison function returns it. */
+static inline int order_of(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+#endif

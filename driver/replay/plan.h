@@ -1,0 +1,34 @@
+/* How a trace is to be run. */
+#ifndef DRIVER_PLAN_H
+#define DRIVER_PLAN_H
+
+#include "result.h"
+
+/* Where a request left its block, and how large the heap was then. */
+typedef struct {
+    size_t offset;
+    size_t heap_bytes;
+} placement_t;
+
+/* The fields after `timeout` are 0 in a plain rerun, which is silent and has a process of its own.
+ */
+typedef struct {
+    const char *library;     /* the allocator's build, or NULL for the one that is linked in */
+    const char *folder;      /* the empty one that it runs in */
+    uint64_t heap_address;   /* where it expects the heap, or 0 */
+    size_t heap_limit;       /* 0 lets the trace decide */
+    size_t alignment;        /* that payloads must have */
+    allocators_t allocators; /* those to time */
+    bool touch;              /* use the payloads while timing */
+    uint32_t check_every;    /* requests between calls of the checker, or 0 for none */
+    pass_t last_pass;
+    double timeout;          /* seconds that one call may take */
+    double deadline;         /* when, by seconds_now, the run is stopped; or 0 */
+    uint32_t break_line;     /* trap before this line's request, or 0 */
+    bool in_process;         /* no child process, and so no protection from a crash or a hang */
+    bool show_output;        /* do not discard what the allocator prints */
+    const fault_t *suspect;  /* a fault from an earlier run, to look for after every request */
+    placement_t *placements; /* shared memory to fill for each op of the first pass, or NULL */
+} plan_t;
+
+#endif

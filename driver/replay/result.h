@@ -1,0 +1,84 @@
+/* What running a trace found: facts alone, which other files put into words. */
+#ifndef DRIVER_RESULT_H
+#define DRIVER_RESULT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "driver/allocator/allocators.h"
+#include "driver/os/util.h"
+#include "driver/trace/trace.h"
+
+/* In the order that they run. All but the timed one are checked. */
+typedef enum { PASS_FIRST, PASS_SECOND, PASS_TIMED, PASS_LAST } pass_t;
+
+typedef enum { IN_DRIVER, IN_INIT, IN_REQUEST, IN_CHECK } activity_t;
+
+typedef struct {
+    pass_t pass;
+    uint32_t replay;    /* counts the replays, so that no two calls have the same position */
+    uint32_t allocator; /* MM, LIBC or a peer */
+    uint32_t op;        /* as an index */
+    activity_t activity;
+} position_t;
+
+typedef struct {
+    wide_t address; /* of its payload */
+    uint32_t size;
+    uint32_t handle, id;
+    uint32_t born;    /* the line that allocated it; 0 when there is no block */
+    uint32_t resized; /* the last line that resized it, or 0 */
+} block_t;
+
+static inline unsigned char *block_payload(const block_t *block)
+{
+    return (unsigned char *)(uintptr_t)block->address; // NOLINT(performance-no-int-to-ptr)
+}
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_INIT,       /* mm_init reported failure */
+    FAULT_NO_REALLOC, /* the request needs one, and the allocator has none */
+    FAULT_NULL,       /* a request got no block */
+    FAULT_MISALIGNED, /* its block is misaligned, */
+    FAULT_OUTSIDE,    /* is not wholly inside the heap, */
+    FAULT_OVERLAP,    /* or overlaps `victim` */
+    FAULT_DAMAGE,     /* the byte at `address`, in `victim`, changed */
+    FAULT_STRAY,      /* the byte at `address`, outside the heap, changed */
+    FAULT_TOO_SMALL,  /* a timed replay ended on a heap too small for the trace's peak */
+    FAULT_CHECK,      /* the checker reported failure */
+    FAULT_CRASH,      /* signal `code`, perhaps at `address` */
+    FAULT_EXIT,       /* exit with status `code` */
+    FAULT_HANG,
+    FAULT_SLOW, /* the plan's deadline came */
+} fault_kind_t;
+
+typedef struct {
+    fault_kind_t kind;
+    pass_t pass;
+    block_t victim;
+    wide_t address;
+    bool has_address;
+    int code;
+    uint8_t found, wanted; /* the damaged byte */
+    uint32_t sound_line;   /* the last line after which the checker passed, or 0 */
+    uint32_t noticed_line; /* once a fault is traced to its cause, where it first came to light */
+} fault_t;
+
+/* It is kept up to date during the run, so that it is still right after a crash. */
+typedef struct {
+    volatile position_t at;
+    request_t request; /* at that position, once the run is over */
+    block_t block;     /* that the present request concerns */
+    fault_t fault;
+    wide_t heap_start, heap_limit;
+    wide_t heap_now;              /* the heap's size at a fault */
+    wide_t heap_bytes;            /* its largest final size */
+    int refused_sbrk;             /* an increment that the present request was refused, or 0 */
+    uint32_t placed;              /* how many of the plan's placements are filled */
+    wide_t growth[PASS_LAST + 1]; /* by checked pass: the sum of the heap's sizes along it */
+    double timeout;               /* that was in force */
+    double seconds[MAX_ALLOCATORS];
+} result_t;
+
+#endif

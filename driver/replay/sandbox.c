@@ -1,0 +1,171 @@
+#include "sandbox.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "driver/os/clock.h"
+#include "driver/os/process.h"
+#include "driver/os/util.h"
+#include "memlib.h"
+#include "redzone.h"
+
+enum { TICKS_PER_SECOND = 50, SIGNAL_STACK_BYTES = 64 * 1024 };
+
+typedef struct {
+    result_t result;
+    bool finished;
+} shared_t;
+
+static shared_t *shared;
+
+void *sandbox_share(size_t bytes)
+{
+    void *const memory =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return must_have(memory == MAP_FAILED ? NULL : memory); // NOLINT(performance-no-int-to-ptr)
+}
+
+void sandbox_unshare(void *memory, size_t bytes)
+{
+    munmap(memory, bytes);
+}
+
+/* ---- The child ---- */
+
+static void record_crash(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    fault_t *const fault = &shared->result.fault;
+    fault->kind = FAULT_CRASH;
+    fault->code = signal;
+    fault->has_address = signal == SIGSEGV
+                             ? info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR
+                             : signal == SIGBUS && info->si_code == BUS_ADRERR;
+    fault->address = (uintptr_t)info->si_addr;
+    shared->result.heap_now = mem_heapsize();
+    shared->result.refused_sbrk = redzone_take_refusal();
+    _exit(EXIT_FAULT);
+}
+
+/* The handler has a stack of its own, because endless recursion leaves it no other. */
+static void catch_crashes(void)
+{
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+    static char stack[SIGNAL_STACK_BYTES];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    const struct sigaction action = {.sa_sigaction = record_crash,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++)
+        sigaction(SIGNALS[i], &action, NULL);
+}
+
+static void do_job(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    plan_t loaded = *plan;
+    loaded.allocators.all[MM] = allocators_under_test(plan->library);
+    process_redirect(STDIN_FILENO, "/dev/null");
+    if (chdir(plan->folder) != 0)
+        err(EXIT_TROUBLE, "cannot enter %s", plan->folder);
+    job(trace, &loaded, result);
+}
+
+static _Noreturn void be_child(job_t *job, const trace_t *trace, const plan_t *plan)
+{
+    if (!plan->show_output) {
+        process_redirect(STDOUT_FILENO, "/dev/null");
+        process_redirect(STDERR_FILENO, "/dev/null");
+    }
+    catch_crashes();
+    do_job(job, trace, plan, &shared->result);
+    shared->finished = true;
+    exit(EXIT_SUCCESS); /* not _exit, which would lose gcov's counts */
+}
+
+/* ---- The parent ---- */
+
+static bool in_same_call(position_t a, position_t b)
+{
+    return a.activity != IN_DRIVER && a.activity == b.activity && a.op == b.op &&
+           a.replay == b.replay;
+}
+
+/* Waits for the child to end. Kills it, and says why, once a single call has lasted the timeout or
+ * the deadline has come. It counts ticks and reads no clock, so that a suspended driver sees no
+ * hang. */
+static fault_kind_t await(child_t child, const plan_t *plan, int *status)
+{
+    position_t last = shared->result.at;
+    for (uint32_t stalled = 0; !process_wait_for(child, 1000 / TICKS_PER_SECOND, status);) {
+        const position_t at = shared->result.at;
+        stalled = in_same_call(at, last) ? stalled + 1 : 0;
+        last = at;
+        const bool hung = stalled >= plan->timeout * TICKS_PER_SECOND;
+        if (hung || (plan->deadline != 0 && seconds_now() > plan->deadline)) {
+            kill(child.pid, SIGKILL);
+            process_wait(child);
+            return hung ? FAULT_HANG : FAULT_SLOW;
+        }
+    }
+    return FAULT_NONE;
+}
+
+static void record_early_end(result_t *result, fault_kind_t killed_for, int status)
+{
+    if (killed_for != FAULT_NONE)
+        result->fault = (fault_t){.kind = killed_for};
+    else if (WIFSIGNALED(status))
+        result->fault = (fault_t){.kind = FAULT_CRASH, .code = WTERMSIG(status)};
+    else if (result->at.activity == IN_DRIVER && WEXITSTATUS(status) == EXIT_TROUBLE)
+        exit(EXIT_TROUBLE); /* the driver's own trouble, and the child has said what it was */
+    else if (result->fault.kind != FAULT_CRASH)
+        result->fault = (fault_t){.kind = FAULT_EXIT, .code = WEXITSTATUS(status)};
+}
+
+static void run_in_child(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    shared = sandbox_share(sizeof *shared);
+    shared->result = *result;
+    const child_t child = process_fork();
+    if (child.pid == 0)
+        be_child(job, trace, plan);
+
+    int status = 0;
+    const fault_kind_t killed_for = await(child, plan, &status);
+    *result = shared->result;
+    if (!shared->finished)
+        record_early_end(result, killed_for, status);
+    sandbox_unshare(shared, sizeof *shared);
+}
+
+static void run_here(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
+{
+    const int folder = open(".", O_RDONLY);
+    const int input = dup(STDIN_FILENO);
+    do_job(job, trace, plan, result);
+    if (fchdir(folder) != 0)
+        err(EXIT_TROUBLE, "cannot return to the working folder");
+    dup2(input, STDIN_FILENO);
+    close(input);
+    close(folder);
+}
+
+result_t sandbox_run(job_t *job, const trace_t *trace, const plan_t *plan, size_t heap_limit)
+{
+    result_t result = {.heap_limit = heap_limit, .timeout = plan->timeout};
+    (plan->in_process ? run_here : run_in_child)(job, trace, plan, &result);
+    if (trace->op_count != 0)
+        result.request = trace_request(trace, result.at.op);
+    return result;
+}
+
+unsigned char *sandbox_open_heap(const plan_t *plan, result_t *result)
+{
+    unsigned char *const heap = redzone_open((size_t)result->heap_limit, plan);
+    result->heap_start = (uintptr_t)heap;
+    return heap;
+}

@@ -1,0 +1,169 @@
+#include "notes.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/replay/replay.h"
+#include "explain.h"
+#include "words.h"
+
+static void take_once(list_t *notes, char *note)
+{
+    if (list_has(notes, note))
+        free(note);
+    else
+        list_take(notes, note);
+}
+
+/* ---- Handouts ---- */
+
+static void say_formula(FILE *out, const constants_t *c)
+{
+    if (c->lesser)
+        fputs("the lesser of utilization", out);
+    else
+        fprintf(out, "%g%% for utilization", 100 * c->util_weight);
+    if (c->weighted)
+        fprintf(out, " (%g%% to %g%%)", 100 * c->min_space, 100 * c->max_space);
+    fputs(c->lesser ? " and speed" : ", the rest for speed", out);
+    if (c->relative)
+        fprintf(out, " (%g to %g of a reference allocator's: an estimate, with libc in its place)",
+                c->min_speed, c->max_speed);
+    else
+        fprintf(out, " (%g to %g Kops)", c->min_speed / 1e3, c->max_speed / 1e3);
+}
+
+static void say_course(FILE *out, const source_t *source, const course_t *course)
+{
+    const constants_t *const c = &course->constants;
+    const bool unpacked = strcmp(source->file, source->path) != 0 &&
+                          same_file(course->folder, source->beside) && !source->builtin;
+    fprintf(out, "From the handout in %s: alignment %" PRIu32 ", heap limit %.10g MiB",
+            unpacked                           ? source->name
+            : strcmp(course->folder, ".") == 0 ? "this folder"
+                                               : course->folder,
+            c->alignment, (double)c->heap_limit / (1 << 20));
+    if (course->traces.count != 0)
+        fprintf(out, ", %zu traces", course->traces.count);
+    fprintf(out, "%s%s\n%s: ", course->bits == 32 ? ", -m32" : "",
+            course->ndebug ? ", -DNDEBUG" : "",
+            course->scored ? "Its score" : "It has no score, so ours is used");
+    say_formula(out, c);
+}
+
+void notes_print_courses(const evaluation_t *all, size_t count)
+{
+    list_t notes = {0};
+    for (const evaluation_t *e = all; e < all + count; e++)
+        if (e->course.folder != NULL && e->traces.paths.count != 0) {
+            text_t text;
+            say_course(text_open(&text), &e->source, &e->course);
+            take_once(&notes, text_close(&text));
+        }
+    for (size_t i = 0; i < notes.count; i++)
+        puts(notes.items[i]);
+    list_free(&notes);
+}
+
+/* ---- Warnings ---- */
+
+static void warn_of_set(list_t *notes, const trace_set_t *set)
+{
+    char *const names = list_join(&set->missing, ", ");
+    if (set->searched != NULL)
+        take_once(notes,
+                  must_format("warning: the handout's traces are not in %s (see -t), so this "
+                              "is not the course's score",
+                              set->searched));
+    else if (set->missing.count != 0)
+        take_once(notes,
+                  must_format("warning: %s lacks %zu of %s, so this score is not theirs: %s",
+                              set->folder, set->missing.count, words_set(set->meant), names));
+    free(names);
+}
+
+static void warn_of_traces(list_t *notes, const options_t *options, const evaluation_t *e)
+{
+    bool warned_of_state = false;
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_t *const outcome = &e->outcomes[i];
+        const char *const path = e->traces.paths.items[i];
+        if (outcome->kind == OUTCOME_REFUSED || outcome->kind == OUTCOME_SKIPPED) {
+            char *const reason = explain_outcome(options, e, i);
+            take_once(notes, must_format("%s%s", reason,
+                                         outcome->kind == OUTCOME_SKIPPED
+                                             ? "; it has no weight, and was not run"
+                                             : ""));
+            free(reason);
+        } else if (*outcome->remark.text != '\0') {
+            take_once(notes, must_format("%s: warning: %s", path, outcome->remark.text));
+        }
+        if (outcome->kind == OUTCOME_VALID && replay_kept_state(&outcome->result) &&
+            !warned_of_state) {
+            warned_of_state = true;
+            take_once(notes,
+                      must_format("warning: %s has state that outlives mm_init: its heap grew "
+                                  "differently when %s was replayed. The course's driver runs all "
+                                  "traces in one process, and will give another utilization",
+                                  e->source.file, path));
+        }
+    }
+}
+
+static char *word_size_warning(const evaluation_t *e)
+{
+    const size_note_t note = e->size_note;
+    const char *const file = e->source.file;
+    const score_t score = evaluation_score(e);
+    if (note.kind == SIZE_32_NOT_TRIED)
+        return must_copy("warning: 32-bit was not tried: that needs " NEEDS_32);
+    if (note.kind == SIZE_NOT_THE_COURSES)
+        return must_copy(
+            NATIVE_BITS == 64
+                ? "warning: the handout builds with -m32, but 32-bit was not tried: that "
+                  "needs " NEEDS_32
+                : "warning: the handout is for 64-bit, but this driver was built as 32-bit");
+    if (note.failures == 0)
+        return must_format("warning: %s builds as 32-bit but not as 64-bit (--bits 64 shows why)",
+                           file);
+    if (score.errors == score.refused)
+        return must_format(
+            "warning: %s passes as 32-bit but fails %s as 64-bit (--bits 64 shows how)", file,
+            path_name(e->traces.paths.items[note.first_failure]));
+    return must_format("warning: %s fails %" PRIu32 " traces as 64-bit, and %zu as 32-bit", file,
+                       note.failures, score.errors - score.refused);
+}
+
+static void warn_of_build(list_t *notes, const options_t *options, const evaluation_t *e)
+{
+    const char *const file = e->source.file;
+    if (e->source.changed)
+        take_once(notes, must_format("warning: %s has changed since make built it in", file));
+    if (e->size_note.kind != SIZE_AS_EXPECTED)
+        take_once(notes, word_size_warning(e));
+    if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)
+        take_once(notes,
+                  must_format("warning: --vs is left out for %s, which runs as 32-bit", file));
+    if (e->bits != 0 && options->check_every != 0 && e->inspection.checker == CHECKER_NONE)
+        take_once(notes, must_format("warning: " NO_CHECKER, file));
+    if (e->inspection.checker == CHECKER_FAILS_FRESH)
+        take_once(notes,
+                  must_format("warning: %s's %s reports failure on the fresh heap, so --check has "
+                              "set it aside (a sound heap must give nonzero)",
+                              file, e->inspection.check_name));
+}
+
+void notes_print_warnings(const options_t *options, const evaluation_t *all, size_t count)
+{
+    list_t notes = {0};
+    for (const evaluation_t *e = all; e < all + count; e++) {
+        warn_of_set(&notes, &e->traces);
+        warn_of_build(&notes, options, e);
+        warn_of_traces(&notes, options, e);
+    }
+    for (size_t i = 0; i < notes.count; i++)
+        warnx("%s", notes.items[i]);
+    list_free(&notes);
+}

@@ -1,0 +1,196 @@
+/* Scripts search this output for "correct:", "perfidx:" and "Perf index", so each appears once. */
+#include "text.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "explain.h"
+#include "notes.h"
+#include "progress.h"
+#include "why.h"
+#include "words.h"
+
+/* ---- Before the tables ---- */
+
+static void print_team(const evaluation_t *e)
+{
+    const inspection_t *const seen = &e->inspection;
+    const char(*const team)[INSPECTED_TEXT] = seen->team;
+    if (e->course.has_team && !seen->later && (!*team[0] || !*team[1] || !*team[2]))
+        warnx("warning: the course's driver needs a team with a name and a first member");
+    if (!seen->has_team)
+        return;
+    printf("Team Name:%s\n", team[0]);
+    printf("Member 1 :%s:%s\n", team[1], team[2]);
+    if (*team[3] || *team[4])
+        printf("Member 2 :%s:%s\n", team[3], team[4]);
+}
+
+static void print_failures(const options_t *options, const evaluation_t *e)
+{
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (outcome_is_failure(&e->outcomes[i])) {
+            char *const message = explain_outcome(options, e, i);
+            printf("\n%s\n", message);
+            free(message);
+        }
+}
+
+static void print_shrunk(const char *path, const evaluation_t *e)
+{
+    const shrunk_t *const shrunk = &e->shrunk;
+    if (!e->shrink_tried)
+        warnx("no trace showed a fault to shrink, so %s was not written", path);
+    else if (shrunk->after == 0)
+        warnx("the failure did not repeat, so %s was not written", path);
+    else
+        printf("Shrank %" PRIu64 " requests to %" PRIu64 ", in %s\n", shrunk->before, shrunk->after,
+               path);
+    if (shrunk->cut_short != 0)
+        printf("The search was ended after %g s, so a shorter trace may fail too.\n",
+               shrunk->cut_short);
+    if (shrunk->heap_limit != 0)
+        printf("It fills the heap under --heap %" PRIu64 ".\n", shrunk->heap_limit);
+}
+
+/* ---- The tables ---- */
+
+/* The driver cannot see another allocator's heap, so only mm.c has a utilization. */
+static void print_figures(size_t who, bool valid, totals_t figures)
+{
+    if (valid && who == MM)
+        printf(" %5.1f%%", 100 * figures.util);
+    else
+        printf(" %6s", "-");
+    if (valid)
+        printf(" %8" PRIu64 " %12.9f %8.0f", figures.requests, figures.seconds,
+               figures.speed / 1e3);
+    else
+        printf(" %8s %12s %8s", "-", "-", "-");
+}
+
+static void print_table(size_t who, const evaluation_t *e, const score_t *score)
+{
+    printf("\nResults for %s malloc:\n", who == MM ? "mm" : "libc");
+    printf("%5s %5s %6s %8s %12s %8s  name\n", "trace", "valid", "util", "ops", "secs", "Kops");
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_t *const outcome = &e->outcomes[i];
+        const bool valid = outcome->kind == OUTCOME_VALID;
+        printf("%2zu %8s", i,
+               valid                                           ? "yes"
+               : who == MM && outcome->kind != OUTCOME_SKIPPED ? "no"
+                                                               : "-");
+        print_figures(who, valid,
+                      (totals_t){outcome_util(outcome), outcome->requests,
+                                 outcome->result.seconds[who],
+                                 valid ? 1e3 * outcome_kops(outcome, who) : 0});
+        printf("  %s\n", path_name(e->traces.paths.items[i]));
+    }
+    printf("%-11s", "Total");
+    print_figures(who, score->totals[who].requests != 0, score->totals[who]);
+    putchar('\n');
+}
+
+static void print_speeds(const options_t *options, const evaluation_t *e, size_t valid)
+{
+    int widths[MAX_ALLOCATORS];
+    double mean_log[MAX_ALLOCATORS] = {0};
+    printf("\nKops of each allocator:\n");
+    for (size_t who = 0; who < e->timed; who++) {
+        widths[who] = (int)larger_of(strlen(words_allocator(options, who)), 8);
+        printf("%*s ", widths[who], words_allocator(options, who));
+    }
+    printf(" name\n");
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        if (e->outcomes[i].kind != OUTCOME_VALID)
+            continue;
+        for (size_t who = 0; who < e->timed; who++) {
+            const double speed = outcome_kops(&e->outcomes[i], who);
+            mean_log[who] += log(speed) / (double)valid;
+            printf("%*.0f ", widths[who], speed);
+        }
+        printf(" %s\n", path_name(e->traces.paths.items[i]));
+    }
+    for (size_t who = 0; who < e->timed; who++)
+        printf("%*.0f ", widths[who], exp(mean_log[who]));
+    printf(" geometric mean\n");
+    for (size_t who = 0; who < e->timed; who++)
+        printf("%*.2f ", widths[who], exp(mean_log[MM] - mean_log[who]));
+    printf(" mm's speed over each\n");
+}
+
+/* ---- The whole ---- */
+
+static void print_run(const options_t *options, const evaluation_t *e, const score_t *score)
+{
+    if (!options->skip_team)
+        print_team(e);
+    if (e->traces.kind != SET_NAMED)
+        printf("Using %s in %s%s\n", words_set(e->traces.kind), e->traces.folder,
+               e->traces.searched != NULL ? ", scored by our formula" : "");
+    print_failures(options, e);
+    if (options->shrink_path != NULL)
+        print_shrunk(options->shrink_path, e);
+    for (size_t i = 0; i < e->breaches.count; i++)
+        warnx("warning: against the rules: %s", e->breaches.items[i]);
+    if (options->show_libc)
+        print_table(LIBC, e, score);
+    if (options->show_table || options->show_libc)
+        print_table(MM, e, score);
+    if ((options->show_libc || e->timed > FIRST_PEER) && score->valid != 0)
+        print_speeds(options, e, score->valid);
+    printf("\nAllocator: %s, %s%" PRIu32 "-bit\n", e->source.file,
+           e->source.builtin ? "built in, " : "", e->bits);
+}
+
+static void print_score(const evaluation_t *e, const score_t *score)
+{
+    const char *const sign = evaluation_constants(e).lesser ? "&" : "+";
+    const double libc = score->totals[LIBC].speed;
+    printf("Perf index = %.0f (util) %s %.0f (thru) = %.0f/100\n", score->points.util, sign,
+           score->points.speed, score->points.total);
+    printf("Against libc: %.0f (util) %s %.0f (thru) = %.0f/100, at %.2f times libc's %.0f Kops\n",
+           score->libc_points.util, sign, score->libc_points.speed, score->libc_points.total,
+           score->totals[MM].speed / libc, libc / 1e3);
+}
+
+void text_print(const options_t *options, const evaluation_t *e)
+{
+    const score_t score = evaluation_score(e);
+    const bool withheld = options->grade && (!sets_is_gradable(&e->traces) || e->trouble);
+    if (e->shrink_tried)
+        progress_clear();
+    if (e->bits != 0)
+        putchar('\n'); /* the allocator may have left a line unfinished */
+    notes_print_courses(e, 1);
+    notes_print_warnings(options, e, 1);
+    if (e->bits != 0) {
+        print_run(options, e, &score);
+    } else {
+        fprintf(stderr, "%s\n", e->error);
+        printf("\nAllocator: %s, not built\n", e->source.file);
+    }
+    if (!evaluation_passed(e))
+        printf("Terminated with %zu errors\n", larger_of(score.errors, 1));
+    else if (!withheld && score.valid != 0)
+        print_score(e, &score);
+    if (options->why && e->bits != 0)
+        why_print(e);
+    if (withheld && !e->trouble)
+        warnx("no grade is given without the whole set of traces");
+    else if (options->grade && !withheld)
+        printf("correct:%zu\nperfidx:%.0f\n", score.valid, score.points.total);
+}
+
+void text_print_rules(const evaluation_t *e)
+{
+    for (size_t i = 0; i < e->breaches.count; i++)
+        puts(e->breaches.items[i]);
+    if (e->error != NULL)
+        warnx("%s", e->error);
+    else if (e->breaches.count == 0)
+        printf("%s keeps the rules\n", e->source.file);
+}

@@ -1,0 +1,28 @@
+/* The header of a trace file, as the driver, mmrun and the trace generator write it. */
+#ifndef DRIVER_HEADER_H
+#define DRIVER_HEADER_H
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    HEADER_MAX_WEIGHT = 3, /* a first number up to this is a later course's weight */
+    HEADER_WIDTH = 10,     /* holds any count, so that the header can be rewritten in place */
+    HEADER_PADDED_SIZE = 3 * (HEADER_WIDTH + 1) + 2,
+};
+
+typedef struct {
+    char text[64];
+} header_t;
+
+/* The four lines: a weight or a suggested heap size, the ids, the requests, and 1. The first three
+ * are padded to `width`, which is 0 or HEADER_WIDTH. It allocates nothing. */
+static inline header_t header_format(uint64_t first, uint32_t ids, uint32_t requests, int width)
+{
+    header_t header;
+    snprintf(header.text, sizeof header.text, "%-*" PRIu64 "\n%-*" PRIu32 "\n%-*" PRIu32 "\n1\n",
+             width, first, width, ids, width, requests);
+    return header;
+}
+
+#endif

@@ -1,0 +1,34 @@
+# The driver's folders keep to their order, and to their jobs.
+. tests/lib.sh
+
+# Each may include only those before it.
+order='os options trace course allocator replay diagnose analyze evaluate report'
+
+includes_run_one_way() {
+    allowed=
+    for part in $order; do
+        allowed=$allowed${allowed:+|}$part
+        grep -r '#include "driver/' driver/$part* >>"$tmp/all" || true
+        grep -r '#include "driver/' driver/$part* | grep -Ev "\"driver/($allowed)[/.]" >>"$tmp/wrong" || true
+    done
+    [ "$(wc -l <"$tmp/all")" = "$(grep -r '#include "driver/' driver | wc -l)" ]
+    has all 'driver/report/'
+    lacks wrong .
+}
+
+what_measures_prints_nothing() {
+    grep -rE '\b(printf|puts|putchar|warnx?|perror)\(|\bstd(out|err)\b' --include='*.c' driver >"$tmp/prints"
+    has prints '^driver/report/'
+    lacks prints '^driver/(trace|course|allocator|replay|diagnose|analyze|evaluate)/'
+}
+
+what_reports_runs_nothing() {
+    grep -rE '\b((process|sandbox|compile|symbols|probe|bestfit|profile)_[a-z_]+|replay_trace|[a-z]+_find)\(' \
+        --include='*.c' driver >"$tmp/runs"
+    has runs '^driver/evaluate/'
+    lacks runs '^driver/report/'
+}
+
+check includes_run_one_way
+check what_measures_prints_nothing
+check what_reports_runs_nothing
