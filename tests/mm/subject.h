@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memlib.h"
+#include "tests/mm/inspect.h"
 #include "tests/mm/model.h"
 
 /* An overlapping memcpy is undefined, but usually works, and so would pass unnoticed. mm.c
@@ -19,3 +20,35 @@ static inline void strict_memcpy(void *to, const void *from, size_t size)
 #define memcpy strict_memcpy
 #define mem_sbrk faulty_sbrk
 #include "mm.c" // NOLINT(bugprone-suspicious-include): the checker's tests need its insides
+
+static block_info_t info_of(offset_t block)
+{
+    if (block == wilderness)
+        return (block_info_t){"wilderness", address_of(block), free_at(block)};
+    return (block_info_t){describe(block), address_of(block), size_of(block)};
+}
+
+block_info_t block_at(const void *address)
+{
+    offset_t block = FIRST_BLOCK;
+    while (block < wilderness && block + size_of(block) <= offset_of(address))
+        block += size_of(block);
+    return info_of(block);
+}
+
+block_info_t first_block(const char *use)
+{
+    for (offset_t block = FIRST_BLOCK;; block += size_of(block)) {
+        if (strcmp(info_of(block).use, use) == 0)
+            return info_of(block);
+        if (block == wilderness)
+            return (block_info_t){use, NULL, 0};
+    }
+}
+
+globals_t copy_globals(void)
+{
+    return (globals_t){{wilderness, heap_end, offset_of(tables), last_list, page_count, bin_mask,
+                        binned_bytes, (uint64_t)search_credit, unexamined_runs, freed_grains,
+                        freed_lists, flushed_at, reserve, last_carved}};
+}

@@ -1,0 +1,28 @@
+/* What tests may see of mm.c's state. Looking changes nothing. subject.h has the definitions. */
+#ifndef TESTS_MM_INSPECT_H
+#define TESTS_MM_INSPECT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *use; /* as mm_dump says it: "free", "allocated", "run", "wilderness" and so on */
+    const char *start;
+    size_t size; /* with its header */
+} block_info_t;
+
+/* The block, or the wilderness, that an address lies in. */
+block_info_t block_at(const void *address);
+
+/* The lowest block that has this use. If there is none, its start is NULL and its size 0. */
+block_info_t first_block(const char *use);
+
+/* Each of mm.c's variables but `heap`, with pointers as offsets. */
+enum { GLOBALS = 14 };
+typedef struct {
+    uint64_t values[GLOBALS];
+} globals_t;
+
+globals_t copy_globals(void);
+
+#endif
