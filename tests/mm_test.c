@@ -6,6 +6,7 @@ int main(void)
     test_contract();
     test_sequences();
     test_exhaustion();
+    test_restart();
     test_space();
     test_baseline();
     test_checker();

@@ -59,22 +59,14 @@ static void calloc_zeroes_and_refuses_overflow(void)
     model_verify();
 }
 
-static void init_fails_without_memory_and_starts_afresh_with_it(void)
+static void init_fails_without_memory_and_can_be_tried_again(void)
 {
-    rng_t rng = rng_seeded(1);
     model_start(ROOMY_HEAP);
-    size_t heap_sizes[2];
-    for (size_t run = 0; run < 2; run++) {
-        rng_t replay = rng;
-        for (size_t step = 0; step < 5000; step++)
-            model_random_request(&replay, 500, 9000);
-        heap_sizes[run] = mem_heapsize();
-        fail_sbrk(0, 1);
-        CHECK(mm_init() == -1);
-        model_restart();
-        model_verify();
-    }
-    CHECK(heap_sizes[0] == heap_sizes[1]);
+    fail_sbrk(0, 1);
+    CHECK(mm_init() == -1);
+    model_restart();
+    model_resize(0, 100);
+    model_verify();
 }
 
 /* A size near a power of two can wrap in rounding, in an int or in a word, to a size on a list. */
@@ -320,7 +312,7 @@ void test_contract(void)
     RUN(null_and_zero_act_as_in_libc);
     RUN(a_freed_block_serves_the_same_request_again);
     RUN(calloc_zeroes_and_refuses_overflow);
-    RUN(init_fails_without_memory_and_starts_afresh_with_it);
+    RUN(init_fails_without_memory_and_can_be_tried_again);
     RUN(enormous_requests_fail_with_every_list_populated);
     RUN(shrinking_stays_in_place_and_frees_the_rest);
     RUN(growing_takes_the_next_block_or_the_wilderness);
