@@ -7,6 +7,7 @@ int main(void)
     test_sequences();
     test_exhaustion();
     test_restart();
+    test_bins();
     test_space();
     test_baseline();
     test_checker();
