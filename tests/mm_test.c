@@ -8,6 +8,7 @@ int main(void)
     test_exhaustion();
     test_restart();
     test_bins();
+    test_flushing();
     test_space();
     test_baseline();
     test_checker();

@@ -7,6 +7,7 @@ void test_sequences(void);
 void test_exhaustion(void);
 void test_restart(void);
 void test_bins(void);
+void test_flushing(void);
 void test_space(void);
 void test_baseline(void);
 void test_checker(void);
