@@ -9,6 +9,7 @@ int main(void)
     test_restart();
     test_bins();
     test_flushing();
+    test_resizing();
     test_space();
     test_baseline();
     test_checker();

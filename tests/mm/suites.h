@@ -8,6 +8,7 @@ void test_exhaustion(void);
 void test_restart(void);
 void test_bins(void);
 void test_flushing(void);
+void test_resizing(void);
 void test_space(void);
 void test_baseline(void);
 void test_checker(void);
