@@ -10,6 +10,7 @@ int main(void)
     test_bins();
     test_flushing();
     test_resizing();
+    test_runs();
     test_space();
     test_baseline();
     test_checker();

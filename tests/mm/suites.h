@@ -9,6 +9,7 @@ void test_restart(void);
 void test_bins(void);
 void test_flushing(void);
 void test_resizing(void);
+void test_runs(void);
 void test_space(void);
 void test_baseline(void);
 void test_checker(void);
