@@ -11,6 +11,7 @@ int main(void)
     test_flushing();
     test_resizing();
     test_runs();
+    test_growth();
     test_space();
     test_baseline();
     test_checker();
