@@ -12,6 +12,7 @@ int main(void)
     test_resizing();
     test_runs();
     test_growth();
+    test_tables();
     test_space();
     test_baseline();
     test_checker();

@@ -11,6 +11,7 @@ void test_flushing(void);
 void test_resizing(void);
 void test_runs(void);
 void test_growth(void);
+void test_tables(void);
 void test_space(void);
 void test_baseline(void);
 void test_checker(void);
