@@ -3,6 +3,7 @@
 #include "mm.h"
 #include "tests/check.h"
 #include "tests/mm/model.h"
+#include "tests/mm/row.h"
 #include "tests/mm/suites.h"
 #include "tools/tracegen/workload.h"
 
@@ -77,19 +78,18 @@ static void a_full_heap_searches_a_bin_to_its_end(void)
     model_resize(0, 1200);
 }
 
-static void a_full_heap_flushes_even_just_after_growing(void)
+static void a_full_heap_flushes_however_little_was_freed(void)
 {
-    model_start(ROOMY_HEAP);
-    for (uint32_t id = 0; id < 20; id++)
-        model_resize(id, 1000);
-    model_resize(20, 100);
-    model_resize(21, 9000);
-    model_resize(22, 8);
-    model_resize(20, 0);
+    start_row();
+    const char *const pair = add_block(0, SMALL);
+    add_block(1, SMALL);
+    add_separator();
+    while (first_block("wilderness").size >= SMALL)
+        add_separator();
+    model_resize(0, 0);
+    model_resize(1, 0);
     fail_sbrk(0, SIZE_MAX);
-    model_resize(20, 80);
-    model_resize(5, 0);
-    model_resize(5, 90);
+    CHECK(resize_block(0, 2 * SMALL) == pair);
 }
 
 /* The reserve is for small blocks, and every free block is too short for a large one. */
@@ -117,11 +117,17 @@ static void the_last_bytes_are_had_when_a_step_is_refused(void)
 
 static void realloc_does_without_slack_when_it_must(void)
 {
-    model_start(18000);
-    model_resize(0, 8000);
-    model_resize(0, 8500);
-    model_resize(1, 600);
-    model_resize(0, 8600);
+    start_row();
+    const char *const gap = add_block(0, 8640);
+    add_separator();
+    add_block(1, 8000);
+    add_block(2, 480);
+    add_separator();
+    free_now(2);
+    resize_block(1, 8480); /* it has grown once, so the next small step would get slack */
+    free_now(0);
+    fail_sbrk(0, SIZE_MAX);
+    CHECK(resize_block(1, 8640) == gap);
     model_verify();
 }
 
@@ -202,7 +208,7 @@ void test_exhaustion(void)
     RUN(any_limit_is_survived);
     RUN(a_full_heap_reuses_any_freed_block);
     RUN(a_full_heap_searches_a_bin_to_its_end);
-    RUN(a_full_heap_flushes_even_just_after_growing);
+    RUN(a_full_heap_flushes_however_little_was_freed);
     RUN(a_full_heap_gives_up_its_reserve);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);

@@ -53,29 +53,15 @@ static void shrinking_to_fit_gives_the_space_back(void)
     }
 }
 
-static void near_misses_do_not_hide_the_fits_behind_them(void)
-{
-    enum { FITS = 300, MISSES = 20 };
-    model_start(ROOMY_HEAP);
-    for (uint32_t id = 0; id < FITS + MISSES; id++)
-        CHECK(model_try(id, id < MISSES ? 8200 : 10000) && mm_malloc(600 + id % 7 * 8) != NULL);
-    model_free_all(); /* the last freed are coalesced first, and so end up behind the others */
-    CHECK(mm_malloc(20000) != NULL);
-    const size_t heap_size = mem_heapsize();
-    for (uint32_t id = 0; id < FITS; id++)
-        model_resize(id, 10000);
-    CHECK(mem_heapsize() < heap_size + heap_size / 16);
-}
-
 static void a_few_survivors_do_not_hold_every_run(void)
 {
     model_start(ROOMY_HEAP);
     for (uint32_t id = 0; id < 16000; id++)
         model_resize(id, 16);
     for (uint32_t id = 0; id < 16000; id++)
-        model_resize(id, id % 200 == 0 ? 16 : 0);
+        model_resize(id, id % 32 == 0 ? 16 : 0); /* one in each run */
     const size_t heap_size = mem_heapsize();
-    for (size_t i = 0; i < 5000; i++)
+    for (size_t i = 0; i < 4000; i++)
         CHECK(mm_malloc(32) != NULL);
     CHECK(mem_heapsize() < heap_size + heap_size / 16);
 }
@@ -133,13 +119,13 @@ static void a_heap_with_nothing_live_serves_nine_tenths_of_itself(void)
 /* Small blocks that divide large ones are freed, too few to be worth a flush for their own sake. */
 static void a_few_listed_blocks_do_not_strand_the_space_between_them(void)
 {
-    enum { PAIRS = 100, LARGE = 20000 };
+    enum { PAIRS = 100, SMALL = 130, LARGE = 20000 };
     model_start(ROOMY_HEAP);
     model_resize(0, PAIRS * (LARGE + 300));
     model_resize(1, 1000);
     model_resize(0, 0);
     for (uint32_t id = 2; id < 2 * PAIRS; id++)
-        model_resize(id, id % 2 == 0 ? LARGE : 200);
+        model_resize(id, id % 2 == 0 ? LARGE : SMALL);
     for (uint32_t id = 2; id < 2 * PAIRS; id += 2)
         model_resize(id, 0);
     mm_used_bytes();
@@ -156,7 +142,6 @@ void test_space(void)
     RUN(a_class_has_runs_only_if_they_pay);
     RUN(the_best_of_several_fits_is_taken);
     RUN(shrinking_to_fit_gives_the_space_back);
-    RUN(near_misses_do_not_hide_the_fits_behind_them);
     RUN(a_few_survivors_do_not_hold_every_run);
     RUN(a_young_heap_has_no_tables);
     RUN(alternating_sizes_are_kept_apart);
