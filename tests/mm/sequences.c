@@ -2,6 +2,7 @@
 #include "memlib.h"
 #include "mm.h"
 #include "tests/check.h"
+#include "tests/mm/inspect.h"
 #include "tests/mm/model.h"
 #include "tests/mm/suites.h"
 
@@ -85,7 +86,7 @@ static void about_to_get_runs(void)
 {
     add_blocks(17, 40);
     add_blocks(3, 1);
-    add_blocks(4, 128);
+    add_blocks(3, 128);
 }
 
 static void with_runs_nearly_empty(void)
@@ -109,9 +110,32 @@ static void large_with_a_reserve(void)
 static void full(void)
 {
     about_to_get_runs();
+    add_blocks(1, 128);
     add_blocks(3, 1);
     add_blocks(2, 600);
     fail_sbrk(0, SIZE_MAX);
+}
+
+static bool has_after(void (*prepare)(void), const char *use)
+{
+    model_restart();
+    next_id = 2;
+    prepare();
+    return first_block(use).size != 0;
+}
+
+/* A change of policy could otherwise leave a state untried, with no test failing. */
+static void the_states_are_what_their_names_say(void)
+{
+    model_start(ROOMY_HEAP);
+    CHECK(!has_after(about_to_get_tables, "tables"));
+    add_blocks(MAX_LENGTH, 3000);
+    CHECK(first_block("tables").size != 0);
+    CHECK(!has_after(about_to_get_runs, "run"));
+    add_blocks(MAX_LENGTH, 1);
+    CHECK(first_block("run").size != 0);
+    CHECK(has_after(with_runs_nearly_empty, "run"));
+    CHECK(has_after(large_with_a_reserve, "reserve"));
 }
 
 static void every_short_sequence_works_from_every_state(void)
@@ -127,5 +151,6 @@ static void every_short_sequence_works_from_every_state(void)
 void test_sequences(void)
 {
     RUN(random_calls_keep_every_byte);
+    RUN(the_states_are_what_their_names_say);
     RUN(every_short_sequence_works_from_every_state);
 }
