@@ -17,7 +17,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) \
 	-DPROJECT_NAME=\"$(NAME)\" -DPROJECT_VERSION=\"$(VERSION)\"
 ABOUT_BUILD = -DSOURCE_FOLDER=$(call string,$(CURDIR)) -DBUILD_FOLDER=$(call string,$(BUILD)) \
 	-DBUILD_COMPILER=$(call string,$(CC)) -DBUILD_SIZE_FLAG=\"$(SIZE_FLAG)\"
-COMPILE = $(CC) $(SOURCE_FLAGS) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) -pipe $(SOURCE_FLAGS) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
 
 # $(call say,TEXT) before a command prints the text in its place, unless V=1 or -s is given.
@@ -32,6 +32,7 @@ UPDATE = if cmp -s $@.new $@; then rm $@.new; else mv -f $@.new $@; fi
 
 .PHONY: all debug profile rules bench lint help clean FORCE
 .DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules
 
 # The everyday goals use every processor, unless -j says otherwise.
 ifeq ($(MAKELEVEL)$(filter-out all mdriver mmrun test check,$(MAKECMDGOALS)),0)
@@ -48,9 +49,14 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' $(call quote,$(SETTINGS)) >$@.new && $(UPDATE)
 
+# The driver's code that does not run for each request is not worth the optimiser's time.
+RARELY_RUN = driver/os/% driver/course/% driver/allocator/% driver/evaluate/% driver/report/% \
+	driver/options.c mdriver.c
+if_rarely_run = $(and $(filter $(RARELY_RUN),$(filter-out %/later.c,$<)),$(filter -O2,$(CFLAGS)),$1)
+
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(call say,cc $<) $(COMPILE) -MMD -MP -c $< -o $@
+	$(call say,cc $<) $(COMPILE) $(call if_rarely_run,-Og) -MMD -MP -c $< -o $@
 
 # As 32-bit, stat would otherwise fail on a 64-bit inode number.
 $(BUILD)/driver/%.o $(BUILD)/32/%.o: SOURCE_FLAGS += -D_FILE_OFFSET_BITS=64
@@ -102,19 +108,16 @@ DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/%.o)
 LINK_DRIVER = $(call say,link $@) $(LINK) $(filter %.o,$^) \
 	$(patsubst %/allocator.o,%/about.o,$(filter %/allocator.o,$^)) -rdynamic -ldl -lm $(LDLIBS) -o $@
 
-# The same program as 32-bit, for the allocators that need that. It is made where it can be. To save
-# time, only the code that runs for each request is optimised.
+# The same program as 32-bit, for the allocators that need that. It is made where it can be.
 DRIVER_32 := $(if $(filter-out 64,$(BITS)),,$(shell \
 	echo 'int main(void) { return sizeof(char[sizeof(void *) == 4 ? 1 : -1]); }' | \
 	$(CC) -m32 -include errno.h -x c - -o /dev/null 2>/dev/null && echo $(BUILD)/mdriver-32))
 $(BUILD)/32/%.o $(BUILD)/mdriver-32: SIZE_FLAG = -m32
 $(BUILD)/32/%.o $(BUILD)/mdriver-32: SANITIZE_FLAGS =
-RARELY_RUN = driver/os/% driver/course/% driver/allocator/% driver/evaluate/% driver/report/% \
-	driver/options.c
 
 $(BUILD)/32/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	@$(COMPILE) -g0 $(if $(filter $(RARELY_RUN),$(filter-out %/later.c,$<)),-O0) -MMD -MP -c $< -o $@
+	@$(COMPILE) -g0 $(call if_rarely_run,-O0 -U_FORTIFY_SOURCE) -MMD -MP -c $< -o $@
 
 $(BUILD)/mdriver-32: $(DRIVER_SOURCES:%.c=$(BUILD)/32/%.o)
 	$(LINK_DRIVER)

@@ -12,107 +12,93 @@
 
 enum { DEFAULT_TIMEOUT = 5, DEFAULT_BUDGET = 60, MAX_SECONDS = 24 * 60 * 60 };
 
-static const char USAGE[] =
-    "Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
-    "Replays traces through allocators, checks every answer, and scores space and speed.\n"
-    "An ALLOCATOR is a .c file, a .zip, or a folder with an mm.c. The default is the one that "
-    "make\n"
-    "built in; but an installed driver takes this folder's mm.c, if there is one.\n"
-    "\n"
-    "Allocators\n"
-    "      --course DIR    judge every allocator by the handout in this folder\n"
-    "      --bits N        build as 32-bit or as 64-bit alone, instead of finding the size\n"
-    "      --budget SECS   fail an allocator that takes this long in all (for several, 60)\n"
-    "      --rules         only name each breach of the course's rules, and fail if there is one\n"
-    "Traces\n"
-    "  -f, --file FILE     run this trace instead of a set; may be repeated\n"
-    "  -t, --traces DIR    run the set of traces in this folder\n"
-    "      --heap SIZE     let the heap grow to SIZE bytes (K, M and G multiply by 1024)\n"
-    "      --timeout SECS  fail a trace when one call takes this long (default 5)\n"
-    "Output\n"
-    "  -v, --verbose       print a table with a row for each trace\n"
-    "  -V, --progress      print that table, and a line as each trace starts\n"
-    "  -g, --grade         end with the two lines that grading scripts read\n"
-    "  -a, --no-team       do not check or print the team\n"
-    "      --json          print one JSON document, and all else on standard error\n"
-    "      --csv           likewise, a row of CSV for each allocator\n"
-    "      --why           say where the memory and the time went\n"
-    "      --map OUT.svg   draw the heap over time, for one trace\n"
-    "Speed\n"
-    "  -l, --libc          print the table for libc's malloc too\n"
-    "      --vs LIB        time the allocator in this shared library too; may be repeated\n"
-    "      --touch         write and read the payloads while timing\n"
-    "Debugging\n"
-    "      --check[=N]     call the allocator's checker after every request, or every Nth\n"
-    "      --shrink OUT    cut the first failing trace down to a few requests\n"
-    "      --debug         compile the allocator without optimisation\n"
-    "      --no-fork       run the traces in this process, for a debugger\n"
-    "      --break LINE    trap just before this line's request; implies --no-fork\n"
-    "\n"
-    "  -h, --help          print this help\n"
-    "      --version       print the version\n"
-    "\n"
-    "Exit status: 0 if all is well, 1 if the allocator failed (0 with -g), 2 for a bad option or\n"
-    "file.\n";
+typedef enum { FLAG, TEXT, LIST, COUNT, SECONDS, SIZE, HELP, VERSION } kind_t;
 
-enum {
-    OPERAND = 1,
-    COURSE = 256,
-    BITS,
-    BUDGET,
-    RULES,
-    CSV,
-    DEBUG_BUILD,
-    HEAP,
-    TIMEOUT,
-    JSON,
-    MAP,
-    VS,
-    TOUCH,
-    CHECK,
-    SHRINK,
-    WHY,
-    NO_FORK,
-    BREAK,
-    VERSION
+typedef struct {         // NOLINT(clang-analyzer-optin.performance.Padding): in the help's order
+    const char *heading; /* of the group that it starts, or NULL */
+    char letter;         /* or 0 */
+    const char *name;
+    const char *argument; /* as the help shows it; in brackets if it may be left out */
+    kind_t kind;
+    size_t field; /* of options_t, of the type that the kind needs */
+    const char *help;
+} option_t;
+
+#define FIELD(name) offsetof(options_t, name)
+
+static const option_t OPTIONS[] = {
+    {"Allocators", 0, "course", " DIR", TEXT, FIELD(course),
+     "judge every allocator by the handout in this folder"},
+    {0, 0, "bits", " N", COUNT, FIELD(bits),
+     "build as 32-bit or as 64-bit, instead of finding the size"},
+    {0, 0, "budget", " SECS", SECONDS, FIELD(budget),
+     "fail an allocator that takes this long in all (for several, 60)"},
+    {0, 0, "rules", "", FLAG, FIELD(rules_only),
+     "only name each breach of the course's rules, and fail if there is one"},
+    {"Traces", 'f', "file", " FILE", LIST, FIELD(traces),
+     "run this trace instead of a set; may be repeated"},
+    {0, 't', "traces", " DIR", TEXT, FIELD(folder), "run the set of traces in this folder"},
+    {0, 0, "heap", " SIZE", SIZE, FIELD(heap_limit),
+     "let the heap grow to SIZE bytes (K, M and G multiply by 1024)"},
+    {0, 0, "timeout", " SECS", SECONDS, FIELD(timeout),
+     "fail a trace when one call takes this long (default 5)"},
+    {"Output", 'v', "verbose", "", FLAG, FIELD(show_table),
+     "print a table with a row for each trace"},
+    {0, 'V', "progress", "", FLAG, FIELD(show_progress),
+     "print that table, and a line as each trace starts"},
+    {0, 'g', "grade", "", FLAG, FIELD(grade), "end with the two lines that grading scripts read"},
+    {0, 'a', "no-team", "", FLAG, FIELD(skip_team), "do not check or print the team"},
+    {0, 0, "json", "", FLAG, FIELD(json),
+     "print one JSON document, and all else on standard error"},
+    {0, 0, "csv", "", FLAG, FIELD(csv), "likewise, a row of CSV for each allocator"},
+    {0, 0, "why", "", FLAG, FIELD(why), "say where the memory and the time went"},
+    {0, 0, "map", " OUT.svg", TEXT, FIELD(map_path), "draw the heap over time, for one trace"},
+    {"Speed", 'l', "libc", "", FLAG, FIELD(show_libc), "print the table for libc's malloc too"},
+    {0, 0, "vs", " LIB", LIST, FIELD(peers),
+     "time the allocator in this shared library too; may be repeated"},
+    {0, 0, "touch", "", FLAG, FIELD(touch), "write and read the payloads while timing"},
+    {"Debugging", 0, "check", "[=N]", COUNT, FIELD(check_every),
+     "call the allocator's checker after every request, or every Nth"},
+    {0, 0, "shrink", " OUT", TEXT, FIELD(shrink_path),
+     "cut the first failing trace down to a few requests"},
+    {0, 0, "debug", "", FLAG, FIELD(debug), "compile the allocator without optimisation"},
+    {0, 0, "no-fork", "", FLAG, FIELD(no_fork), "run the traces in this process, for a debugger"},
+    {0, 0, "break", " LINE", COUNT, FIELD(break_line),
+     "trap just before this line's request; implies --no-fork"},
+    {"", 'h', "help", "", HELP, 0, "print this help"},
+    {0, 0, "version", "", VERSION, 0, "print the version"},
 };
 
-static const struct option LONG_OPTIONS[] = {
-    {"course", required_argument, NULL, COURSE},
-    {"bits", required_argument, NULL, BITS},
-    {"budget", required_argument, NULL, BUDGET},
-    {"rules", no_argument, NULL, RULES},
-    {"csv", no_argument, NULL, CSV},
-    {"debug", no_argument, NULL, DEBUG_BUILD},
-    {"file", required_argument, NULL, 'f'},
-    {"traces", required_argument, NULL, 't'},
-    {"heap", required_argument, NULL, HEAP},
-    {"timeout", required_argument, NULL, TIMEOUT},
-    {"verbose", no_argument, NULL, 'v'},
-    {"progress", no_argument, NULL, 'V'},
-    {"grade", no_argument, NULL, 'g'},
-    {"no-team", no_argument, NULL, 'a'},
-    {"json", no_argument, NULL, JSON},
-    {"map", required_argument, NULL, MAP},
-    {"libc", no_argument, NULL, 'l'},
-    {"vs", required_argument, NULL, VS},
-    {"touch", no_argument, NULL, TOUCH},
-    {"check", optional_argument, NULL, CHECK},
-    {"why", no_argument, NULL, WHY},
-    {"shrink", required_argument, NULL, SHRINK},
-    {"no-fork", no_argument, NULL, NO_FORK},
-    {"break", required_argument, NULL, BREAK},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, VERSION},
-    {0},
-};
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
+
+/* getopt's codes: for an operand, and for the first option, if that has no letter. */
+enum { OPERAND = 1, FIRST_CODE = 256 };
+
+static void print_help(void)
+{
+    puts(
+        "Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
+        "Replays traces through allocators, checks every answer, and scores space and speed.\n"
+        "An ALLOCATOR is a .c file, a .zip, or a folder with an mm.c. The default is the one that\n"
+        "make built in; but an installed driver takes this folder's mm.c, if there is one.\n");
+    for (const option_t *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (option->heading != NULL)
+            puts(option->heading);
+        printf(option->letter != 0 ? "  -%c, " : "      ", option->letter);
+        printf("--%s%-*s%s\n", option->name, 14 - (int)strlen(option->name), option->argument,
+               option->help);
+    }
+    puts("\nExit status: 0 if all is well, 1 if the allocator failed (0 with -g), 2 for a bad "
+         "option "
+         "or\nfile.");
+}
 
 static uint32_t parse_count(const char *option, const char *text)
 {
     char *end = NULL;
     const long long count = strtoll(text, &end, 10);
     if (*end != '\0' || count < 1 || count > UINT32_MAX)
-        errx(EXIT_TROUBLE, "%s needs a whole number from 1 up, not '%s'", option, text);
+        errx(EXIT_TROUBLE, "--%s needs a whole number from 1 up, not '%s'", option, text);
     return (uint32_t)count;
 }
 
@@ -121,8 +107,8 @@ static double parse_seconds(const char *option, const char *text)
     char *end = NULL;
     const double seconds = strtod(text, &end);
     if (*end != '\0' || !(seconds > 0 && seconds <= MAX_SECONDS))
-        errx(EXIT_TROUBLE, "%s needs seconds, above 0 and up to %d, not '%s'", option, MAX_SECONDS,
-             text);
+        errx(EXIT_TROUBLE, "--%s needs seconds, above 0 and up to %d, not '%s'", option,
+             MAX_SECONDS, text);
     return seconds;
 }
 
@@ -136,16 +122,6 @@ static size_t parse_size(const char *text)
     return bytes;
 }
 
-static uint32_t parse_bits(const char *text)
-{
-    if (strcmp(text, "32") != 0 && strcmp(text, "64") != 0)
-        errx(EXIT_TROUBLE, "--bits needs 32 or 64, not '%s'", text);
-    const uint32_t bits = parse_count("--bits", text);
-    if (bits > NATIVE_BITS)
-        errx(EXIT_TROUBLE, "--bits 64 needs a 64-bit driver: run make without BITS=32");
-    return bits;
-}
-
 static bool is_allocator(const char *operand)
 {
     if (*operand != '\0' && path_holds(operand, "."))
@@ -153,97 +129,65 @@ static bool is_allocator(const char *operand)
     return path_ends(operand, ".c") || path_ends(operand, ".zip");
 }
 
-static void apply(options_t *options, int option, const char *argument)
+static void apply(options_t *options, const option_t *option, const char *argument)
 {
-    switch (option) {
-    case OPERAND:
-        list_add(is_allocator(argument) ? &options->allocators : &options->traces, argument);
+    void *const field = (char *)options + option->field;
+    switch (option->kind) {
+    case FLAG:
+        *(bool *)field = true;
         break;
-    case 'f':
-        list_add(&options->traces, argument);
+    case TEXT:
+        *(const char **)field = argument;
         break;
-    case COURSE:
-        options->course = argument;
+    case LIST:
+        list_add(field, argument);
         break;
-    case BITS:
-        options->bits = parse_bits(argument);
+    case COUNT:
+        *(uint32_t *)field = argument != NULL ? parse_count(option->name, argument) : 1;
         break;
-    case BUDGET:
-        options->budget = parse_seconds("--budget", argument);
+    case SECONDS:
+        *(double *)field = parse_seconds(option->name, argument);
         break;
-    case RULES:
-        options->rules_only = true;
+    case SIZE:
+        *(size_t *)field = parse_size(argument);
         break;
-    case CSV:
-        options->csv = true;
-        break;
-    case DEBUG_BUILD:
-        options->debug = true;
-        break;
-    case 't':
-        options->folder = argument;
-        break;
-    case HEAP:
-        options->heap_limit = parse_size(argument);
-        break;
-    case TIMEOUT:
-        options->timeout = parse_seconds("--timeout", argument);
-        options->timeout_given = true;
-        break;
-    case 'V':
-        options->show_progress = options->show_table = true;
-        break;
-    case 'v':
-        options->show_table = true;
-        break;
-    case 'g':
-        options->grade = true;
-        break;
-    case 'a':
-        options->skip_team = true;
-        break;
-    case JSON:
-        options->json = true;
-        break;
-    case MAP:
-        options->map_path = argument;
-        break;
-    case 'l':
-        options->show_libc = true;
-        break;
-    case VS:
-        if (options->peers.count == MAX_PEERS)
-            errx(EXIT_TROUBLE, "--vs may be given at most %d times", MAX_PEERS);
-        list_add(&options->peers, argument);
-        break;
-    case TOUCH:
-        options->touch = true;
-        break;
-    case CHECK:
-        options->check_every = argument != NULL ? parse_count("--check", argument) : 1;
-        break;
-    case WHY:
-        options->why = true;
-        break;
-    case SHRINK:
-        options->shrink_path = argument;
-        break;
-    case BREAK:
-        options->break_line = parse_count("--break", argument);
-        options->no_fork = true;
-        break;
-    case NO_FORK:
-        options->no_fork = true;
-        break;
-    case 'h':
-        fputs(USAGE, stdout);
+    case HELP:
+        print_help();
         exit(EXIT_SUCCESS);
     case VERSION:
         puts("mdriver (" PROJECT_NAME ") " PROJECT_VERSION);
         exit(EXIT_SUCCESS);
-    default: /* getopt has said what is wrong */
-        errx(EXIT_TROUBLE, "try '%s --help'", home_invocation());
     }
+}
+
+static void add_operand(options_t *options, const char *operand)
+{
+    list_add(is_allocator(operand) ? &options->allocators : &options->traces, operand);
+}
+
+static void read_arguments(options_t *options, int argc, char **argv)
+{
+    struct option names[OPTION_COUNT + 1] = {{0}};
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const char first = *OPTIONS[i].argument;
+        names[i] =
+            (struct option){OPTIONS[i].name,
+                            first == ' '   ? required_argument
+                            : first == '[' ? optional_argument
+                                           : no_argument,
+                            NULL, OPTIONS[i].letter != 0 ? OPTIONS[i].letter : FIRST_CODE + i};
+    }
+    for (int code; (code = getopt_long(argc, argv, "-f:t:vVgalh", names, NULL)) != -1;) {
+        if (code == '?') /* getopt has said what is wrong */
+            errx(EXIT_TROUBLE, "try '%s --help'", home_invocation());
+        if (code == OPERAND)
+            add_operand(options, optarg);
+        for (size_t i = 0; i < OPTION_COUNT; i++)
+            if (names[i].val == code)
+                apply(options, &OPTIONS[i], optarg);
+    }
+    while (optind < argc) /* after "--" */
+        add_operand(options, argv[optind++]);
 }
 
 /* The first option that makes sense for only one allocator, or NULL. */
@@ -259,6 +203,12 @@ static const char *option_for_one(const options_t *options)
 
 static void check_combination(const options_t *options)
 {
+    if (options->bits != 0 && options->bits != 32 && options->bits != 64)
+        errx(EXIT_TROUBLE, "--bits needs 32 or 64, not '%u'", (unsigned)options->bits);
+    if (options->bits > NATIVE_BITS)
+        errx(EXIT_TROUBLE, "--bits 64 needs a 64-bit driver: run make without BITS=32");
+    if (options->peers.count > MAX_PEERS)
+        errx(EXIT_TROUBLE, "--vs may be given at most %d times", MAX_PEERS);
     if (options->shrink_path != NULL && options->no_fork)
         errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
                            "--break");
@@ -282,11 +232,13 @@ static void check_combination(const options_t *options)
 
 options_t options_parse(int argc, char **argv)
 {
-    options_t options = {.argv = argv, .timeout = DEFAULT_TIMEOUT};
-    for (int option; (option = getopt_long(argc, argv, "-f:t:vVgalh", LONG_OPTIONS, NULL)) != -1;)
-        apply(&options, option, optarg);
-    while (optind < argc) /* after "--" */
-        apply(&options, OPERAND, argv[optind++]);
+    options_t options = {.argv = argv};
+    read_arguments(&options, argc, argv);
+    options.show_table = options.show_table || options.show_progress;
+    options.no_fork = options.no_fork || options.break_line != 0;
+    options.timeout_given = options.timeout != 0;
+    if (!options.timeout_given)
+        options.timeout = DEFAULT_TIMEOUT;
     check_combination(&options);
 
     if (options.allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))

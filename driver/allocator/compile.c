@@ -6,7 +6,6 @@
 
 #include <err.h>
 #include <inttypes.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,16 +27,6 @@ static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 /* ---- The text ---- */
 
-static bool has_line_like(const char *text, const char *pattern)
-{
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
-        errx(EXIT_TROUBLE, "out of memory");
-    const bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
-}
-
 /* The copy lies away from the headers beside the file, but keeps the file's name in messages. */
 static void write_copy(const char *path, const char *file, const char *text)
 {
@@ -50,16 +39,27 @@ static void write_copy(const char *path, const char *file, const char *text)
     must_close(out, path);
 }
 
-/* Some systems put an underscore before every name. */
+/* Whether a line of nm's starts with this text, and is of a name that the file defines, or else of
+ * one that it only uses. Some systems put an underscore before every name. */
+static bool has_symbol(const build_t *build, const char *start, bool defined)
+{
+    for (const char *line = build->symbols, *end; (end = strchr(line, '\n')) != NULL;
+         line = end + 1)
+        if (strncmp(line + (*line == '_'), start, strlen(start)) == 0 &&
+            (line[strcspn(line, " ") + 1] != 'U') == defined)
+            return true;
+    return false;
+}
+
 static bool defines(const build_t *build, const char *name)
 {
-    char *const pattern = must_format("^_?%s [^Uvw]", name);
-    const bool found = has_line_like(build->symbols, pattern);
-    free(pattern);
+    char *const start = must_format("%s ", name);
+    const bool found = has_symbol(build, start, true);
+    free(start);
     return found;
 }
 
-static void write_unit(build_t *build, const char *folder, const char *text)
+static void write_unit(build_t *build, const char *folder)
 {
     static const char *const OPTIONAL[] = {"mm_realloc", "mm_check", "mm_checkheap", "team"};
     build->unit = path_join(folder, "unit.c");
@@ -67,8 +67,6 @@ static void write_unit(build_t *build, const char *folder, const char *text)
     for (size_t i = 0; i < sizeof OPTIONAL / sizeof *OPTIONAL; i++)
         if (defines(build, OPTIONAL[i]))
             fprintf(out, "#define MDRIVER_HAS_%s\n", OPTIONAL[i]);
-    fprintf(out, "#define MDRIVER_LATER %d\n",
-            has_line_like(text, "^[ \t]*#[ \t]*if.*[^_A-Za-z0-9]DRIVER"));
     fputs("#include \"mdriver_exports.h\"\n#include \"copy.c\"\n#include \"mdriver_adapter.h\"\n",
           out);
     must_close(out, build->unit);
@@ -110,13 +108,13 @@ static list_t flags_for(const build_t *build, const char *text, const char *own_
     char *const compat = home_file("driver/allocator/compat");
     char *const lone = path_join(compat, "lone");
     list_t flags = {0};
-    list_add_each(&flags, "-std=gnu11", "-fno-common", "-DDRIVER", "-include", NULL);
+    list_add_each(&flags, "-pipe", "-std=gnu11", "-fno-common", "-DDRIVER", "-include", NULL);
     list_take(&flags, path_join(compat, "lenient.h"));
     list_take(&flags, must_format("-DMDRIVER_VERSION=%d", version));
     if (version != MDRIVER_OURS)
         list_add(&flags, "-DMM_LAB_INTERFACE_ONLY");
     /* A function that is just "inline" must be defined even where it is not inlined. */
-    if (!has_line_like(text, "extern[ \t]+inline"))
+    if (strstr(text, "extern inline") == NULL)
         list_add(&flags, "-fgnu89-inline");
     add_folder(&flags, "-iquote", own_headers != NULL ? own_headers : lone);
     add_folder(&flags, "-iquote", build->source->beside);
@@ -141,8 +139,10 @@ typedef struct {
 
 static size_t count_errors(const char *output)
 {
-    size_t count =
-        has_line_like(output, "conflicting types for .mm_(init|malloc)") ? WRONG_TYPES : 0;
+    size_t count = strstr(output, "conflicting types for 'mm_init'") != NULL ||
+                           strstr(output, "conflicting types for 'mm_malloc'") != NULL
+                       ? WRONG_TYPES
+                       : 0;
     for (; (output = strstr(output, "error")) != NULL; output++)
         count++;
     return count;
@@ -234,7 +234,7 @@ char *compile_survey(build_t *build)
         if (!process_run(&command, &build->symbols))
             errx(EXIT_TROUBLE, "cannot list the allocator's names with nm, from binutils: %s",
                  build->symbols);
-        write_unit(build, folder, survey.text);
+        write_unit(build, folder);
         free(survey.errors);
         survey.errors = NULL;
     }
@@ -250,7 +250,7 @@ char *compile_survey(build_t *build)
 static char *find_list_c(const build_t *build)
 {
     const char *const folders[] = {build->course->folder, build->source->beside};
-    for (size_t i = 0; i < 2 && has_line_like(build->symbols, "^_?list_[a-z_]+ U"); i++)
+    for (size_t i = 0; i < 2 && has_symbol(build, "list_", false); i++)
         if (folders[i] != NULL && path_holds(folders[i], "list.c"))
             return must_format("%s%s/list.c", *folders[i] == '-' ? "./" : "", folders[i]);
     return NULL;

@@ -87,5 +87,9 @@ __attribute__((visibility("default"))) const struct mdriver_exports mdriver_expo
     0,
     0,
 #endif
-    MDRIVER_LATER,
+#if defined malloc || defined calloc
+    1,
+#else
+    0,
+#endif
 };
