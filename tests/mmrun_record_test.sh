@@ -7,6 +7,7 @@ trace="$tmp/my trace.rep"
 trace_is_classic() {
     awk 'NR <= 4 { header[NR] = $1; next }
         NF == 0 { next }
+        $1 == "a" && ids % 256 == 128 { ids += 128 }
         $1 == "a" ? $2 != ids++ : !live[$2] { wrong = 1 }
         $1 == "f" ? NF != 2 : (NF != 3 || $3 < 1) { wrong = 1 }
         { live[$2] = $1 != "f"; requests++ }

@@ -15,6 +15,18 @@ typedef struct {
     char text[64];
 } header_t;
 
+/* The classic driver fails a correct realloc of any id whose low byte is 128 or more, so we write
+ * no such id. These give the first id from `id` up that is safe, and the nth. */
+static inline uint32_t header_safe_id_from(uint32_t id)
+{
+    return id % 256 < 128 ? id : id - id % 256 + 256;
+}
+
+static inline uint32_t header_nth_safe_id(uint32_t n)
+{
+    return n / 128 * 256 + n % 128;
+}
+
 /* The four lines: a weight or a suggested heap size, the ids, the requests, and 1. The first three
  * are padded to `width`, which is 0 or HEADER_WIDTH. It allocates nothing. */
 static inline header_t header_format(uint64_t first, uint32_t ids, uint32_t requests, int width)

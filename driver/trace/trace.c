@@ -74,11 +74,11 @@ static bool choose_dialect(reader_t *r)
         r->sizes_repeat = r->header[3] <= 1;
     }
     r->in.remark->past_limit =
-        r->counts[0] > TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS;
+        r->counts[0] > 2 * TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS;
     if (r->in.remark->past_limit)
         return lines_refuse(&r->in,
                             "the header above claims %" PRId64 " ids and %" PRId64
-                            " requests; the limit is %d of each",
+                            " requests; the limit is %d requests, and twice as many ids",
                             r->counts[0], r->counts[1], TRACE_MAX_REQUESTS);
     return true;
 }

@@ -8,6 +8,7 @@
 
 static void print_request(uint32_t id, uint64_t old_size, uint64_t size)
 {
+    id = header_nth_safe_id(id);
     if (size == 0)
         printf("f %" PRIu32 "\n", id);
     else
@@ -21,7 +22,10 @@ int main(int argc, char **argv)
     /* The header comes first but counts what follows, so the workload runs twice. */
     const totals_t totals = run_workload(load, NULL);
     const uint64_t suggested_heap = totals.peak_bytes + HEADER_MAX_WEIGHT + 1;
-    fputs(header_format(suggested_heap, totals.ids, (uint32_t)totals.requests, 0).text, stdout);
+    fputs(header_format(suggested_heap, header_nth_safe_id(totals.ids - 1) + 1,
+                        (uint32_t)totals.requests, 0)
+              .text,
+          stdout);
     run_workload(load, print_request);
 
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -19,7 +19,7 @@ enum { LONGEST_LINE = 40 };
 
 typedef struct {
     size_t length; /* of the trace, without the blank lines after it */
-    uint32_t ids;
+    uint32_t ids;  /* one more than the highest */
     uint32_t requests;
 } Progress;
 
@@ -128,7 +128,7 @@ static void record(char kind, uint32_t id, size_t size)
         (size_t)(kind == 'f' ? snprintf(line, sizeof line, "f %" PRIu32 "\n", id)
                              : snprintf(line, sizeof line, "%c %" PRIu32 " %zu\n", kind, id, size));
     Progress *const next = progress == states ? states + 1 : states;
-    *next = (Progress){now.length + length, now.ids + (kind == 'a'), now.requests + 1};
+    *next = (Progress){now.length + length, kind == 'a' ? id + 1 : now.ids, now.requests + 1};
     const header_t counts = header_for(next);
     if (next->length > window_start + window_size())
         move_window();
@@ -139,7 +139,7 @@ static void record(char kind, uint32_t id, size_t size)
 
 void record_allocate(const char *bytes, size_t size)
 {
-    record('a', *blocks_id(bytes) = progress->ids, size);
+    record('a', *blocks_id(bytes) = header_safe_id_from(progress->ids), size);
 }
 
 void record_reallocate(const char *old_bytes, const char *bytes, size_t size)
