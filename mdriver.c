@@ -37,7 +37,7 @@ static int exit_status(const options_t *options, const evaluation_t *e)
     if (options->rules_only)
         return e->error != NULL ? EXIT_TROUBLE : e->breaches.count != 0 ? EXIT_FAULT : EXIT_SUCCESS;
     if (e->trouble || evaluation_score(e).refused != 0 ||
-        (options->grade && !sets_is_gradable(&e->traces)))
+        e->size_note.kind == SIZE_NOT_THE_COURSES || (options->grade && !evaluation_has_grade(e)))
         return EXIT_TROUBLE;
     return evaluation_passed(e) || options->grade ? EXIT_SUCCESS : EXIT_FAULT;
 }
@@ -70,6 +70,8 @@ int main(int argc, char **argv)
         evaluation_free(&all[i]);
     }
     free(all);
+    if (count > 1)
+        course_free(&setup.course);
     sets_free(&setup.named);
     options_free(&options);
     return worst;

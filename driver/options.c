@@ -29,6 +29,10 @@ typedef struct {         // NOLINT(clang-analyzer-optin.performance.Padding): in
 static const option_t OPTIONS[] = {
     {"Allocators", 0, "course", " DIR", TEXT, FIELD(course),
      "judge every allocator by the handout in this folder"},
+    {0, 0, "strict", "", FLAG, FIELD(strict),
+     "fail a latent bug, which the course's driver would miss"},
+    {0, 0, "reference", " KOPS", COUNT, FIELD(reference),
+     "the speed of the course's reference allocator on this machine"},
     {0, 0, "bits", " N", COUNT, FIELD(bits),
      "build as 32-bit or as 64-bit, instead of finding the size"},
     {0, 0, "budget", " SECS", SECONDS, FIELD(budget),
@@ -85,7 +89,7 @@ static void print_help(void)
         if (option->heading != NULL)
             puts(option->heading);
         printf(option->letter != 0 ? "  -%c, " : "      ", option->letter);
-        printf("--%s%-*s%s\n", option->name, 14 - (int)strlen(option->name), option->argument,
+        printf("--%s%-*s%s\n", option->name, 16 - (int)strlen(option->name), option->argument,
                option->help);
     }
     puts("\nExit status: 0 if all is well, 1 if the allocator failed (0 with -g), 2 for a bad "

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t bits, check_every, break_line;
     size_t heap_limit;
     double timeout, budget;
-    bool timeout_given, touch, debug, no_fork, rules_only, why;
+    uint32_t reference; /* in Kops */
+    bool timeout_given, touch, debug, no_fork, rules_only, why, strict;
     bool show_table, show_progress, show_libc, skip_team, grade, json, csv;
 } options_t;
 

@@ -53,6 +53,12 @@ the_synthetic_traces_are_reproduced() {
     for trace in "$tmp"/traces/*.rep; do cmp "$trace" "traces/${trace##*/}"; done
 }
 
+# The classic driver fails a realloc of any other.
+every_ids_low_byte_is_below_128() {
+    awk '/^[arf] / { print ($2 % 256 < 128 ? "safe" : "unsafe") }' traces/*.rep | sort -u >"$tmp/ids"
+    [ "$(cat "$tmp/ids")" = safe ]
+}
+
 tracegen_refuses_bad_arguments() {
     for arguments in '' 'nonesuch 1 1 1 1' 'grow 0 1 1 1' 'grow 1 9 8 1' 'grow 1 1 1 1x'; do
         exits 2 "$BUILD/tracegen" $arguments
@@ -66,4 +72,5 @@ check it_keeps_the_labs_rules
 check it_passes_the_default_traces
 check it_passes_them_with_long_runs
 check the_synthetic_traces_are_reproduced
+check every_ids_low_byte_is_below_128
 check tracegen_refuses_bad_arguments

@@ -1,37 +1,5 @@
 # Each version of the lab, from a small handout of our own, and as a file that has lost its handout.
-. tests/operands.sh
-
-# allocator 'MACRO VALUE'...: prints tests/allocators/any_lab.c with those macros.
-allocator() {
-    [ $# = 0 ] || printf '#define %s\n' "$@"
-    cat "$project/tests/allocators/any_lab.c"
-}
-renaming() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
-
-# handout INIT-TYPE SIZE-TYPE SBRK-DECLARATION 'MACRO VALUE'...: makes the folder lab. Its list has
-# a.rep, b.rep and c.rep, on which the allocator gets 1/2, 3/4 and 7/8 with 16-byte units, and 2/3,
-# 6/7 and 14/15 with 8. They count for both parts, for space alone and for speed alone.
-handout() {
-    mkdir -p lab/traces
-    printf '#include <%s.h>\n' stdbool stdint stdio unistd | tee lab/mm.h >lab/memlib.h
-    echo "$1 mm_init(void); void *mm_malloc($2), mm_free(void *), *mm_realloc(void *, $2);" >>lab/mm.h
-    echo "void $3, *mem_heap_lo(void);" >>lab/memlib.h
-    shift 3
-    printf '#define %s\n' 'TRACEDIR "/nowhere/"' 'DEFAULT_TRACEFILES "a.rep", "b.rep", "c.rep"' "$@" >lab/config.h
-    printf '1\n1\n1\n16\na 0 16\n' >lab/traces/a.rep
-    printf '2\n1\n1\n48\na 0 48\n' >lab/traces/b.rep
-    printf '3\n1\n1\n112\na 0 112\n' >lab/traces/c.rep
-    printf 'all:\n\ttouch %s/ran\n# CFLAGS = -m32\n' "$PWD" >lab/Makefile
-    echo '#error not this memlib' >lab/memlib.c
-}
-classic() {
-    handout int "${1:-size_t}" "*mem_sbrk(${2:-int})" 'ALIGNMENT 8' 'MAX_HEAP (1 << 10)' \
-        'UTIL_WEIGHT .90' 'AVG_LIBC_THRUPUT 1E0'
-}
-later() { [ "$native" = 64 ] || skip 'these labs are 64-bit'; }
-util_is() { json "(.util - ($1) | fabs) < 1e-9"; }
-at_address='READY (mem_heap_lo() == (void *)0x800000000)'
-[ -z "$SANITIZE" ] || at_address='READY 1' # the sanitizer has taken that address
+. tests/handouts.sh
 
 a_classic_handout_gives_traces_limit_and_score() {
     classic
@@ -39,7 +7,7 @@ a_classic_handout_gives_traces_limit_and_score() {
     exits 0 "$mdriver" --json lab
     util_is '(2/3 + 6/7 + 14/15) / 3'
     json ".perf_index == 84 and .bits == $native and [.traces[].name] == [\"a.rep\", \"b.rep\", \"c.rep\"]"
-    has err '^From the handout in lab: alignment 8, .* 3 traces$'
+    has err '^From the handout in lab: alignment 8, .* 3 traces, -O0'
     has err '^Its score: 90% for utilization'
     lacks err warning
     [ ! -e ran ]
@@ -79,9 +47,9 @@ its_makefile_may_ask_for_32_bits() {
     exits 0 "$mdriver" --json lab
     json '.bits == 32'
     mkdir alone && cp "$mdriver" alone && touch alone/mdriver-32 # which cannot run
-    exits 0 alone/mdriver --json lab
-    json '.bits == 64'
-    has err 'builds with -m32, but 32-bit was not tried'
+    exits 2 alone/mdriver --json lab
+    json '.bits == 64 and .perf_index == null'
+    has err 'no grade, since the handout builds with -m32'
     echo 'CFLAGS := -O2' >>lab/Makefile
     exits 0 "$mdriver" --json lab
     json '.bits == 64'
@@ -101,7 +69,7 @@ without_its_traces_there_is_no_claim() {
     cp "$mdriver" copy && cp "$sample" copy/traces
     exits 0 copy/mdriver --bits "$native" lab
     has err "not in lab/traces .* not the course's score"
-    has out '^Perf index = 42 \(util\)' # by our formula
+    has out '^Not a grade: 42 \(util\)' # by our formula
 }
 
 the_2014_lab_has_ramps_weights_and_an_address() {
@@ -133,24 +101,18 @@ memlib_h_may_hold_the_constants() {
     has err 'It has no score, so ours is used'
 }
 
-ratios() {
-    handout bool size_t "$1" 'ALIGNMENT 16' "$2" 'UTIL_WEIGHT .60' 'MIN_SPACE 0.5' 'MAX_SPACE 0.75' \
-        'MIN_SPEED_RATIO 0.0' 'MAX_SPEED_RATIO 1e-9'
-}
-
-the_2016_lab_is_scored_against_libc_and_allows_128_bytes() {
+the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes() {
     later
     ratios '*mem_sbrk(intptr_t), *mem_memcpy(void *, const void *, size_t)' 'MAX_DENSE_HEAP 4096'
     { renaming && allocator 'UNIT 16' BOOL_INIT 'COPY mem_memcpy' "$at_address" &&
         echo 'char heads[128]; const char table[999] = {1};'; } >lab/mm.c
-    exits 0 "$mdriver" --json lab
+    exits 0 "$mdriver" --json --reference 1 lab
     util_is '(1/2 + 3/4) / 2'
     json '.perf_index == 70 and .rules == []'
     json '.kops * 1e3 * ([.traces[0, 2].seconds] | add / 2) - 1 | fabs < 1e-6'
-    has err 'an estimate, with libc in its place'
     echo 'static char one_more = 1; char *use(void) { return &one_more; }' >>lab/mm.c
     exits 0 "$mdriver" --csv lab
-    has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,$'
+    has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,,$'
     exits 1 "$mdriver" --rules lab
     counts out . 1
     has out '129 bytes'
@@ -171,11 +133,11 @@ penn_state_has_its_own_names_and_a_weightless_giant() {
     ratios '*mm_sbrk(intptr_t), *mm_memcpy(void *, const void *, size_t)' 'MAX_HEAP_SIZE (1ull << 40)'
     allocator 'UNIT 16' BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' >lab/mm.c
     printf '0\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
-    exits 0 "$mdriver" --json lab
+    exits 0 "$mdriver" --json --reference 1 lab
     json '.status == "passed" and .perf_index == 70 and [.traces[].valid] == [true, true, null]'
     has err 'c.rep:5: .*no weight, and was not run'
     echo '#define REQ_SPACE 0.63' >>lab/config.h
-    exits 0 "$mdriver" -g lab
+    exits 0 "$mdriver" -g --reference 1 lab
     has out '^perfidx:0$'
     printf '1\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
     exits 2 "$mdriver" lab
@@ -273,7 +235,7 @@ speed_earns_points_by_the_courses_scale() {
     judge 0 --json lab
     json '.perf_index == 74'
     has err '^Perf index = 74 \(util\) \+ 0 \(thru\) = 74/100$'
-    allocator 'READY (usleep(1000), 1)' >lab/mm.c
+    allocator 'READY (({ for (volatile int i = 0; i < 100000; i++); 1; }))' >lab/mm.c
     judge 0 --json lab
     json '(.util * 90 + 10 * ([1, ([.traces[].others[0].seconds] | add) / ([.traces[].seconds] | add)] | min) |
         round) == .libc_index'
@@ -285,7 +247,7 @@ in_new_folder its_makefile_may_ask_for_32_bits
 in_new_folder without_its_traces_there_is_no_claim
 in_new_folder the_2014_lab_has_ramps_weights_and_an_address
 in_new_folder memlib_h_may_hold_the_constants
-in_new_folder the_2016_lab_is_scored_against_libc_and_allows_128_bytes
+in_new_folder the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes
 in_new_folder a_const_may_size_an_array_as_in_clang
 in_new_folder penn_state_has_its_own_names_and_a_weightless_giant
 in_new_folder washington_needs_no_realloc

@@ -21,7 +21,6 @@ prints_the_courses_lines() {
     has out '^ 0 +yes +69\.4% +7 +0\.[0-9]*[1-9][0-9]* +[0-9]+  classic\.rep$'
     has out '^Total +69\.4% +7 +[0-9.]+ +[0-9]+$'
     has out '^Perf index = 42 \(util\) \+ [0-9]+ \(thru\) = [0-9]+/100$'
-    has out '^Against libc: 42 \(util\) \+ [0-9]+ \(thru\) = [0-9]+/100'
     counts out 'correct:' 1
     index=$(sed -n 's|^Perf index.*= \(.*\)/100|\1|p' "$tmp/out")
     [ "$(tail -n 2 "$tmp/out" | tr '\n' ' ')" = "correct:1 perfidx:$index " ]
@@ -138,7 +137,7 @@ finds_its_own_traces_from_any_folder() {
     has err 'name a folder with -t'
 }
 
-a_bad_file_fails_alone_even_when_grading() {
+a_bad_file_fails_alone_and_gives_no_grade() {
     printf 'a 0 8\nf 0\nf 0\n' >"$tmp/twice.rep"
     printf 'a 0 1000000000\na 1 1000000000\n' >"$tmp/giant.rep"
     printf '1\n9\na 0 8\n' >"$tmp/cut.rep"
@@ -150,7 +149,7 @@ a_bad_file_fails_alone_even_when_grading() {
     counts err 'cut.rep: warning: .* 9 requests.* 1' 1
     has out '^ 4 +yes'
     has out '^Terminated with 4 errors$'
-    has out '^perfidx:0$'
+    lacks out perfidx
 }
 
 refusals_need_little_memory() {
@@ -310,7 +309,7 @@ check an_output_never_replaces_a_trace
 check every_sample_has_its_right_values
 check a_folder_runs_the_first_whole_set
 check finds_its_own_traces_from_any_folder
-check a_bad_file_fails_alone_even_when_grading
+check a_bad_file_fails_alone_and_gives_no_grade
 check refusals_need_little_memory
 check the_labs_limit_is_for_the_labs_traces
 check a_folder_that_lacks_part_of_a_set_earns_no_grade

@@ -91,7 +91,7 @@ crashes_exits_and_hangs_name_their_line() {
     fails exit 4 "$bad called exit\\(0\\)"
     fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
     has verdict '^    block 8: 24 bytes at heap offset 56, allocated at line 2$'
-    fails hang 4 "$bad hung: it timed out after 0.3 s" --timeout 0.3
+    fails hang 4 "$bad hung: it timed out after 0.5 s" --timeout 0.05
 }
 
 check_names_the_first_bad_line() {
@@ -138,7 +138,7 @@ json_is_alone_on_standard_output() {
     has err chatter
     FAULT=flip
     exits 2 "$broken" --json "$trace" "$tmp/absent"
-    has out '"perf_index": 0,'
+    has out '"perf_index": null,'
     has out '"valid": false, "requests": 11, .*"util": null, .*"error": "ERROR .*overwrote.*\\n'
     has out '"requests": null, .*"error": ".*absent: No such file'
 }

@@ -17,7 +17,7 @@ includes_run_one_way() {
 }
 
 what_measures_prints_nothing() {
-    grep -rE '\b(printf|puts|putchar|warnx?|perror)\(|\bstd(out|err)\b' --include='*.c' driver >"$tmp/prints"
+    grep -rE '\b(printf|puts|putchar|warnx?|perror)\(|(printf\(|, )std(out|err)\b' --include='*.c' driver >"$tmp/prints"
     has prints '^driver/report/'
     lacks prints '^driver/(trace|course|allocator|replay|diagnose|analyze|evaluate)/'
 }

@@ -161,9 +161,9 @@ a_class_gets_a_row_each_in_order() {
     judge 1 --timeout 0.3 --csv hangs.c '=1+1, "x".c' quits.c typo.c "$ring" "$ring" "$sample" half.rep
     counts out . 7
     sed -n '1p; 2s/^/2 /p; 3s/^/3 /p; 4s/^/4 /p; 5s/^/5 /p' "$tmp/out" >"$tmp/rows"
-    has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error$'
+    has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent$'
     has rows "^2 hangs.c,failed,$native,0,2,,,0,,\"ERROR .* hung"
-    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a forbidden call\",\$"
+    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a forbidden call\",,\$"
     has rows "^4 quits.c,failed,$native,1,2,,,0,,.*called exit"
     has rows '^5 typo.c,not built,,0,0,,,0,,"?typo.c:1:1: error'
     lacks err noise
@@ -189,7 +189,7 @@ two_versions_are_shown_side_by_side() {
 }
 
 the_budget_ends_a_slow_allocator() {
-    bump_that 'usleep(100000);' >slow.c
+    bump_that 'for (volatile int i = 0; i < 50000000; i++);' >slow.c
     seq 1000 | sed 's/.*/a & 8/' >long.rep
     judge 1 --json --budget 1 slow.c long.rep long.rep
     json '.status == "failed" and (.traces | length == 2 and all(.error | test("budget of 1 s")))'

@@ -4,14 +4,16 @@
 #include "check.h"
 #include "driver/course/score.h"
 
-static const constants_t CONSTANT = {.util_weight = 0.6, .max_space = 1, .max_speed = 600e3};
+static const constants_t CONSTANT = {
+    .out_of = 100, .util_weight = 0.6, .max_space = 1, .max_speed = 600e3};
 
-#define RAMP_FIELDS .util_weight = 0.6, .min_space = 0.7, .max_space = 0.9, .weighted = true
+#define RAMP_FIELDS                                                                                \
+    .out_of = 100, .util_weight = 0.6, .min_space = 0.7, .max_space = 0.9, .weighted = true
 static const constants_t RAMPS = {RAMP_FIELDS, .min_speed = 4e6, .max_speed = 14e6};
 static const constants_t LESSER = {RAMP_FIELDS, .min_speed = 4e6, .max_speed = 14e6,
                                    .lesser = true};
-static const constants_t RATIOS = {RAMP_FIELDS,      .min_speed = 0.5, .max_speed = 0.9,
-                                   .relative = true, .harmonic = true, .required_space = 0.72};
+static const constants_t RATIOS = {RAMP_FIELDS,      .min_speed = 0.5,      .max_speed = 0.9,
+                                   .relative = true, .mean = MEAN_HARMONIC, .required_space = 0.72};
 
 static bool equal(double a, double b)
 {

@@ -22,8 +22,9 @@ $(BUILD)/tests/memlib_test: $(BUILD)/memlib.o
 $(BUILD)/tests/gaps_test: $(patsubst %,$(BUILD)/driver/%.o,analyze/gaps analyze/ordered os/util)
 $(BUILD)/tests/trace_test: $(TRACE_READER:%.c=$(BUILD)/%.o)
 $(BUILD)/tests/options_test: $(patsubst %,$(BUILD)/driver/%.o,options os/util os/home os/output os/size)
-$(BUILD)/tests/timing_test: $(patsubst %,$(BUILD)/%.o,driver/replay/timing driver/replay/redzone \
+$(BUILD)/tests/timing_test: $(patsubst %,$(BUILD)/%.o,driver/replay/timing driver/replay/redzone driver/replay/heap \
 	driver/os/util memlib $(TRACE_READER:%.c=%))
+$(BUILD)/tests/makefile_test: $(patsubst %,$(BUILD)/driver/%.o,course/makefile os/util)
 $(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.

@@ -60,7 +60,7 @@ static result_t time_sample(void)
     const plan_t plan = {.alignment = 8, .allocators = {{allocator, allocator}, 2}};
     FILE *const file = fmemopen(text, strlen(text), "r");
     trace_t trace;
-    CHECK(trace_read(file, &trace, &(remark_t){0}));
+    CHECK(trace_read(file, (reading_t){0}, &trace, &(remark_t){0}));
     result_t result = {0};
     redzone_open(4096, &plan);
     CHECK(timing_pass(&trace, &plan, &result));

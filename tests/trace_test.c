@@ -16,7 +16,7 @@ static bool read_bytes(const char *text, size_t length)
     CHECK(file != NULL && fwrite(text, 1, length, file) == length);
     rewind(file);
     trace_free(&trace);
-    const bool read = trace_read(file, &trace, &remark);
+    const bool read = trace_read(file, (reading_t){0}, &trace, &remark);
     fclose(file);
     return read;
 }

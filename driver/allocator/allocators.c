@@ -83,12 +83,20 @@ allocators_t allocators_load(const options_t *options)
     return allocators;
 }
 
+static const void *load(const char *library, const char *name)
+{
+    void *const loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    return loaded != NULL ? dlsym(loaded, name) : NULL;
+}
+
 const struct mdriver_exports *allocators_open(const char *library)
 {
-    if (library == NULL)
-        return &mdriver_exports;
-    void *const loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    return loaded != NULL ? dlsym(loaded, "mdriver_exports") : NULL;
+    return library != NULL ? load(library, "mdriver_exports") : &mdriver_exports;
+}
+
+const struct mdriver_memlib *allocators_memlib(const char *library)
+{
+    return load(library, "mdriver_memlib");
 }
 
 allocator_t allocators_under_test(const char *library)

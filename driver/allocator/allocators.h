@@ -33,7 +33,11 @@ allocators_t allocators_load(const options_t *options);
  * Returns NULL if it cannot, and dlerror says why. */
 const struct mdriver_exports *allocators_open(const char *library);
 
-/* The same as an allocator, or the driver ends. It stays loaded, so do this in a child. */
+/* The memlib in a library that compile_for_course made, or NULL if that cannot be loaded. */
+const struct mdriver_memlib *allocators_memlib(const char *library);
+
+/* As allocators_open, but gives an allocator or the driver ends. It stays loaded, so do this in a
+ * child. */
 allocator_t allocators_under_test(const char *library);
 
 #endif

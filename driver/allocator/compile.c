@@ -19,8 +19,8 @@ enum { MOST_HEADER = 1 << 20, WRONG_TYPES = 1000 /* counts as so many errors */ 
 /* The library's memlib calls are the driver's. */
 #ifdef __APPLE__
 static const char LIBRARY_FLAGS[] = "-shared\n-Wl,-undefined,dynamic_lookup\n-lm";
-#else /* with no PLT, such a call costs what it does in one program */
-static const char LIBRARY_FLAGS[] = "-shared\n-fno-plt\n-lm";
+#else
+static const char LIBRARY_FLAGS[] = "-shared\n-lm";
 #endif
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -89,13 +89,14 @@ static void add_course_flags(list_t *flags, const course_t *course)
     if (course->ndebug)
         list_add(flags, "-DNDEBUG");
     if (course->constants.wide_sbrk)
-        list_add(flags, "-Dmem_sbrk=mm_sbrk");
+        list_add(flags, "-Dmem_sbrk=mdriver_sbrk");
 }
 
 char *compile_course_flags(const course_t *course)
 {
     list_t flags = {0};
     add_course_flags(&flags, course);
+    list_add_list(&flags, &course->flags);
     char *const text = list_join(&flags, " ");
     list_free(&flags);
     return text;
@@ -108,8 +109,10 @@ static list_t flags_for(const build_t *build, const char *text, const char *own_
     char *const compat = home_file("driver/allocator/compat");
     char *const lone = path_join(compat, "lone");
     list_t flags = {0};
-    list_add_each(&flags, "-pipe", "-std=gnu11", "-fno-common", "-DDRIVER", "-include", NULL);
+    list_add_each(&flags, "-pipe", "-fno-common", "-DDRIVER", "-include", NULL);
     list_take(&flags, path_join(compat, "lenient.h"));
+    if (build->course->flags.count == 0)
+        list_add(&flags, "-std=gnu11");
     list_take(&flags, must_format("-DMDRIVER_VERSION=%d", version));
     if (version != MDRIVER_OURS)
         list_add(&flags, "-DMM_LAB_INTERFACE_ONLY");
@@ -123,6 +126,9 @@ static list_t flags_for(const build_t *build, const char *text, const char *own_
     add_folder(&flags, "-I", own_headers != NULL ? own_headers : lone);
     add_course_flags(&flags, build->course);
     list_add_list(&flags, &build->source->flags);
+    list_add_list(&flags, &build->course->flags);
+    if (list_has(&build->source->flags, "-O0")) /* for a debugger, whatever the course does */
+        list_add(&flags, "-O0");
     free(lone);
     free(compat);
     return flags;
@@ -207,14 +213,13 @@ static bool find_headers(survey_t *survey)
 static bool find_headers_with_clang(survey_t *survey)
 {
     survey->build->compiler.name = "clang";
-    char *const errors = survey->errors;
-    const bool installed = compiler_is_clang(survey->build->compiler);
-    survey->errors = installed ? NULL
-                               : must_format("error: a const gives the size of a global array, "
-                                             "which needs clang: install it\n%s",
-                                             errors);
-    free(errors);
-    return installed && find_headers(survey);
+    if (!compiler_is_clang(survey->build->compiler))
+        errx(EXIT_TROUBLE,
+             "%s gives the size of a global array by a const, which needs clang: install it",
+             survey->build->source->file);
+    free(survey->errors);
+    survey->errors = NULL;
+    return find_headers(survey);
 }
 
 char *compile_survey(build_t *build)
@@ -228,7 +233,8 @@ char *compile_survey(build_t *build)
     free(build->plain_object);
     build->plain_object = path_join(folder, "plain.o");
     if (find_headers(&survey) ||
-        (strstr(survey.errors, "variably modified") != NULL && find_headers_with_clang(&survey))) {
+        (build->course->clang && strstr(survey.errors, "variably modified") != NULL &&
+         find_headers_with_clang(&survey))) {
         list_t command = {0};
         list_add_each(&command, "nm", "-P", build->plain_object, NULL);
         if (!process_run(&command, &build->symbols))
@@ -268,14 +274,15 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     if (*messages != NULL)
         return false;
 
+    /* With no PLT, a call of memlib costs what it does in one program. */
     char *const list_c = find_list_c(build);
     list_t command = compiler_command(build->compiler);
     list_add_list(&command, &build->flags);
-    list_add_each(&command, "-Wall", "-fPIC", "-fvisibility=hidden", "-o", path, build->unit,
-                  list_c, NULL);
+    list_add_each(&command, "-Wall", "-fPIC", "-fno-plt", "-fvisibility=hidden", "-o", path,
+                  build->unit, list_c, NULL);
     list_add_lines(&command, shared ? LIBRARY_FLAGS : list_c != NULL ? "-r\n-nostdlib" : "-c");
     /* A debugger cannot look inside a zip, or know where make ran. */
-    if (shared && strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
+    if (strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
         list_take(&command, must_format("-fdebug-prefix-map=%s=%s", source->file, source->path));
     list_add_list(&command, flags);
     free(list_c);
@@ -294,6 +301,40 @@ char *compile_library(build_t *build, const list_t *flags, char **messages)
         return library;
     free(library);
     return NULL;
+}
+
+/* Returns the library's path, or NULL. */
+static char *link_library(const build_t *build, const char *object, bool with_memlib)
+{
+    char *const library = scratch_path("mm.so");
+    list_t command = compiler_command(build->compiler);
+    list_add_each(&command, "-o", library, object, NULL);
+    list_add_lines(&command, LIBRARY_FLAGS);
+    if (with_memlib) {
+        list_add_list(&command, &build->flags);
+        list_add_each(&command, "-w", "-fPIC", "-fvisibility=hidden", "-Umem_sbrk", "-x", "c",
+                      NULL);
+        list_take(&command, home_file("driver/allocator/compat/mdriver_memlib.h"));
+        if (build->course->constants.wide_sbrk)
+            list_add(&command, "-DMDRIVER_WIDE_SBRK");
+    }
+    if (process_run(&command, NULL))
+        return library;
+    free(library);
+    return NULL;
+}
+
+char *compile_for_course(build_t *build, const list_t *flags, char **messages, char **with_memlib)
+{
+    char *const object = scratch_path("mm.o");
+    char *library = NULL;
+    if (compile_object(build, flags, object, messages)) {
+        library = link_library(build, object, false);
+        if (path_holds(build->course->folder, "memlib.c"))
+            *with_memlib = link_library(build, object, true);
+    }
+    free(object);
+    return library;
 }
 
 void compile_free(build_t *build)

@@ -31,10 +31,15 @@ void mem_write(void *address, uint64_t value, size_t size)
     memcpy(address, &value, smaller_of(size, sizeof value));
 }
 
-void *mm_sbrk(intptr_t incr)
+void *mdriver_sbrk(intptr_t incr)
 {
     const int narrow = (int)incr;
     return mem_sbrk(narrow == incr ? narrow : INT_MIN); /* which is refused */
+}
+
+void *mm_sbrk(intptr_t incr)
+{
+    return mdriver_sbrk(incr);
 }
 
 void *mm_heap_lo(void)

@@ -50,12 +50,14 @@ static char *plain_name_for(const char *archive)
 }
 
 /* unzip's status does not tell a warning from an error that matters, so what it leaves decides. A
- * damaged member is left too, though. */
+ * damaged member is left too, though. The variable keeps it from asking for a password, and
+ * BusyBox's would refuse that as an option. */
 static char *unpack(const char *archive, const char *folder, bool *clean)
 {
     list_t command = {0};
     char *output = NULL;
-    list_add_each(&command, "unzip", "-qqo", "-Pnone", NULL);
+    setenv("UNZIP", "-Pnone", true);
+    list_add_each(&command, "unzip", "-qqo", NULL);
     list_take(&command, plain_name_for(archive));
     list_add_each(&command, "-d", folder, NULL);
     *clean = process_run(&command, &output);
@@ -71,10 +73,11 @@ char *zip_find_allocator(const char *archive, const char *folder, char **error)
     nftw(folder, visit, OPEN_FOLDERS, FTW_PHYS);
 
     char *found = NULL;
-    if (strncmp(output, "unzip: No such", strlen("unzip: No such")) == 0)
-        *error = must_format("%s: unzip is needed for this: install it", archive);
-    else if (strstr(output, "bad CRC") != NULL || strstr(output, "invalid compressed") != NULL ||
-             (nearest.paths.count == 0 && !clean))
+    if (strncmp(output, CANNOT_RUN, strlen(CANNOT_RUN)) == 0)
+        errx(EXIT_TROUBLE, "cannot read %s without unzip: install it", archive);
+    if (strstr(output, "bad CRC") != NULL || strstr(output, "crc error") != NULL ||
+        strstr(output, "invalid compressed") != NULL || strstr(output, "inflate error") != NULL ||
+        (nearest.paths.count == 0 && !clean))
         *error = must_format("%s is damaged, has a password or is not a zip", archive);
     else if (nearest.paths.count == 0)
         *error = must_format("%s holds no mm.c", archive);

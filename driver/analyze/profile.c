@@ -122,7 +122,7 @@ static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
             continue;
         const uint64_t before = p.accesses;
         result->at.op = (uint32_t)(op - trace->ops);
-        payloads[op->handle] = verify_call(&mm, *op, payloads[op->handle]);
+        payloads[op->handle] = verify_call(&mm, *op, op->size, payloads[op->handle]);
         shared->complete = payloads[op->handle] != NULL || op->size == 0;
         count(trace, op, p.accesses - before);
     }

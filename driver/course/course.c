@@ -1,5 +1,7 @@
 #include "course.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@
 #include "from_macros.h"
 #include "makefile.h"
 
-enum { MOST_HEADER = 1 << 20, MOST_ALIGNMENT = 4096 };
+enum { MOST_TABLE = 1 << 20, MOST_ALIGNMENT = 4096 };
 
 constants_t course_our_constants(void)
 {
@@ -21,30 +23,77 @@ constants_t course_our_constants(void)
 static course_t course_ours(void)
 {
     static const char *const LAB[] = {LAB_TRACEFILES};
-    course_t course = {.constants = constants_from_macros(), .scored = true, .has_team = true};
+    course_t course = {
+        .constants = constants_from_macros(), .scored = true, .clang = true, .has_team = true};
     for (size_t i = 0; i < sizeof LAB / sizeof *LAB; i++)
         list_add(&course.traces, LAB[i]);
     return course;
 }
 
-static bool mentions(const char *folder, const char *name, const char *word)
+/* ---- What the preprocessor makes of the handout ---- */
+
+/* Returns one of its files without comments and with its macros' definitions, for the caller to
+ * free; or NULL if the file is missing or has an error. */
+static char *preprocess(const char *folder, const char *name)
 {
-    char *const path = path_join(folder, name);
-    char *const text = read_file(path, MOST_HEADER, NULL);
-    const bool found = text != NULL && strstr(text, word) != NULL;
+    if (!path_holds(folder, name))
+        return NULL;
+    list_t command = compiler_command(compiler_default());
+    list_add_each(&command, "-w", "-E", "-P", "-dD", "-DDRIVER", "-x", "c", NULL);
+    list_take(&command, must_format("%s%s/%s", *folder == '-' ? "./" : "", folder, name));
+    char *text = NULL;
+    if (process_run(&command, &text))
+        return text;
     free(text);
-    free(path);
+    return NULL;
+}
+
+static bool is_in_name(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* `text` may be NULL. */
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; at != NULL && (at = strstr(at, word)) != NULL; at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static bool file_has_word(const char *folder, const char *name, const char *word)
+{
+    char *const text = preprocess(folder, name);
+    const bool found = has_word(text, word);
+    free(text);
     return found;
 }
 
-bool course_is_handout(const char *folder)
+/* Whatever the folder holds, a config.h with this macro is ours. */
+static bool is_ours(const char *folder)
 {
-    if (!path_holds(folder, "mm.h") || !path_holds(folder, "memlib.h"))
-        return false;
-    if (path_holds(folder, "config.h"))
-        return !mentions(folder, "config.h", "LAB_TRACEFILES");
-    return mentions(folder, "memlib.h", "define ALIGNMENT");
+    return file_has_word(folder, "config.h", "#define LAB_TRACEFILES");
 }
+
+/* A course changes these in its driver alone. Its variables' names tell how it takes the mean, and
+ * its line for the Perf index what that is out of. */
+static void read_driver(const char *folder, constants_t *c)
+{
+    char *const text = c->weighted ? preprocess(folder, "mdriver.c") : NULL;
+    if (text == NULL)
+        return;
+    c->mean = has_word(text, "tput_harm")   ? MEAN_HARMONIC
+              : has_word(text, "tput_geom") ? MEAN_GEOMETRIC
+                                            : MEAN_OF_ALL_REQUESTS;
+    const char *const line = strstr(text, "\"Perf index");
+    const char *const slash = line != NULL ? line + 1 + strcspn(line + 1, "/\"") : "";
+    if (*slash == '/' && strtod(slash + 1, NULL) > 0)
+        c->out_of = strtod(slash + 1, NULL);
+    free(text);
+}
+
+/* ---- The constants ---- */
 
 /* What the #error lines of print_constants.h name, or else the compiler's own words. */
 static char *say_what_is_missing(const char *header, const char *output)
@@ -74,7 +123,7 @@ static bool compile_printer(const char *folder, const char *program, char **outp
     list_take(&command, home_file("driver/course/print_constants.h"));
     if (path_holds(folder, "config.h"))
         list_add(&command, "-DMDRIVER_HAS_CONFIG");
-    if (mentions(folder, "memlib.h", "mem_sbrk"))
+    if (file_has_word(folder, "memlib.h", "mem_sbrk"))
         list_add(&command, "-DMDRIVER_HAS_MEM_SBRK");
     return process_run(&command, output);
 }
@@ -112,21 +161,87 @@ static const char *senseless_constant(const course_t *course)
     return NULL;
 }
 
-/* What the headers' macros do not say. */
+/* ---- The other facts ---- */
+
+static void read_makefile(course_t *course)
+{
+    list_t words = {0};
+    if (!makefile_read(course->folder, &words)) {
+        course->bits = course->constants.heap_address != 0 ? 64 : 0;
+        return;
+    }
+    const char *optimisation = "-O0";
+    const char *standard = NULL;
+    course->bits = 64;
+    course->clang = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *const word = words.items[i];
+        if (strncmp(word, "-O", strlen("-O")) == 0)
+            optimisation = word;
+        else if (strncmp(word, "-std=", strlen("-std=")) == 0 || strcmp(word, "-ansi") == 0)
+            standard = word;
+        else if (strcmp(word, "-m32") == 0 || strcmp(word, "-m64") == 0)
+            course->bits = word[2] == '3' ? 32 : 64;
+        course->ndebug = course->ndebug || has_word(word, "-DNDEBUG");
+        course->clang = course->clang || has_word(word, "clang");
+    }
+    list_add_each(&course->flags, optimisation, standard, NULL);
+    list_free(&words);
+}
+
+static char *read_without_blanks(const char *path)
+{
+    char *const text = read_file(path, MOST_TABLE, NULL);
+    char *end = text;
+    for (const char *at = text; at != NULL && *at != '\0'; at++)
+        if (*at == '\n' || !isspace((unsigned char)*at))
+            *end++ = *at;
+    if (end != NULL)
+        *end = '\0';
+    return text;
+}
+
+/* A line of throughputs.txt is "PROCESSOR:regular:KOPS", where the name is as Linux gives it, less
+ * its blanks. */
+static void read_reference(course_t *course)
+{
+    static const char KEY[] = "\nmodelname:";
+    char *const path = path_join(course->folder, "throughputs.txt");
+    char *const table = read_without_blanks(path);
+    char *const processors = read_without_blanks("/proc/cpuinfo");
+    const char *name = processors != NULL ? strstr(processors, KEY) : NULL;
+    if (table != NULL && name != NULL) {
+        name += strlen(KEY);
+        char *const start = must_format("%.*s:regular:", (int)strcspn(name, "\n"), name);
+        for (char *rest = table, *line;
+             course->reference == 0 && (line = strsep(&rest, "\n")) != NULL;)
+            if (strncmp(line, start, strlen(start)) == 0)
+                course->reference = 1e3 * fmax(strtod(line + strlen(start), NULL), 0);
+        free(start);
+    }
+    free(processors);
+    free(table);
+    free(path);
+}
+
 static void read_other_facts(course_t *course)
 {
     const char *const folder = course->folder;
     constants_t *const c = &course->constants;
     const bool has_list = path_holds(folder, "list.c");
-    const bool later = c->weighted || !course->scored || mentions(folder, "mm.h", "DRIVER");
-    if (c->heap_address == 0 && (later || mentions(folder, "memlib.c", "0x800000000")))
+    course->later =
+        c->weighted || !course->scored || file_has_word(folder, "memlib.c", "0x800000000");
+    if (c->heap_address == 0 && course->later)
         c->heap_address = LATER_HEAP_ADDRESS;
-    course->bits = makefile_uses(folder, "-m32") ? 32 : c->heap_address != 0 ? 64 : 0;
-    course->ndebug = has_list || makefile_uses(folder, "-DNDEBUG");
-    course->has_team = mentions(folder, "mm.h", "team_t");
+    course->ndebug = has_list;
+    course->has_team = file_has_word(folder, "mm.h", "team_t");
     course->globals = has_list                          ? GLOBALS_ANY
                       : c->bool_init || !course->scored ? GLOBALS_FEW_BYTES
                                                         : GLOBALS_SCALARS;
+    read_makefile(course);
+    read_driver(folder, c);
+    if (c->relative)
+        read_reference(course);
 }
 
 static void borrow_our_score(constants_t *theirs)
@@ -139,9 +254,10 @@ static void borrow_our_score(constants_t *theirs)
     *theirs = ours;
 }
 
-char *course_read(const char *folder, course_t *course)
+static char *read_handout(const char *folder, course_t *course)
 {
-    *course = (course_t){.folder = must_copy(folder), .scored = path_holds(folder, "config.h")};
+    *course = (course_t){
+        .folder = must_copy(folder), .scored = path_holds(folder, "config.h"), .clang = true};
     for (const char *const *name = (const char *[]){"mm.h", "memlib.h", NULL}; *name != NULL;
          name++)
         if (!path_holds(folder, *name))
@@ -159,7 +275,8 @@ char *course_read(const char *folder, course_t *course)
         borrow_our_score(&course->constants);
     if (reason == NULL && senseless_constant(course) != NULL)
         reason = must_format("%s has no %s", header, senseless_constant(course));
-    read_other_facts(course);
+    if (reason == NULL)
+        read_other_facts(course);
     free(printer_said);
     free(compiler_said);
     free(program);
@@ -167,10 +284,29 @@ char *course_read(const char *folder, course_t *course)
     return reason;
 }
 
+char *course_read(const char *folder, course_t *course)
+{
+    *course = (course_t){0};
+    if (is_ours(folder))
+        return must_format(
+            "%s is a copy of this project; to make it one, delete LAB_TRACEFILES from "
+            "its config.h",
+            folder);
+    return read_handout(folder, course);
+}
+
+static bool is_handout(const char *folder)
+{
+    if (!path_holds(folder, "mm.h") || !path_holds(folder, "memlib.h"))
+        return false;
+    return path_holds(folder, "config.h") ? !is_ours(folder)
+                                          : file_has_word(folder, "memlib.h", "#define ALIGNMENT");
+}
+
 char *course_find(const char *folder, course_t *course)
 {
-    if (folder != NULL && course_is_handout(folder))
-        return course_read(folder, course);
+    if (folder != NULL && is_handout(folder))
+        return read_handout(folder, course);
     *course = course_ours();
     return NULL;
 }
@@ -215,7 +351,11 @@ void course_serialize(stream_t stream, course_t *course)
     serialize_list(stream, &course->traces);
     serialize_text(stream, &course->trace_folder);
     SERIALIZE(stream, course->bits);
+    serialize_list(stream, &course->flags);
     SERIALIZE(stream, course->ndebug);
+    SERIALIZE(stream, course->clang);
+    SERIALIZE(stream, course->later);
+    SERIALIZE(stream, course->reference);
     SERIALIZE(stream, course->has_team);
     SERIALIZE(stream, course->globals);
 }
@@ -225,4 +365,5 @@ void course_free(course_t *course)
     free(course->folder);
     free(course->trace_folder);
     list_free(&course->traces);
+    list_free(&course->flags);
 }

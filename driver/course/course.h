@@ -17,15 +17,16 @@ typedef struct {
     list_t traces;      /* the names of its own; empty if it has no list */
     char *trace_folder; /* where it says that they are */
     uint32_t bits;      /* the word size that it builds for, or 0 if either may do */
+    list_t flags;       /* its -O, and any -std; empty if it has no Makefile */
     bool ndebug;        /* it builds with assertions off */
+    bool clang;         /* it builds with clang, or has no Makefile to say */
+    bool later;         /* its driver is of the kind that the labs since 2014 have */
+    double reference;   /* its reference allocator's requests a second on this processor, or 0 */
     bool has_team;
     globals_t globals; /* what its rules allow */
 } course_t;
 
 constants_t course_our_constants(void);
-
-/* Whether the folder is a handout, and not just a copy of this project. */
-bool course_is_handout(const char *folder);
 
 /* Returns NULL, or for the caller to free the reason why the handout cannot be used. It runs only
  * the compiler and a program of ours. Free the course in either case. */

@@ -11,7 +11,7 @@
 #if defined MIN_SPEED_RATIO || defined MAX_SPEED_RATIO
 #define MDRIVER_RATIOS
 #endif
-#if defined MDRIVER_RATIOS || defined MIN_SPEED || defined MAX_SPEED
+#if defined MDRIVER_RATIOS || defined MIN_SPEED || defined MAX_SPEED || defined MAX_THROUGHPUT
 #define MDRIVER_RAMPS
 #endif
 
@@ -33,7 +33,8 @@
 
 static constants_t constants_from_macros(void)
 {
-    constants_t c = {.alignment = ALIGNMENT, .util_weight = UTIL_WEIGHT, .max_space = 1};
+    constants_t c = {
+        .alignment = ALIGNMENT, .util_weight = UTIL_WEIGHT, .max_space = 1, .out_of = 100};
 
 #if defined MAX_HEAP
     c.heap_limit = MAX_HEAP;
@@ -55,7 +56,11 @@ static constants_t constants_from_macros(void)
 #elif defined MIN_SPEED
     c.min_speed = MIN_SPEED;
     c.max_speed = MAX_SPEED;
-#elif defined MAX_SPEED /* the oldest ramps start at 0 */
+#elif defined MAX_THROUGHPUT /* in Kops */
+    c.min_speed = MIN_THROUGHPUT * 1e3;
+    c.max_speed = MAX_THROUGHPUT * 1e3;
+    c.mean = MEAN_GEOMETRIC;
+#elif defined MAX_SPEED      /* the oldest ramps start at 0 */
     c.max_speed = MAX_SPEED;
 #elif defined AVG_LIBC_THRUPUT
     c.max_speed = AVG_LIBC_THRUPUT;
@@ -74,10 +79,16 @@ static constants_t constants_from_macros(void)
     c.lesser = true;
 #endif
 #if defined MDRIVER_RATIOS && defined MAX_DENSE_HEAP
-    c.harmonic = true;
+    c.mean = MEAN_HARMONIC;
 #endif
 #ifdef REQ_SPACE
     c.required_space = REQ_SPACE;
+#endif
+#if defined MDRIVER_RATIOS && defined REQ_SPEED_RATIO
+    c.required_speed = REQ_SPEED_RATIO;
+#endif
+#ifdef PERF_THRESHHOLD
+    c.threshold = PERF_THRESHHOLD;
 #endif
     return c;
 }

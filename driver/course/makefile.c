@@ -1,11 +1,24 @@
+/* It knows variables, conditionals and rules, which is all that the courses use for their flags. A
+ * call of a function, such as $(shell ...), gives nothing. */
 #include "makefile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/os/util.h"
+enum { MOST_BYTES = 1 << 20, MOST_EXPANSIONS = 10 * 1000 };
 
-enum { MOST_BYTES = 1 << 20 };
+/* The targets that lead from `make` to the allocator's object, with the most exact last. */
+static const char *const TARGETS[] = {"all", "mdriver", ".c.o", "%.o", "mm.o", "mm-native.o"};
+enum { LINK = 1, FIRST_OBJECT, TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
+
+typedef struct {
+    list_t names, values; /* a later entry hides an earlier one */
+    list_t own_settings;  /* of those targets, which hold over all others */
+    list_t recipes[TARGET_COUNT];
+    bool in_rule[TARGET_COUNT];
+    size_t skipped; /* the depth of conditionals within one that is false; or 0 */
+    size_t expansions;
+} makefile_t;
 
 static char *read_makefile(const char *folder)
 {
@@ -28,39 +41,170 @@ static void join_continued_lines(char *text)
     }
 }
 
-static size_t name_length(const char *line)
+/* ---- Variables ---- */
+
+static char *trimmed(const char *text, size_t length)
 {
-    return strcspn(line, " \t:+?=");
+    const size_t blanks = smaller_of(strspn(text, " \t"), length);
+    while (length > blanks && strchr(" \t", text[length - 1]) != NULL)
+        length--;
+    return must_have(strndup(text + blanks, length - blanks));
 }
 
-/* Whether `line` sets anew the variable that `earlier` begins with. */
-static bool overrides(const char *line, const char *earlier)
+static const char *value_of(const makefile_t *m, const char *name)
 {
-    const size_t length = name_length(earlier);
-    if (length == 0 || name_length(line) != length || strncmp(line, earlier, length) != 0)
-        return false;
-    const char *const sign = line + length + strspn(line + length, " \t:");
-    char *const name = must_have(strndup(line, length));
-    const bool anew = *sign == '=' && strstr(sign, name) == NULL;
-    free(name);
-    return anew;
+    for (size_t i = m->names.count; i-- > 0;)
+        if (strcmp(m->names.items[i], name) == 0)
+            return m->values.items[i];
+    return NULL;
 }
 
-bool makefile_uses(const char *folder, const char *flag)
+/* Replaces the last reference first, so that a reference within another comes before it. */
+static char *expand(makefile_t *m, const char *given)
+{
+    char *text = must_copy(given);
+    for (char *at; (at = strrchr(text, '$')) != NULL && m->expansions++ < MOST_EXPANSIONS &&
+                   strlen(text) < MOST_BYTES;) {
+        const bool bracket = at[1] == '(' || at[1] == '{';
+        const size_t length = bracket ? strcspn(at + 2, ")}") : 0;
+        char *const name = must_have(strndup(at + 1 + bracket, length));
+        const char *const value = value_of(m, name);
+        const char *const rest = at + strnlen(at, bracket ? length + 3 : 2);
+        char *const next =
+            must_format("%.*s%s%s", (int)(at - text), text, value != NULL ? value : "", rest);
+        free(name);
+        free(text);
+        text = next;
+    }
+    return text;
+}
+
+/* For a line such as "NAME += VALUE". */
+static void assign(makefile_t *m, const char *line)
+{
+    const char *const sign = line + strcspn(line, ":+?=");
+    char *const words = trimmed(line, (size_t)(sign - line));
+    const char *const name =
+        strrchr(words, ' ') != NULL ? strrchr(words, ' ') + 1 : words; /* after "export" */
+    const char *const old = value_of(m, name);
+    const char *const value = strchr(sign, '=') + 1;
+    if (*sign != '?' || old == NULL) {
+        char *const new = *sign == ':'                  ? expand(m, value)
+                          : *sign == '+' && old != NULL ? must_format("%s %s", old, value)
+                                                        : must_copy(value);
+        list_add(&m->names, name);
+        list_take(&m->values, trimmed(new, smaller_of(strlen(new), MOST_BYTES)));
+        free(new);
+    }
+    free(words);
+}
+
+/* ---- Lines ---- */
+
+static bool starts(const char *line, const char *word)
+{
+    return strncmp(line, word, strlen(word)) == 0 && strchr(" \t(", line[strlen(word)]) != NULL;
+}
+
+/* For "ifdef NAME" and "ifeq (A,B)", and their opposites. */
+static bool holds(makefile_t *m, const char *line)
+{
+    char *const text = expand(m, line + strcspn(line, " \t("));
+    const char *const first = text + strspn(text, " \t(");
+    const size_t length = strcspn(first, ",");
+    const char *const second = first + length + (first[length] == ',');
+    char *const a = trimmed(first, length);
+    char *const b = trimmed(second, strcspn(second, ")"));
+    const bool is_so = starts(line, "ifdef") || starts(line, "ifndef") ? value_of(m, a) != NULL
+                                                                       : strcmp(a, b) == 0;
+    free(b);
+    free(a);
+    free(text);
+    return is_so == (line[2] != 'n');
+}
+
+/* Returns whether the line is part of a conditional, or lies in one that is false. */
+static bool follow_conditionals(makefile_t *m, const char *line)
+{
+    if (starts(line, "ifdef") || starts(line, "ifndef") || starts(line, "ifeq") ||
+        starts(line, "ifneq"))
+        m->skipped += m->skipped != 0 || !holds(m, line);
+    else if (starts(line, "else"))
+        m->skipped = m->skipped > 1 ? m->skipped : m->skipped == 0;
+    else if (starts(line, "endif"))
+        m->skipped -= m->skipped != 0;
+    else
+        return m->skipped != 0;
+    return true;
+}
+
+static void read_rule(makefile_t *m, char *line)
+{
+    char *const after = strchr(line, ':') + 1;
+    after[-1] = '\0';
+    char *const targets = expand(m, line);
+    const bool sets_variable = after[strcspn(after, ";=")] == '=';
+    memset(m->in_rule, false, sizeof m->in_rule);
+    for (char *rest = targets, *target; (target = strsep(&rest, " \t")) != NULL;)
+        for (size_t i = 0; i < TARGET_COUNT; i++)
+            m->in_rule[i] = m->in_rule[i] || strcmp(target, TARGETS[i]) == 0;
+    if (sets_variable && memchr(m->in_rule, true, sizeof m->in_rule) != NULL)
+        list_add(&m->own_settings, after);
+    free(targets);
+}
+
+static void read_line(makefile_t *m, char *line)
+{
+    line[strcspn(line, "#")] = '\0';
+    if (follow_conditionals(m, line + strspn(line, " \t")))
+        return;
+    const char *const sign = line + strcspn(line, ":=");
+    const bool sets_variable = sign[strspn(sign, ":")] == '=';
+    if (*line == '\t' && memchr(m->in_rule, true, sizeof m->in_rule) != NULL) {
+        for (size_t i = 0; i < TARGET_COUNT; i++)
+            if (m->in_rule[i])
+                list_add(&m->recipes[i], line);
+    } else if (*line != '\t' && sets_variable) {
+        assign(m, line);
+    } else if (*line != '\t' && *sign == ':') {
+        read_rule(m, line);
+    }
+}
+
+static void add_words(makefile_t *m, const list_t *recipe, const char *otherwise, list_t *words)
+{
+    char *const lines = list_join(recipe, " ");
+    m->expansions = 0;
+    char *const text = expand(m, recipe->count != 0 ? lines : otherwise);
+    for (char *rest = text, *word; (word = strsep(&rest, " \t")) != NULL;)
+        list_add_lines(words, word);
+    free(text);
+    free(lines);
+}
+
+bool makefile_read(const char *folder, list_t *words)
 {
     char *const text = read_makefile(folder);
     if (text == NULL)
         return false;
     join_continued_lines(text);
-    const char *user = NULL;
-    for (char *rest = text, *line; (line = strsep(&rest, "\r\n")) != NULL;) {
-        line[strcspn(line, "#")] = '\0';
-        if (strstr(line, flag) != NULL)
-            user = line;
-        else if (user != NULL && overrides(line, user))
-            user = NULL;
-    }
-    const bool used = user != NULL;
+    makefile_t m = {0};
+    assign(&m, "COMPILE.c = $(CC) $(CFLAGS) $(CPPFLAGS)");
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n")) != NULL;)
+        read_line(&m, line);
+    for (size_t i = 0; i < m.own_settings.count; i++)
+        assign(&m, m.own_settings.items[i]);
+
+    size_t object = TARGET_COUNT - 1;
+    while (object > FIRST_OBJECT && m.recipes[object].count == 0)
+        object--;
+    add_words(&m, &m.recipes[LINK], "", words);
+    add_words(&m, &m.recipes[object], "$(COMPILE.c)", words);
+    for (size_t i = 0; i < TARGET_COUNT; i++)
+        list_free(&m.recipes[i]);
+    list_free(&m.own_settings);
+    list_free(&m.values);
+    list_free(&m.names);
     free(text);
-    return used;
+    return true;
 }

@@ -2,9 +2,10 @@
 #ifndef DRIVER_MAKEFILE_H
 #define DRIVER_MAKEFILE_H
 
-#include <stdbool.h>
+#include "driver/os/util.h"
 
-/* Whether the flag stands outside comments, and in no variable that is later set anew. */
-bool makefile_uses(const char *folder, const char *flag);
+/* Adds the words of the commands with which it would link mdriver and then compile mm.c. Returns
+ * false if there is no Makefile. */
+bool makefile_read(const char *folder, list_t *words);
 
 #endif

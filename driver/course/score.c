@@ -25,6 +25,7 @@ totals_t score_totals(const constants_t *course, const measurement_t *all, size_
     double for_space = 0;
     double for_speed = 0;
     double request_seconds = 0; /* the sum of each trace's time for one request */
+    double log_speeds = 0;
     for (const measurement_t *one = all; one < all + count; one++) {
         if (counts_for(one, WEIGHT_SPACE, space_weighted)) {
             for_space++;
@@ -35,11 +36,13 @@ totals_t score_totals(const constants_t *course, const measurement_t *all, size_
             totals.requests += one->requests;
             totals.seconds += one->seconds;
             request_seconds += one->seconds / (double)one->requests;
+            log_speeds += log((double)one->requests / one->seconds);
         }
     }
     totals.util /= for_space;
-    totals.speed =
-        course->harmonic ? for_speed / request_seconds : (double)totals.requests / totals.seconds;
+    totals.speed = course->mean == MEAN_HARMONIC    ? for_speed / request_seconds
+                   : course->mean == MEAN_GEOMETRIC ? exp(log_speeds / for_speed)
+                                                    : (double)totals.requests / totals.seconds;
     return totals;
 }
 
@@ -54,18 +57,21 @@ static points_t combine(const constants_t *course, double util, double speed)
     const double space = ramp(util, course->min_space, course->max_space);
     if (util < course->required_space)
         return (points_t){0};
-    if (course->lesser)
-        return (points_t){100 * space, 100 * speed, 100 * fmin(space, speed)};
-    const double space_points = 100 * course->util_weight * space;
-    const double speed_points = 100 * (1 - course->util_weight) * speed;
-    return (points_t){space_points, speed_points, space_points + speed_points};
+    points_t points = {course->out_of * (course->lesser ? 1 : course->util_weight) * space,
+                       course->out_of * (course->lesser ? 1 : 1 - course->util_weight) * speed, 0};
+    points.total = course->lesser ? fmin(points.util, points.speed) : points.util + points.speed;
+    return points;
 }
 
 points_t score_points(const constants_t *course, totals_t totals, double reference)
 {
     const double unit = course->relative ? reference : 1;
-    return combine(course, totals.util,
-                   ramp(totals.speed, unit * course->min_speed, unit * course->max_speed));
+    points_t points =
+        combine(course, totals.util,
+                ramp(totals.speed, unit * course->min_speed, unit * course->max_speed));
+    if (points.total < course->threshold || totals.speed < unit * course->required_speed)
+        points.total = 0;
+    return points;
 }
 
 points_t score_points_against(const constants_t *course, totals_t totals, double speed)

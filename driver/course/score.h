@@ -21,7 +21,7 @@ typedef struct {
 } totals_t;
 
 typedef struct {
-    double util, speed, total; /* the last is out of 100 */
+    double util, speed, total; /* the last is 0 if it is below what the course requires */
 } points_t;
 
 /* There must be at least one measurement. */

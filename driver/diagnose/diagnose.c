@@ -209,7 +209,8 @@ static bool is_worth_watching(const result_t *failure)
 {
     const bool refused = failure->fault.kind == FAULT_NULL || failure->fault.kind == FAULT_INIT;
     return failure->at.allocator == MM && !(refused && replay_heap_is_full(failure)) &&
-           failure->fault.kind != FAULT_NO_REALLOC && !is_late(failure);
+           failure->fault.kind != FAULT_NO_REALLOC && failure->fault.kind != FAULT_NOT_NULL &&
+           !is_late(failure);
 }
 
 static void watch_builds(diagnosis_t *in)
@@ -243,7 +244,7 @@ clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
                        const result_t *failure, double *seconds)
 {
     diagnosis_t in = {.trace = trace, .plan = *plan, .build = build, .failure = failure};
-    in.plan.deadline = seconds_now() + *seconds;
+    in.plan.deadline = deadline_in(*seconds);
     in.plan.timeout = WATCHED_TIMEOUT;
     in.plan.last_pass = failure->at.pass < PASS_TIMED ? PASS_SECOND : PASS_LAST;
     if (*seconds <= 0 || !is_worth_watching(failure))
@@ -256,6 +257,6 @@ clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
     if (pass == PASS_SECOND || pass == PASS_LAST)
         in.clues.fresh_globals = try_fresh_globals(&in, pass);
     find_symbols(&in);
-    *seconds = in.plan.deadline - seconds_now();
+    *seconds = deadline_seconds_left(in.plan.deadline, 0);
     return in.clues;
 }

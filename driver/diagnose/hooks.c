@@ -76,7 +76,7 @@ const char *hooks_library(build_t *build, variant_t variant)
 {
     static char *libraries[VARIANTS];
     static bool tried[VARIANTS];
-    if (!tried[variant])
+    if (!tried[variant] && scratch_problem() == NULL)
         libraries[variant] = compile_variant(build, variant);
     tried[variant] = true;
     return libraries[variant];

@@ -1,6 +1,7 @@
 #include "perturb.h"
 
 #include <signal.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,11 +49,13 @@ bool perturb_branch(word_t word, influence_t *conclusion)
         return false;
     }
     /* The sandbox's handler would record the copy's crash as the allocator's. */
-    static const int ENDINGS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGALRM};
+    static const int ENDINGS[] = {SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,
+                                  SIGILL,  SIGTRAP, SIGALRM, SIGVTALRM};
     const struct sigaction action = {.sa_handler = give_up, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
         sigaction(ENDINGS[i], &action, NULL);
-    alarm(1);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
+    alarm(WALL_FACTOR);
     perturb_alter(word, word.value + NUDGE);
     return true;
 }

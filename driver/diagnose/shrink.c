@@ -77,7 +77,7 @@ static bool read_without(const trace_t *trace, size_t from, size_t to, trace_t *
 
     FILE *const in = must_have(fmemopen(text.bytes, text.length, "r"));
     remark_t remark;
-    const bool readable = trace_read(in, candidate, &remark);
+    const bool readable = trace_read(in, (reading_t){0}, candidate, &remark);
     fclose(in);
     free(text.bytes);
     candidate->course_limit = trace->course_limit;
@@ -106,7 +106,7 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
     if (!read_without(trace, from, to, &candidate))
         return false;
     const result_t result = replay_trace(&candidate, &s->plan);
-    s->late = s->plan.deadline != 0 && seconds_now() > s->plan.deadline;
+    s->late = deadline_passed(s->plan.deadline, 0);
     const bool alike = fails_alike(&result, s->failure);
     if (alike) {
         const output_t output = output_open(s->path);
@@ -149,7 +149,7 @@ shrunk_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan
         return (shrunk_t){0};
     const bool full = replay_heap_is_full(failure);
     const double seconds = full ? FULL_HEAP_SECONDS : SEARCH_SECONDS;
-    s.plan.deadline = seconds_now() + seconds;
+    s.plan.deadline = deadline_in(seconds);
     for (bool shrank = true; shrank;) {
         shrank = false;
         for (size_t length = s.best.op_count; length > 1;) {

@@ -45,6 +45,7 @@ static evaluation_t give_up(const char *name, const char *log)
     list_t lines = {0};
     list_add(&lines, "the driver was stopped");
     list_add_lines(&lines, said != NULL ? said : "");
+    list_add_each(&lines, scratch_problem(), NULL); /* its log may have had no room */
     const evaluation_t e = {.source = {.name = must_copy(name), .file = must_copy(name)},
                             .error = must_copy(lines.items[lines.count - 1]),
                             .trouble = true};

@@ -4,21 +4,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/allocator/builtin.h"
 #include "driver/os/scratch.h"
 #include "word_size.h"
 
-static void check_handout(const char *folder)
+/* Call it after anything that fails, so that no allocator is blamed for the machine. */
+static void exit_if_machine_is_at_fault(void)
 {
-    course_t course;
-    const char *const reason = course_read(folder, &course);
-    if (reason != NULL)
-        errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
-    if (course.scored && !course_is_handout(folder))
-        errx(EXIT_TROUBLE,
-             "--course needs a handout: %s is a copy of this project; to make it one, delete "
-             "LAB_TRACEFILES from its config.h",
-             folder);
-    course_free(&course);
+    const char *const problem = scratch_problem();
+    if (problem != NULL)
+        errx(EXIT_TROUBLE, "%s", problem);
 }
 
 setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
@@ -30,8 +25,12 @@ setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
     }
     setup.peers = allocators_load(options);
     scratch_open(NULL);
-    if (options->course != NULL)
-        check_handout(options->course);
+    const char *const reason =
+        options->course != NULL ? course_read(options->course, &setup.course) : NULL;
+    if (reason != NULL) {
+        exit_if_machine_is_at_fault();
+        errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
+    }
     for (size_t i = 0; i < options->traces.count; i++)
         sets_add(&setup.named, options->traces.items[i]);
     return setup;
@@ -52,8 +51,10 @@ static trace_set_t choose_traces(const setup_t *setup, const course_t *course)
 }
 
 /* Returns whether the allocator and its course can be read. */
-static bool find_source_and_course(const options_t *options, const char *operand, evaluation_t *e)
+static bool find_source_and_course(const setup_t *setup, const char *operand, evaluation_t *e)
 {
+    const options_t *const options = setup->options;
+    e->course = setup->course;
     e->error = source_find(operand, &e->source);
     if (e->error != NULL) {
         e->trouble = access(operand, R_OK) != 0;
@@ -61,8 +62,11 @@ static bool find_source_and_course(const options_t *options, const char *operand
     }
     if (options->debug)
         list_add_each(&e->source.flags, "-O0", "-DMM_DEBUG", NULL);
-    e->error = options->course != NULL ? course_read(options->course, &e->course)
-                                       : course_find(e->source.beside, &e->course);
+    if (options->course == NULL) /* make has looked at the built-in one's folder already */
+        e->error = course_find(
+            operand != NULL || mdriver_builtin.in_handout ? e->source.beside : NULL, &e->course);
+    if (options->reference != 0)
+        e->course.reference = 1e3 * options->reference;
     e->trouble = e->error != NULL;
     return e->error == NULL;
 }
@@ -81,7 +85,7 @@ evaluation_t evaluate(const setup_t *setup, const char *operand)
     if (word_size_has_job())
         return word_size_do_job(setup);
     evaluation_t e = {0};
-    const bool found = find_source_and_course(setup->options, operand, &e);
+    const bool found = find_source_and_course(setup, operand, &e);
     if (found && setup->options->rules_only) {
         check_rules_only(setup, &e);
     } else if (found) {
@@ -89,6 +93,10 @@ evaluation_t evaluate(const setup_t *setup, const char *operand)
         word_size_evaluate(setup, &e);
         e.trouble = e.bits == 0 && !compiler_works();
     }
+
+    if (e.error != NULL || (e.bits != 0 && !evaluation_passed(&e)) ||
+        e.conditions == CONDITIONS_NO_MEMLIB)
+        exit_if_machine_is_at_fault();
 
     /* The compiler's errors would only hide that the file is for another lab. */
     char *const other_lab = e.error != NULL ? source_other_lab(&e.source) : NULL;

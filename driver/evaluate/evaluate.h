@@ -2,7 +2,7 @@
 #ifndef DRIVER_EVALUATE_H
 #define DRIVER_EVALUATE_H
 
-#include "run_traces.h"
+#include "run.h"
 
 /* Ends the driver if the options name a peer or a handout that cannot be used. It may start the
  * driver afresh, so call it before printing anything. */

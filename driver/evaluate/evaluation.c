@@ -4,13 +4,13 @@
 
 double outcome_util(const outcome_t *outcome)
 {
-    const wide_t heap_bytes = outcome->result.heap_bytes;
+    const wide_t heap_bytes = outcome->heap_bytes;
     return heap_bytes == 0 ? 0 : (double)outcome->peak_bytes / (double)heap_bytes;
 }
 
 double outcome_kops(const outcome_t *outcome, size_t who)
 {
-    return (double)outcome->requests / outcome->result.seconds[who] / 1e3;
+    return (double)outcome->requests / outcome->seconds[who] / 1e3;
 }
 
 size_t evaluation_outcome_count(const evaluation_t *e)
@@ -29,8 +29,8 @@ static totals_t totals_of(const evaluation_t *e, const constants_t *constants, s
     size_t count = 0;
     for (const outcome_t *o = e->outcomes; o < e->outcomes + evaluation_outcome_count(e); o++)
         if (o->kind == OUTCOME_VALID)
-            all[count++] = (measurement_t){o->remark.weight, o->requests, outcome_util(o),
-                                           o->result.seconds[who]};
+            all[count++] =
+                (measurement_t){o->remark.weight, o->requests, outcome_util(o), o->seconds[who]};
     const totals_t totals = score_totals(constants, all, count);
     free(all);
     return totals;
@@ -50,7 +50,7 @@ score_t evaluation_score(const evaluation_t *e)
     const constants_t constants = evaluation_constants(e);
     for (size_t who = 0; who < e->timed; who++)
         score.totals[who] = totals_of(e, &constants, who);
-    score.points = score_points(&constants, score.totals[MM], score.totals[LIBC].speed);
+    score.points = score_points(&constants, score.totals[MM], e->course.reference);
     score.libc_points =
         score_points_against(&constants, score.totals[MM], score.totals[LIBC].speed);
     return score;
@@ -61,13 +61,28 @@ bool evaluation_passed(const evaluation_t *e)
     return e->bits != 0 && evaluation_score(e).errors == 0;
 }
 
+bool evaluation_lacks_reference(const evaluation_t *e)
+{
+    return evaluation_passed(e) && evaluation_constants(e).relative && e->course.reference == 0;
+}
+
+bool evaluation_has_grade(const evaluation_t *e)
+{
+    return !e->trouble && evaluation_score(e).refused == 0 && sets_is_gradable(&e->traces) &&
+           e->size_note.kind != SIZE_NOT_THE_COURSES && !evaluation_lacks_reference(e);
+}
+
 static void serialize_outcome(stream_t stream, outcome_t *outcome)
 {
     SERIALIZE(stream, outcome->kind);
     SERIALIZE(stream, outcome->remark);
     SERIALIZE(stream, outcome->requests);
     SERIALIZE(stream, outcome->peak_bytes);
+    SERIALIZE(stream, outcome->heap_bytes);
+    SERIALIZE(stream, outcome->seconds);
     SERIALIZE(stream, outcome->result);
+    SERIALIZE(stream, outcome->course_view);
+    SERIALIZE(stream, outcome->course_line);
     SERIALIZE(stream, outcome->repeat);
     outcome->clues = serialize_pointer(stream, outcome->clues, sizeof *outcome->clues);
     outcome->waste = serialize_pointer(stream, outcome->waste, sizeof *outcome->waste);
@@ -82,6 +97,7 @@ static void serialize_evaluation(stream_t stream, evaluation_t *e)
     serialize_text(stream, &e->error);
     SERIALIZE(stream, e->trouble);
     SERIALIZE(stream, e->size_note);
+    SERIALIZE(stream, e->conditions);
     SERIALIZE(stream, e->inspection);
     SERIALIZE(stream, e->rules_checked);
     serialize_list(stream, &e->breaches);

@@ -19,12 +19,26 @@ typedef enum {
     OUTCOME_SKIPPED, /* it is past our limits, and counts for nothing */
 } outcome_kind_t;
 
+/* Under a handout a trace runs twice: under the course's conditions, and under our stricter ones.
+ * This is what the first has to do with the fault in the result. */
+typedef enum {
+    COURSE_AGREES,    /* or there is no fault, or no such run */
+    COURSE_PASSES,    /* so the fault is a latent bug */
+    COURSE_ONLY,      /* our conditions show no fault, and this one is from the course's */
+    COURSE_ELSEWHERE, /* it fails there too, but at `course_line` */
+    COURSE_IGNORES,   /* a payload is damaged there too, where the course's driver does not look */
+} course_view_t;
+
 /* What came of one trace. */
 typedef struct {
     outcome_kind_t kind;
     remark_t remark; /* on its file */
     wide_t requests, peak_bytes;
-    result_t result;
+    wide_t heap_bytes; /* this and the times are of the run that is graded */
+    double seconds[MAX_ALLOCATORS];
+    result_t result; /* of the run that explains a fault best */
+    course_view_t course_view;
+    uint32_t course_line;
     repeat_t repeat; /* of a failure */
     clues_t *clues;  /* to a failure that is no repeat, or NULL */
     waste_t *waste;  /* under --why, or of a heap that ran full; else NULL */
@@ -36,9 +50,10 @@ typedef struct {
 typedef struct {
     enum {
         SIZE_AS_EXPECTED,
-        SIZE_BETTER_AS_32,   /* than as 64-bit */
-        SIZE_32_NOT_TRIED,   /* after a failure, since this machine cannot */
-        SIZE_NOT_THE_COURSES /* likewise */
+        SIZE_BETTER_AS_32,    /* than as 64-bit */
+        SIZE_32_NOT_TRIED,    /* after a failure, since this machine cannot */
+        SIZE_NOT_THE_COURSES, /* likewise */
+        SIZE_PASSES_AT_OTHER, /* than the course's, at which it does not */
     } kind;
     uint32_t failures, first_failure; /* as 64-bit; none if it was not built */
 } size_note_t;
@@ -51,6 +66,11 @@ typedef struct {
     char *error;   /* why not */
     bool trouble;  /* that error is the user's or the machine's, not the allocator's */
     size_note_t size_note;
+    enum {
+        CONDITIONS_OURS,
+        CONDITIONS_COURSES,
+        CONDITIONS_NO_MEMLIB
+    } conditions; /* that grade it */
     inspection_t inspection;
     bool rules_checked;
     list_t breaches;
@@ -74,6 +94,11 @@ static inline bool outcome_is_failure(const outcome_t *outcome)
     return outcome->kind == OUTCOME_FAILED || outcome->kind == OUTCOME_NO_TIME;
 }
 
+static inline bool outcome_is_latent(const outcome_t *outcome)
+{
+    return outcome->kind == OUTCOME_VALID && outcome->course_view == COURSE_PASSES;
+}
+
 double outcome_util(const outcome_t *outcome);
 double outcome_kops(const outcome_t *outcome, size_t who); /* thousands of requests a second */
 
@@ -84,6 +109,12 @@ constants_t evaluation_constants(const evaluation_t *e);
 
 score_t evaluation_score(const evaluation_t *e);
 bool evaluation_passed(const evaluation_t *e);
+
+/* Whether it passed, but its course's points for speed need a reference speed that is not known. */
+bool evaluation_lacks_reference(const evaluation_t *e);
+
+/* Whether its points, which may be 0, are those that its course would give. */
+bool evaluation_has_grade(const evaluation_t *e);
 
 void evaluation_save(const char *path, evaluation_t *e);
 evaluation_t evaluation_load(const char *path);

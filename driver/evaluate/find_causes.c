@@ -58,13 +58,13 @@ static void look_into_heap(const search_t *search, uint32_t number, const trace_
     run_t *const run = search->run;
     const options_t *const options = run->setup->options;
     outcome_t *const outcome = &run->e->outcomes[number];
-    const bool why = options->why && outcome->kind == OUTCOME_VALID;
+    const bool why = options->why && outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome);
     const bool ran_full = search->explains && outcome->clues != NULL &&
                           outcome->result.at.pass == PASS_FIRST &&
                           replay_heap_is_full(&outcome->result);
     if (!why && !ran_full && options->map_path == NULL)
         return;
-    const plan_t plan = outcome->kind == OUTCOME_VALID ? run->plan : run_plan_with_budget(run);
+    const plan_t plan = why ? run->plan : run_plan_with_budget(run);
     layout_t layout = layout_find(trace, &plan);
     const waste_t waste = waste_find(&layout);
     if (why || (ran_full && layout.count != 0))
@@ -86,13 +86,16 @@ void find_causes(run_t *run)
         search.seconds = alone ? ALONE_SECONDS : BATCH_SECONDS;
     for (uint32_t i = 0; i < run->e->traces.paths.count; i++) {
         const outcome_t *const outcome = &run->e->outcomes[i];
-        const bool failed = outcome->kind == OUTCOME_FAILED;
+        /* Our reruns cannot show a fault that needs the course's conditions. */
+        const bool failed =
+            (outcome->kind == OUTCOME_FAILED && outcome->course_view != COURSE_ONLY) ||
+            outcome_is_latent(outcome);
         const bool wanted =
             outcome->kind == OUTCOME_VALID && (options->why || options->map_path != NULL);
-        trace_t trace;
+        trace_t trace; /* its file may have changed since */
         if (!(failed || wanted) || !run_load_trace(run, i, &trace, &(remark_t){0}))
             continue;
-        if (outcome->result.at.op < trace.op_count) { /* the file may have changed */
+        if (outcome->result.at.op < trace.op_count && trace.huge_sizes == NULL) {
             if (failed)
                 look_into_failure(&search, i, &trace);
             look_into_heap(&search, i, &trace);

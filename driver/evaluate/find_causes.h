@@ -2,7 +2,7 @@
 #ifndef DRIVER_FIND_CAUSES_H
 #define DRIVER_FIND_CAUSES_H
 
-#include "run_traces.h"
+#include "run.h"
 
 /* Follows run_traces. It adds to the outcomes, and never changes whether a trace passed. */
 void find_causes(run_t *run);

@@ -1,116 +1,139 @@
+/* Every trace runs under our conditions, which are strict. Under a handout the traces first run
+ * under the course's conditions too. Those give the grade, and a fault that only ours show is a
+ * latent bug. */
 #include "run_traces.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/allocator/builtin.h"
-#include "driver/os/clock.h"
-#include "driver/os/scratch.h"
+#include "driver/replay/as_course.h"
 #include "driver/replay/replay.h"
-#include "driver/trace/load.h"
 
 #ifndef PROFILING
 #define PROFILING false
 #endif
 
-/* The default timeout is waited out once. These take its place after a hang at the other word
- * size, and after one at this. */
-static const double OTHER_SIZE_TIMEOUT = 2;
+/* The default timeout is waited out once. This takes its place after a hang. */
 static const double AFTER_HANG_TIMEOUT = 0.25;
 
-/* ---- Before the traces ---- */
+typedef struct {
+    const run_t *run;
+    plan_t plan; /* for our conditions */
+    /* By trace, under the course's conditions; or NULL. One that was not run has no heap limit. */
+    result_t *as_course;
+    result_t *with_noise; /* the same, but with noise in the payloads; made when it is needed */
+} runner_t;
 
-/* Whether the code that make linked in is what compiling the file would give. */
-static bool is_linked_in(const run_t *run)
+static double timeout_after_hang(const run_t *run)
 {
-    if (!run->e->source.builtin || mdriver_builtin.course_flags == NULL ||
-        run->setup->options->debug || run->setup->options->course != NULL)
+    return run->setup->options->timeout_given ? run->plan.timeout : AFTER_HANG_TIMEOUT;
+}
+
+static void announce(const void *context, size_t number)
+{
+    const run_t *const run = context;
+    run->setup->listener->trace_starts(run->setup->options, run->e->traces.paths.items[number]);
+}
+
+/* ---- The course's conditions ---- */
+
+/* Returns a result for each trace. One that is not the course's own runs only if it may fit. */
+static result_t *run_as_course(const run_t *run, plan_t plan, fill_t fill)
+{
+    const course_t *const course = &run->e->course;
+    const size_t count = run->e->traces.paths.count;
+    trace_t *const traces = must_calloc(count, sizeof *traces);
+    for (size_t i = 0; i < count; i++)
+        if (run_load_trace(run, i, &traces[i], &(remark_t){0}) &&
+            traces[i].peak_bytes >= course->constants.heap_limit)
+            trace_free(&traces[i]);
+    const sequence_t sequence = {.traces = traces,
+                                 .count = count,
+                                 .heap_limit = course->constants.heap_limit < SIZE_MAX
+                                                   ? (size_t)course->constants.heap_limit
+                                                   : SIZE_MAX,
+                                 .heap_per_trace = course->later,
+                                 .starts = plan.show_output ? announce : NULL,
+                                 .context = run};
+    plan.library = run->course_library;
+    plan.fill = fill;
+    plan.check_every = 0;
+    result_t *const results = must_calloc(count, sizeof *results);
+    as_course_run(&sequence, plan, timeout_after_hang(run), results);
+    for (size_t i = 0; i < count; i++)
+        trace_free(&traces[i]);
+    free(traces);
+    return results;
+}
+
+/* The classic driver's one byte value hides much damage, such as zeros in block 0. */
+static bool is_damaged_with_noise(runner_t *runner, size_t number)
+{
+    if (runner->run->e->course.later) /* it has had noise already */
         return false;
-    char *const flags = compile_course_flags(&run->e->course);
-    const bool same = strcmp(flags, mdriver_builtin.course_flags) == 0;
-    free(flags);
-    return same;
+    if (runner->with_noise == NULL)
+        runner->with_noise =
+            run_as_course(runner->run, run_plan_with_budget(runner->run), FILL_NOISE);
+    return runner->with_noise[number].fault.kind == FAULT_DAMAGE;
 }
 
-/* Debug information takes a third of the compiler's time, and only a debugger needs it. */
-static bool compile(run_t *run)
+/* The classic driver compares a payload only after realloc has been given it. */
+static bool course_ignores(const run_t *run, const result_t *result)
 {
-    list_t flags = {0};
-    list_add(&flags, run->setup->options->debug     ? "-g3"
-                     : run->setup->options->no_fork ? "-g"
-                                                    : "-g0");
-    char *messages = NULL;
-    run->library = compile_library(&run->build, &flags, &messages);
-    if (run->library == NULL)
-        run->e->error = compiler_errors(messages);
-    free(messages);
-    list_free(&flags);
-    return run->library != NULL;
+    return !run->e->course.later && result->fault.kind == FAULT_DAMAGE &&
+           !(result->request.kind == OP_REALLOC && result->request.id == result->fault.victim.id);
 }
 
-bool run_prepare(run_t *run)
+static void take_figures(outcome_t *outcome, const result_t *result)
 {
-    const options_t *const options = run->setup->options;
-    evaluation_t *const e = run->e;
-    if (!is_linked_in(run) && !compile(run))
-        return false;
-    run->folder = scratch_folder("run");
-    run->plan = (plan_t){.library = run->library,
-                         .folder = run->folder,
-                         .heap_address = e->course.constants.heap_address,
-                         .heap_limit = options->heap_limit,
-                         .alignment = e->course.constants.alignment,
-                         .allocators = run->setup->peers,
-                         .touch = options->touch,
-                         .check_every = options->check_every,
-                         .last_pass = PASS_SECOND,
-                         .timeout = run->hung && !options->timeout_given ? OTHER_SIZE_TIMEOUT
-                                                                         : options->timeout};
-    e->inspection = inspect_allocator(&run->plan);
-    if (!e->inspection.loaded)
-        e->error = must_format("%s: error: %s", e->source.file, e->inspection.error);
-    else if (options->check_every != 0 && e->inspection.checker == CHECKER_NONE &&
-             options->allocators.count <= 1)
-        errx(EXIT_TROUBLE, NO_CHECKER, e->source.file);
-    return e->inspection.loaded;
+    outcome->heap_bytes = result->heap_bytes;
+    memcpy(outcome->seconds, result->seconds, sizeof outcome->seconds);
 }
 
-void run_check_rules(run_t *run)
+/* Turns the outcome under our conditions into the one that counts. */
+static void apply_course_result(runner_t *runner, size_t number, bool owned, outcome_t *outcome)
 {
-    evaluation_t *const e = run->e;
-    if (is_linked_in(run)) {
-        e->rules_checked = mdriver_builtin.breaches != NULL;
-        list_add_lines(&e->breaches, e->rules_checked ? mdriver_builtin.breaches : "");
-        return;
+    const result_t *const theirs = &runner->as_course[number];
+    const fault_kind_t ours = outcome->result.fault.kind;
+    const bool we_found = ours != FAULT_NONE && ours != FAULT_SLOW;
+    if (theirs->fault.kind == FAULT_NONE) {
+        take_figures(outcome, theirs);
+        if (ours == FAULT_DAMAGE && is_damaged_with_noise(runner, number))
+            outcome->course_view = COURSE_IGNORES;
+        else if (we_found && ours != FAULT_CHECK) /* the user asked for the checker's opinion */
+            outcome->course_view = COURSE_PASSES;
+        const bool latent =
+            outcome->course_view == COURSE_PASSES && !runner->run->setup->options->strict;
+        outcome->kind = we_found && !latent ? OUTCOME_FAILED : OUTCOME_VALID;
+    } else if (we_found) {
+        outcome->course_line = theirs->request.line;
+        outcome->course_view = course_ignores(runner->run, theirs)      ? COURSE_IGNORES
+                               : theirs->at.op != outcome->result.at.op ? COURSE_ELSEWHERE
+                                                                        : COURSE_AGREES;
+    } else if (owned) { /* any other trace may need more room than the course gives */
+        outcome->kind = OUTCOME_FAILED;
+        outcome->result = *theirs;
+        outcome->course_view = COURSE_ONLY;
     }
-    char *const errors = compile_survey(&run->build);
-    if (errors != NULL)
-        e->error = compiler_errors(errors);
-    else
-        e->rules_checked =
-            course_check_rules(&e->course, run->build.plain_object, e->source.file, &e->breaches);
-    free(errors);
 }
 
-/* ---- The traces ---- */
+/* ---- Our conditions ---- */
 
-bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *remark)
+static void run_strictly(runner_t *runner, const trace_t *trace, outcome_t *outcome)
 {
-    const options_t *const options = run->setup->options;
-    const evaluation_t *const e = run->e;
-    if (!trace_load(e->traces.sources.items[number], options->heap_limit != 0, options->break_line,
-                    trace, remark))
-        return false;
-    /* Substitute traces do not use the course's heap limit, whatever their names. */
-    if (e->traces.searched == NULL && course_owns_trace(&e->course, e->traces.paths.items[number]))
-        trace->course_limit = e->course.constants.heap_limit;
-    return true;
+    plan_t *const plan = &runner->plan;
+    outcome->result = replay_trace(trace, plan);
+    outcome->kind = outcome->result.fault.kind == FAULT_NONE ? OUTCOME_VALID : OUTCOME_FAILED;
+    take_figures(outcome, &outcome->result);
+    if (outcome->result.fault.kind == FAULT_HANG)
+        plan->timeout = timeout_after_hang(runner->run);
+    if (PROFILING && outcome->kind == OUTCOME_VALID && plan->last_pass == PASS_LAST)
+        replay_for_profiler(trace, *plan);
 }
 
-/* A hang shortens the plan's timeout. */
-static outcome_t run_trace(const run_t *run, size_t number, plan_t *plan)
+static outcome_t run_trace(runner_t *runner, size_t number)
 {
+    const run_t *const run = runner->run;
     outcome_t outcome = {.kind = OUTCOME_NO_TIME};
     trace_t trace;
     if (!run_load_trace(run, number, &trace, &outcome.remark)) {
@@ -121,66 +144,70 @@ static outcome_t run_trace(const run_t *run, size_t number, plan_t *plan)
     }
     outcome.requests = trace.requests;
     outcome.peak_bytes = trace.peak_bytes;
-    if (plan->deadline == 0 || seconds_now() < plan->deadline) {
-        outcome.result = replay_trace(&trace, plan);
-        outcome.kind = outcome.result.fault.kind == FAULT_NONE ? OUTCOME_VALID : OUTCOME_FAILED;
-    }
-    if (outcome.result.fault.kind == FAULT_HANG && !run->setup->options->timeout_given)
-        plan->timeout = AFTER_HANG_TIMEOUT;
-    if (PROFILING && outcome.kind == OUTCOME_VALID && plan->last_pass == PASS_LAST)
-        replay_for_profiler(&trace, *plan);
+    const bool huge = trace.huge_sizes != NULL; /* our heap cannot hold it */
+    if (!huge && !deadline_passed(runner->plan.deadline, 0))
+        run_strictly(runner, &trace, &outcome);
+    if (runner->as_course != NULL && runner->as_course[number].heap_limit != 0)
+        apply_course_result(runner, number, huge || trace.course_limit != 0, &outcome);
     trace_free(&trace);
     return outcome;
 }
 
-plan_t run_plan_with_budget(const run_t *run)
+/* ---- The whole ---- */
+
+/* Each kind of conditions has the whole budget, unless the course's use it up. */
+static runner_t start(const run_t *run, pass_t last_pass, bool show_output)
 {
-    const double budget = run->setup->options->budget;
-    plan_t plan = run->plan;
-    plan.deadline = budget != 0 ? seconds_now() + budget : 0;
-    return plan;
+    runner_t runner = {.run = run, .plan = run_plan_with_budget(run)};
+    runner.plan.last_pass = last_pass;
+    runner.plan.show_output = show_output;
+    if (run->course_library == NULL)
+        return runner;
+    runner.as_course = run_as_course(run, runner.plan, run->e->course.later ? FILL_NOISE : FILL_ID);
+    runner.plan.show_output = false;
+    bool spent = false;
+    for (size_t i = 0; i < run->e->traces.paths.count; i++) {
+        spent = spent || runner.as_course[i].fault.kind == FAULT_SLOW;
+        if (runner.as_course[i].fault.kind == FAULT_HANG)
+            runner.plan.timeout = timeout_after_hang(run);
+    }
+    if (!spent)
+        runner.plan.deadline = run_plan_with_budget(run).deadline;
+    return runner;
+}
+
+static void stop(runner_t *runner)
+{
+    free(runner->as_course);
+    free(runner->with_noise);
 }
 
 void run_traces(run_t *run)
 {
     const options_t *const options = run->setup->options;
     evaluation_t *const e = run->e;
-    plan_t plan = run_plan_with_budget(run);
-    plan.last_pass = PASS_LAST;
-    plan.break_line = options->break_line;
-    plan.in_process = options->no_fork;
-    plan.show_output = options->allocators.count <= 1;
+    runner_t runner = start(run, PASS_LAST, options->allocators.count <= 1);
+    runner.plan.break_line = options->break_line;
+    runner.plan.in_process = options->no_fork;
     e->bits = NATIVE_BITS;
-    e->timed = (uint32_t)plan.allocators.count;
+    e->timed = (uint32_t)run->plan.allocators.count;
     e->outcomes = must_calloc(e->traces.paths.count, sizeof *e->outcomes);
     for (size_t i = 0; i < e->traces.paths.count; i++) {
-        run->setup->listener->trace_starts(options, e->traces.paths.items[i]);
-        e->outcomes[i] = run_trace(run, i, &plan);
+        if (runner.as_course == NULL)
+            announce(run, i);
+        e->outcomes[i] = run_trace(&runner, i);
     }
+    stop(&runner);
 }
 
 size_t run_count_failures(const run_t *run, size_t enough)
 {
-    plan_t plan = run_plan_with_budget(run);
+    runner_t runner = start(run, PASS_SECOND, false);
     size_t failures = 0;
     for (size_t i = 0; i < run->e->traces.paths.count && failures < enough; i++) {
-        const outcome_t outcome = run_trace(run, i, &plan);
+        const outcome_t outcome = run_trace(&runner, i);
         failures += outcome_is_failure(&outcome);
     }
+    stop(&runner);
     return failures;
-}
-
-run_t run_new(const setup_t *setup, evaluation_t *e)
-{
-    return (run_t){
-        .setup = setup,
-        .e = e,
-        .build = {.source = &e->source, .course = &e->course, .compiler = compiler_default()}};
-}
-
-void run_free(run_t *run)
-{
-    compile_free(&run->build);
-    free(run->library);
-    free(run->folder);
 }

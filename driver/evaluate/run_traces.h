@@ -1,58 +1,13 @@
-/* Builds one allocator at this process's word size, and runs its traces. */
+/* Runs a prepared allocator's traces, and decides the outcome of each. */
 #ifndef DRIVER_RUN_TRACES_H
 #define DRIVER_RUN_TRACES_H
 
-#include "evaluation.h"
-
-/* Whom to tell of what cannot wait for the evaluation, or is too large for it. */
-typedef struct {
-    void (*trace_starts)(const options_t *options, const char *path);
-    progress_t *shrink_goes_on;
-    void (*batch_goes_on)(size_t done, size_t count, const char *next);
-    void (*heap_is_mapped)(const char *svg, const char *title, const layout_t *, const waste_t *);
-} listener_t;
-
-/* What is the same for every allocator. */
-typedef struct {
-    const options_t *options;
-    const listener_t *listener;
-    allocators_t peers;
-    trace_set_t named; /* the traces that the user named */
-} setup_t;
-
-typedef struct {
-    const setup_t *setup;
-    evaluation_t *e; /* with its source, course and traces */
-    build_t build;
-    bool hung; /* at the other word size */
-
-    /* run_prepare fills in the rest. */
-    char *library, *folder;
-    plan_t plan; /* for a plain rerun */
-} run_t;
-
-run_t run_new(const setup_t *setup, evaluation_t *e);
-
-/* Compiles and inspects the allocator. Returns false, with the evaluation's error set, if it is
- * not built. */
-bool run_prepare(run_t *run);
+#include "run.h"
 
 /* Checks and times each trace, and fills in the outcomes. */
 void run_traces(run_t *run);
 
 /* Only counts the traces that fail, in silence, and stops at `enough`. */
 size_t run_count_failures(const run_t *run, size_t enough);
-
-/* The plan for a rerun, with the whole of the budget from now on. */
-plan_t run_plan_with_budget(const run_t *run);
-
-/* Returns whether the trace of this number can be read. */
-bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *remark);
-
-/* Fills in the breaches. It needs no run_prepare, and sets the error if the file does not compile.
- */
-void run_check_rules(run_t *run);
-
-void run_free(run_t *run);
 
 #endif

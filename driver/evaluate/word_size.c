@@ -10,16 +10,18 @@
 #include "driver/os/process.h"
 #include "driver/os/scratch.h"
 #include "find_causes.h"
+#include "run_traces.h"
 
 static const char JOB_VARIABLE[] = "MDRIVER_32_JOB";
 static const uint32_t ANY_FAILURES = UINT32_MAX;
 
 /* mdriver-32 answers with an evaluation, or else ends with one of these. */
-enum { EXIT_NO_BETTER = 3, EXIT_CANNOT_RUN };
+enum { EXIT_NO_BETTER = 3, EXIT_BETTER, EXIT_CANNOT_RUN };
 
 typedef struct {
     char *scratch, *answer;
     uint32_t to_beat; /* it is of use only if it builds and fails fewer traces; or ANY_FAILURES */
+    bool count_only;  /* all that is asked is whether it does better */
     bool hung;
 } job_32_t;
 
@@ -29,6 +31,7 @@ static void serialize_job(const char *path, bool writing, job_32_t *job, evaluat
     serialize_text(stream, &job->scratch);
     serialize_text(stream, &job->answer);
     SERIALIZE(stream, job->to_beat);
+    SERIALIZE(stream, job->count_only);
     SERIALIZE(stream, job->hung);
     source_serialize(stream, &e->source);
     course_serialize(stream, &e->course);
@@ -85,25 +88,34 @@ static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
 }
 
+/* Being slow is no sign of the wrong word size. */
+static bool may_need_other_size(const evaluation_t *e)
+{
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (e->outcomes[i].kind == OUTCOME_FAILED && e->outcomes[i].result.fault.kind != FAULT_SLOW)
+            return true;
+    return e->bits == 0;
+}
+
+static bool has_hung(const evaluation_t *e)
+{
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (e->outcomes[i].result.fault.kind == FAULT_HANG)
+            return true;
+    return false;
+}
+
 /* If it fails at both sizes, the one at which it fails less shows the bugs that matter. Returns
  * whether that is 32-bit. */
 static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
 {
     size_note_t note = {.kind = SIZE_BETTER_AS_32};
-    job_32_t job = {0};
-    for (uint32_t i = 0; i < evaluation_outcome_count(e); i++) {
-        const outcome_t *const outcome = &e->outcomes[i];
-        if (outcome_is_failure(outcome) && note.failures++ == 0)
+    for (uint32_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (outcome_is_failure(&e->outcomes[i]) && note.failures++ == 0)
             note.first_failure = i;
-        job.hung = job.hung || outcome->result.fault.kind == FAULT_HANG;
-    }
-    /* Being slow is no sign of the wrong word size. */
-    if (e->bits != 0 &&
-        (note.failures == 0 || e->outcomes[note.first_failure].kind == OUTCOME_NO_TIME ||
-         e->outcomes[note.first_failure].result.fault.kind == FAULT_SLOW))
-        return false;
-    job.to_beat = e->bits != 0 ? note.failures : (uint32_t)e->traces.paths.count + 1;
-    const int status = run_as_32_bit(options, job, e);
+    const uint32_t to_beat = e->bits != 0 ? note.failures : (uint32_t)e->traces.paths.count + 1;
+    const int status =
+        run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
     if (status == EXIT_SUCCESS)
         e->size_note = note;
     else if (status == EXIT_CANNOT_RUN)
@@ -111,12 +123,34 @@ static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
     return status == EXIT_SUCCESS;
 }
 
+static bool passes_as_32_bit(const options_t *options, evaluation_t *e)
+{
+    const job_32_t job = {.to_beat = 1, .count_only = true, .hung = has_hung(e)};
+    return run_as_32_bit(options, job, e) == EXIT_BETTER;
+}
+
+static bool passes_as_64_bit(const setup_t *setup, const evaluation_t *e)
+{
+    evaluation_t other = {.source = e->source, .course = e->course, .traces = e->traces};
+    run_t run = run_new(setup, &other);
+    run.hung = has_hung(e);
+    const bool passes = run_prepare(&run) && run_count_failures(&run, 1) == 0;
+    run_free(&run);
+    free(other.error);
+    return passes;
+}
+
 void word_size_evaluate(const setup_t *setup, evaluation_t *e)
 {
     const options_t *const options = setup->options;
     const uint32_t bits = options->bits != 0 ? options->bits : e->course.bits;
+    const bool tries_other =
+        options->bits == 0 && NATIVE_BITS == 64 && !options->no_fork && !e->course.later;
     if (bits == 32 && NATIVE_BITS == 64) {
         const int status = run_as_32_bit(options, (job_32_t){.to_beat = ANY_FAILURES}, e);
+        if (status == EXIT_SUCCESS && tries_other && may_need_other_size(e) &&
+            passes_as_64_bit(setup, e))
+            e->size_note.kind = SIZE_PASSES_AT_OTHER;
         if (status == EXIT_SUCCESS)
             return;
         if (status != EXIT_CANNOT_RUN) /* it has said why */
@@ -130,7 +164,10 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
     run_t run = run_new(setup, e);
     if (run_prepare(&run))
         run_traces(&run);
-    if (bits == 0 && NATIVE_BITS == 64 && !options->no_fork && is_better_as_32_bit(options, e))
+    const bool in_doubt = tries_other && may_need_other_size(e);
+    if (in_doubt && bits == 64 && passes_as_32_bit(options, e))
+        e->size_note.kind = SIZE_PASSES_AT_OTHER;
+    if (in_doubt && bits == 0 && is_better_as_32_bit(options, e))
         run_free(&run);
     else
         finish(&run);
@@ -160,6 +197,8 @@ evaluation_t word_size_do_job(const setup_t *setup)
     if (job.to_beat != ANY_FAILURES &&
         (!built || run_count_failures(&run, job.to_beat) == job.to_beat))
         exit(EXIT_NO_BETTER);
+    if (job.count_only)
+        exit(EXIT_BETTER);
     if (built)
         run_traces(&run);
     finish(&run);

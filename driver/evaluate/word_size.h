@@ -4,7 +4,7 @@
 #ifndef DRIVER_WORD_SIZE_H
 #define DRIVER_WORD_SIZE_H
 
-#include "run_traces.h"
+#include "run.h"
 
 /* Completes an evaluation that has its source, its course and its traces. */
 void word_size_evaluate(const setup_t *setup, evaluation_t *e);

@@ -1,10 +1,12 @@
 #include "process.h"
 
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -96,7 +98,7 @@ bool process_run(list_t *command, char **output)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){TOOL_BYTES, TOOL_BYTES});
         setenv("LC_ALL", "C", true);
         execvp(command->items[0], command->items);
-        perror(command->items[0]);
+        fprintf(stderr, CANNOT_RUN "%s: %s\n", command->items[0], strerror(errno));
         _exit(EXIT_TROUBLE);
     }
     const bool succeeded = process_wait(child) == 0;

@@ -22,6 +22,9 @@ bool process_wait_for(child_t child, int milliseconds, int *status);
 /* Points a descriptor at a file: for reading if it is standard input, and else for appending. */
 void process_redirect(int descriptor, const char *path);
 
+/* How the output below starts if the tool could not be started. */
+#define CANNOT_RUN "cannot run "
+
 /* Runs a tool with no input, frees the command, and returns whether the tool succeeded. Unless it
  * is NULL, `output` gets the start of all that the tool printed, for the caller to free. */
 bool process_run(list_t *command, char **output);

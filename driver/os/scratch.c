@@ -1,14 +1,18 @@
 #include "scratch.h"
 
 #include <err.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util.h"
 
-enum { OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16, LEAST_ROOM = 2 << 20 /* more than a build needs */ };
 
 static char *root;
 static pid_t owner;
@@ -79,4 +83,34 @@ char *scratch_folder(const char *name)
     if (mkdir(path, 0700) != 0)
         err(EXIT_TROUBLE, "cannot make %s", path);
     return path;
+}
+
+/* Returns what could not be done, with errno set; or NULL. */
+static const char *try_file(int file)
+{
+    static const char PAGE[4096];
+    for (size_t bytes = 0; bytes < LEAST_ROOM; bytes += sizeof PAGE)
+        if (file < 0 || write(file, PAGE, sizeof PAGE) < 0)
+            return "write";
+    void *const code = mmap(NULL, sizeof PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    if (code == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+        return "run programs";
+    munmap(code, sizeof PAGE);
+    return NULL;
+}
+
+const char *scratch_problem(void)
+{
+    static char sentence[PATH_MAX];
+    char *const path = scratch_path("test");
+    const int file = open(path, O_RDWR | O_CREAT, 0600);
+    const char *const failed = try_file(file);
+    if (failed != NULL)
+        snprintf(sentence, sizeof sentence, "cannot %s in %s: %s (TMPDIR names another place)",
+                 failed, root, strerror(errno));
+    if (file >= 0)
+        close(file);
+    unlink(path);
+    free(path);
+    return failed != NULL ? sentence : NULL;
 }

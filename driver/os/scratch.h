@@ -7,6 +7,9 @@
 void scratch_open(const char *root);
 const char *scratch_root(void);
 
+/* NULL if the folder has room and lets programs run; else a sentence that says what is wrong. */
+const char *scratch_problem(void);
+
 /* A path in it that no process has had, ending in `name`, for the caller to free. */
 char *scratch_path(const char *name);
 

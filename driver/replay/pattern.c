@@ -8,9 +8,13 @@
 
 enum { PERIOD = 8191 }; /* a prime, so that no likely shift lines the sequence up with itself */
 
-/* Returns the PERIOD bytes that the block should hold from `at` on. */
-static const uint8_t *expected(const block_t *block, pass_t pass, size_t at)
+/* Returns the `length` bytes, up to PERIOD, that the block should hold from `at` on. */
+static const uint8_t *expected(pattern_t pattern, const block_t *block, size_t at, size_t length)
 {
+    static uint8_t same[PERIOD];
+    if (pattern.fill == FILL_ID)
+        return memset(same, (uint8_t)block->id, length);
+
     static uint8_t noise[2 * PERIOD];
     if (noise[0] == 0) {
         uint32_t state = 1;
@@ -19,27 +23,43 @@ static const uint8_t *expected(const block_t *block, pass_t pass, size_t at)
             noise[i] = noise[i + PERIOD] = (uint8_t)(1 + (state >> 16) % UINT8_MAX);
         }
     }
-    const uint32_t phase = (block->born * (PASS_LAST + 1) + pass) * UINT32_C(2654435761);
+    const uint32_t phase = (block->born * (PASS_LAST + 1) + pattern.pass) * UINT32_C(2654435761);
     return noise + (phase % PERIOD + at) % PERIOD;
 }
 
-uint8_t pattern_byte(const block_t *block, pass_t pass, size_t at)
+/* Skips the middle of a huge block. */
+static size_t next_used(const block_t *block, size_t at)
 {
-    return *expected(block, pass, at);
+    const size_t tail = (size_t)block->size - PERIOD;
+    return block->size > TRACE_MAX_SIZE && at >= PERIOD && at < tail ? tail : at;
 }
 
-void pattern_fill(const block_t *block, pass_t pass, size_t from)
+/* How many bytes from `at` on, and before `to`, are dealt with at once. */
+static size_t piece_at(size_t at, size_t to)
 {
-    for (size_t at = from; at < block->size; at += PERIOD)
-        memcpy(block_payload(block) + at, expected(block, pass, at),
-               smaller_of(block->size - at, PERIOD));
+    return smaller_of(to - at, PERIOD - at % PERIOD);
 }
 
-size_t pattern_mismatch(const block_t *block, pass_t pass, size_t from, size_t to)
+uint8_t pattern_byte(pattern_t pattern, const block_t *block, size_t at)
 {
-    for (size_t at = from; at < to; at += PERIOD) {
-        const uint8_t *wanted = expected(block, pass, at);
-        if (memcmp(block_payload(block) + at, wanted, smaller_of(to - at, PERIOD)) != 0) {
+    return *expected(pattern, block, at, 1);
+}
+
+void pattern_fill(pattern_t pattern, const block_t *block, size_t from)
+{
+    const size_t to = pattern.fill != FILL_NONE ? (size_t)block->size : 0;
+    for (size_t at = from; (at = next_used(block, at)) < to; at += piece_at(at, to))
+        memcpy(block_payload(block) + at, expected(pattern, block, at, piece_at(at, to)),
+               piece_at(at, to));
+}
+
+size_t pattern_mismatch(pattern_t pattern, const block_t *block, size_t from, size_t to)
+{
+    if (pattern.fill == FILL_NONE)
+        return to;
+    for (size_t at = from; (at = next_used(block, at)) < to; at += piece_at(at, to)) {
+        const uint8_t *wanted = expected(pattern, block, at, piece_at(at, to));
+        if (memcmp(block_payload(block) + at, wanted, piece_at(at, to)) != 0) {
             while (block_payload(block)[at] == *wanted++)
                 at++;
             return at;

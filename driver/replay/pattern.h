@@ -1,18 +1,23 @@
-/* The bytes that the driver keeps in payloads. They differ from block to block, from place to place
- * and from pass to pass, and none is zero, so stale, shifted or cleared data cannot pass for them.
- */
+/* The bytes that the driver keeps in payloads. Noise differs from block to block, from place to
+ * place and from pass to pass, and no byte of it is zero, so stale, shifted or cleared data cannot
+ * pass for it. Of a block above TRACE_MAX_SIZE, only the ends are filled and compared. */
 #ifndef DRIVER_PATTERN_H
 #define DRIVER_PATTERN_H
 
-#include "result.h"
+#include "plan.h"
+
+typedef struct {
+    fill_t fill;
+    pass_t pass;
+} pattern_t;
 
 /* What byte `at` of the block should hold. */
-uint8_t pattern_byte(const block_t *block, pass_t pass, size_t at);
+uint8_t pattern_byte(pattern_t pattern, const block_t *block, size_t at);
 
 /* Writes the block's bytes from `from` to its end. */
-void pattern_fill(const block_t *block, pass_t pass, size_t from);
+void pattern_fill(pattern_t pattern, const block_t *block, size_t from);
 
 /* Returns the first wrong byte in [from, to), or `to` if there is none. */
-size_t pattern_mismatch(const block_t *block, pass_t pass, size_t from, size_t to);
+size_t pattern_mismatch(pattern_t pattern, const block_t *block, size_t from, size_t to);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     wide_t address; /* of its payload */
-    uint32_t size;
+    wide_t size;
     uint32_t handle, id;
     uint32_t born;    /* the line that allocated it; 0 when there is no block */
     uint32_t resized; /* the last line that resized it, or 0 */
@@ -40,6 +40,7 @@ typedef enum {
     FAULT_INIT,       /* mm_init reported failure */
     FAULT_NO_REALLOC, /* the request needs one, and the allocator has none */
     FAULT_NULL,       /* a request got no block */
+    FAULT_NOT_NULL,   /* mm_realloc(p, 0) got one, which this course forbids */
     FAULT_MISALIGNED, /* its block is misaligned, */
     FAULT_OUTSIDE,    /* is not wholly inside the heap, */
     FAULT_OVERLAP,    /* or overlaps `victim` */
@@ -59,6 +60,7 @@ typedef struct {
     block_t victim;
     wide_t address;
     bool has_address;
+    bool blocked; /* a hang lasted by the wall clock alone */
     int code;
     uint8_t found, wanted; /* the damaged byte */
     uint32_t sound_line;   /* the last line after which the checker passed, or 0 */

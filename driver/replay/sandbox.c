@@ -11,7 +11,7 @@
 #include "driver/os/clock.h"
 #include "driver/os/process.h"
 #include "driver/os/util.h"
-#include "memlib.h"
+#include "heap.h"
 #include "redzone.h"
 
 enum { TICKS_PER_SECOND = 50, SIGNAL_STACK_BYTES = 64 * 1024 };
@@ -47,7 +47,7 @@ static void record_crash(int signal, siginfo_t *info, void *context)
                              ? info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR
                              : signal == SIGBUS && info->si_code == BUS_ADRERR;
     fault->address = (uintptr_t)info->si_addr;
-    shared->result.heap_now = mem_heapsize();
+    shared->result.heap_now = heap_size();
     shared->result.refused_sbrk = redzone_take_refusal();
     _exit(EXIT_FAULT);
 }
@@ -95,29 +95,34 @@ static bool in_same_call(position_t a, position_t b)
 }
 
 /* Waits for the child to end. Kills it, and says why, once a single call has lasted the timeout or
- * the deadline has come. It counts ticks and reads no clock, so that a suspended driver sees no
+ * the deadline has come. The wall clock is counted in ticks, so that a suspended driver sees no
  * hang. */
-static fault_kind_t await(child_t child, const plan_t *plan, int *status)
+static fault_t await(child_t child, const plan_t *plan, int *status)
 {
-    position_t last = shared->result.at;
-    for (uint32_t stalled = 0; !process_wait_for(child, 1000 / TICKS_PER_SECOND, status);) {
-        const position_t at = shared->result.at;
-        stalled = in_same_call(at, last) ? stalled + 1 : 0;
-        last = at;
-        const bool hung = stalled >= plan->timeout * TICKS_PER_SECOND;
-        if (hung || (plan->deadline != 0 && seconds_now() > plan->deadline)) {
+    position_t call = {.activity = IN_DRIVER};
+    double call_start = 0;
+    for (uint32_t ticks = 0; !process_wait_for(child, 1000 / TICKS_PER_SECOND, status); ticks++) {
+        const double used = seconds_of_child(child.pid);
+        if (!in_same_call(shared->result.at, call)) {
+            call = shared->result.at;
+            call_start = used;
+            ticks = 0;
+        }
+        const bool busy = used - call_start >= plan->timeout;
+        const bool hung = busy || ticks >= WALL_FACTOR * plan->timeout * TICKS_PER_SECOND;
+        if (hung || deadline_passed(plan->deadline, used)) {
             kill(child.pid, SIGKILL);
             process_wait(child);
-            return hung ? FAULT_HANG : FAULT_SLOW;
+            return (fault_t){.kind = hung ? FAULT_HANG : FAULT_SLOW, .blocked = !busy};
         }
     }
-    return FAULT_NONE;
+    return (fault_t){.kind = FAULT_NONE};
 }
 
-static void record_early_end(result_t *result, fault_kind_t killed_for, int status)
+static void record_early_end(result_t *result, fault_t killed_for, int status)
 {
-    if (killed_for != FAULT_NONE)
-        result->fault = (fault_t){.kind = killed_for};
+    if (killed_for.kind != FAULT_NONE)
+        result->fault = killed_for;
     else if (WIFSIGNALED(status))
         result->fault = (fault_t){.kind = FAULT_CRASH, .code = WTERMSIG(status)};
     else if (result->at.activity == IN_DRIVER && WEXITSTATUS(status) == EXIT_TROUBLE)
@@ -135,7 +140,7 @@ static void run_in_child(job_t *job, const trace_t *trace, const plan_t *plan, r
         be_child(job, trace, plan);
 
     int status = 0;
-    const fault_kind_t killed_for = await(child, plan, &status);
+    const fault_t killed_for = await(child, plan, &status);
     *result = shared->result;
     if (!shared->finished)
         record_early_end(result, killed_for, status);

@@ -11,8 +11,7 @@
 
 #include "driver/os/clock.h"
 #include "driver/os/util.h"
-#include "memlib.h"
-#include "redzone.h"
+#include "heap.h"
 
 enum { ROUNDS = 9, CACHE_LINE = 64 };
 
@@ -43,16 +42,16 @@ static void rewrite_payload(unsigned char *payload, size_t size)
         payload[at]++;
 }
 
-static inline void perform(const allocator_t *allocator, op_t op, void **block)
+static inline void perform(const allocator_t *allocator, op_t op, size_t size, void **block)
 {
     if (op.kind == OP_MALLOC)
-        *block = allocator->allocate(op.size);
+        *block = allocator->allocate(size);
     else if (op.kind == OP_FREE)
         allocator->release(*block);
     else if (op.kind == OP_WRITE)
-        rewrite_payload(*block, op.size);
+        rewrite_payload(*block, size);
     else
-        *block = allocator->resize(op.kind == OP_REALLOC ? *block : NULL, op.size);
+        *block = allocator->resize(op.kind == OP_REALLOC ? *block : NULL, size);
 }
 
 /* The loop that is measured. Its one extra is a store, which lets a crash name its line. It is
@@ -65,7 +64,7 @@ __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t 
     const op_t *const ops = bench->trace->ops;
     for (size_t i = 0, count = bench->trace->op_count; i < count; i++) {
         at->op = (uint32_t)i;
-        perform(&allocator, ops[i], &blocks[ops[i].handle]);
+        perform(&allocator, ops[i], ops[i].size, &blocks[ops[i].handle]);
     }
 }
 
@@ -80,7 +79,7 @@ static void replay_touching(const bench_t *bench, allocator_t allocator)
         bench->at->op = i;
         if (!op_leaves_block(*op))
             read_payload(*block, old_size);
-        perform(&allocator, *op, block);
+        perform(&allocator, *op, op->size, block);
         if (op->size > old_size)
             memset((char *)*block + old_size, 1, op->size - old_size);
         if (op->kind != OP_WRITE)
@@ -88,9 +87,20 @@ static void replay_touching(const bench_t *bench, allocator_t allocator)
     }
 }
 
+/* The same for a trace with huge blocks, which are never touched. */
+static void replay_huge(const bench_t *bench, allocator_t allocator)
+{
+    const trace_t *const trace = bench->trace;
+    for (uint32_t i = 0; i < trace->op_count; i++) {
+        bench->at->op = i;
+        perform(&allocator, trace->ops[i], (size_t)trace_size(trace, i),
+                &bench->blocks[trace->ops[i].handle]);
+    }
+}
+
 static bool restart_mm(bench_t *bench)
 {
-    mem_reset_brk();
+    heap_empty();
     bench->at->op = 0;
     bench->at->activity = IN_INIT;
     if (!bench->plan->allocators.all[MM].init())
@@ -122,10 +132,12 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
             break;
         bench->at->replay++;
         bench->at->activity = IN_REQUEST;
-        (bench->plan->touch ? replay_touching : replay)(bench, *allocator);
+        (bench->trace->huge_sizes != NULL ? replay_huge
+         : bench->plan->touch             ? replay_touching
+                                          : replay)(bench, *allocator);
         if (who != MM)
             start += free_leftovers(bench, allocator);
-        else if (mem_heapsize() < bench->trace->peak_bytes)
+        else if (heap_size() < bench->trace->peak_bytes)
             bench->fault = FAULT_TOO_SMALL; /* it cannot have done the work */
     }
     return seconds_now() - start;
@@ -135,21 +147,24 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
  * the caches warm. A batch that is too short doubles `*replays`. */
 static void take_turn(bench_t *bench, size_t who, uint32_t *replays, double *best)
 {
+    /* A course's driver makes about ten replays, and a fault that needs more must not cost the
+     * grade. */
+    const bool only_once = who == MM && bench->plan->as_course;
     for (int batches = 0; batches < 2 && bench->fault == FAULT_NONE;) {
         const double seconds = time_batch(bench, who, *replays);
-        if (seconds < BATCH_SECONDS) {
+        if (seconds < BATCH_SECONDS && !only_once) {
             *replays *= 2;
             continue;
         }
         if (*best == 0 || seconds / *replays < *best)
             *best = seconds / *replays;
-        batches += seconds < LONG_SECONDS ? 1 : 2;
+        batches += seconds < LONG_SECONDS && !only_once ? 1 : 2;
     }
 }
 
 static bench_t open_bench(const trace_t *trace, const plan_t *plan, volatile position_t *at)
 {
-    redzone_reset(REDZONE_UNOBSERVED);
+    heap_start_pass(REDZONE_UNOBSERVED);
     return (bench_t){.trace = trace,
                      .plan = plan,
                      .at = at,
@@ -177,6 +192,10 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     mallopt(M_MMAP_MAX, 0);
 
+    static char
+        output[BUFSIZ]; /* an allocator that prints pays what it would in the course's driver */
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+
     uint32_t replays[MAX_ALLOCATORS];
     for (size_t who = 0; who < MAX_ALLOCATORS; who++)
         replays[who] = 1;
@@ -185,8 +204,11 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
         for (size_t who = 0; who < plan->allocators.count && bench.fault == FAULT_NONE; who++)
             take_turn(&bench, who, &replays[who], &result->seconds[who]);
 
+    fflush(stdout);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    mallopt(M_MMAP_MAX, INT_MAX);
     close_bench(&bench);
-    result->heap_now = mem_heapsize();
+    result->heap_now = heap_size();
     result->fault.kind = bench.fault;
     if (bench.fault == FAULT_NONE)
         result->at.activity = IN_DRIVER;

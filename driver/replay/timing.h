@@ -8,7 +8,7 @@
  * down. Call it before anything is allocated. */
 void timing_prepare(void);
 
-/* Runs on the open redzone's heap, and leaves each allocator's best time for one replay in the
+/* Runs on the heap that is open, and leaves each allocator's best time for one replay in the
  * result. Returns false, with the fault there instead, if mm_init fails. */
 bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result);
 

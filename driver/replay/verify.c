@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 
 #include "driver/os/util.h"
+#include "heap.h"
 #include "pattern.h"
-#include "redzone.h"
 
 /* A larger block that realloc leaves in place is not compared until it moves, is freed or the
  * trace ends. Otherwise growing it in small steps would take quadratic time. */
@@ -20,16 +20,17 @@ typedef struct {
     size_t alignment;
     const fault_t *suspect; /* the plan's, if it belongs to this pass */
     pass_t pass;
+    pattern_t pattern;
     result_t *result;
     block_t *blocks; /* by handle */
-    uint8_t *taken;  /* for each unit of alignment in the heap, whether a payload lies on them */
+    uint8_t *taken;  /* for each unit of alignment in the heap, whether a payload lies on it */
     size_t requests; /* made so far */
 } verifier_t;
 
 static bool fail(verifier_t *v, fault_kind_t kind)
 {
     v->result->fault.kind = kind;
-    v->result->heap_now = redzone_heap_size();
+    v->result->heap_now = heap_largest_size();
     return false;
 }
 
@@ -53,17 +54,21 @@ static size_t units(const verifier_t *v, size_t bytes)
 /* Marks the block's bytes after its first `kept` as no longer taken. */
 static void vacate(verifier_t *v, const block_t *block, size_t kept)
 {
-    if (kept < block->size)
+    if (kept < block->size && v->taken != NULL)
         memset(v->taken + offset_of(v, block) / v->alignment + units(v, kept), false,
-               units(v, block->size) - units(v, kept));
+               units(v, (size_t)block->size) - units(v, kept));
 }
 
-static block_t block_over(const verifier_t *v, size_t offset)
+/* Fails if a live block has any of these bytes. */
+static bool is_unused(verifier_t *v, wide_t address, wide_t size)
 {
-    const block_t *block = v->blocks;
-    while (offset - offset_of(v, block) >= block->size)
-        block++;
-    return *block;
+    for (const block_t *block = v->blocks; block < v->blocks + v->trace->handle_count; block++)
+        if (block->size != 0 && block->address < address + size &&
+            address < block->address + block->size) {
+            v->result->fault.victim = *block;
+            return fail(v, FAULT_OVERLAP);
+        }
+    return true;
 }
 
 /* Checks where a block lies, and marks its bytes after the first `kept` as taken. */
@@ -74,16 +79,17 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
         return fail(v, FAULT_NULL);
     if (block->address % v->alignment != 0)
         return fail(v, FAULT_MISALIGNED);
-    if (offset > redzone_heap_size() || block->size > redzone_heap_size() - offset)
+    const size_t end = smaller_of(heap_largest_size(), (size_t)v->result->heap_limit);
+    if (offset > end || block->size > end - offset)
         return fail(v, FAULT_OUTSIDE);
+    if (v->taken == NULL)
+        return is_unused(v, block->address, block->size);
 
     uint8_t *const first = v->taken + offset / v->alignment + units(v, kept);
-    const size_t count = units(v, block->size) - units(v, kept);
+    const size_t count = units(v, (size_t)block->size) - units(v, kept);
     const uint8_t *const clash = memchr(first, true, count);
-    if (clash != NULL) {
-        v->result->fault.victim = block_over(v, (size_t)(clash - v->taken) * v->alignment);
-        return fail(v, FAULT_OVERLAP);
-    }
+    if (clash != NULL)
+        return is_unused(v, v->result->heap_start + (size_t)(clash - v->taken) * v->alignment, 1);
     memset(first, true, count);
     return true;
 }
@@ -92,14 +98,14 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
 
 static bool intact(verifier_t *v, const block_t *block, size_t from, size_t to)
 {
-    const size_t at = block->address != 0 ? pattern_mismatch(block, v->pass, from, to) : to;
+    const size_t at = block->address != 0 ? pattern_mismatch(v->pattern, block, from, to) : to;
     if (at == to)
         return true;
     fault_t *const fault = &v->result->fault;
     fault->victim = *block;
     fault->address = block->address + at;
     fault->found = block_payload(block)[at];
-    fault->wanted = pattern_byte(block, v->pass, at);
+    fault->wanted = pattern_byte(v->pattern, block, at);
     return fail(v, FAULT_DAMAGE);
 }
 
@@ -150,23 +156,23 @@ static bool check_passes(verifier_t *v)
 
 /* ---- The replay ---- */
 
-void *verify_call(const allocator_t *allocator, op_t op, void *old)
+void *verify_call(const allocator_t *allocator, op_t op, size_t size, void *old)
 {
     if (op.kind == OP_MALLOC)
-        return allocator->allocate(op.size);
+        return allocator->allocate(size);
     if (op.kind != OP_FREE)
-        return allocator->resize(op.kind == OP_REALLOC ? old : NULL, op.size);
+        return allocator->resize(op.kind == OP_REALLOC ? old : NULL, size);
     allocator->release(old);
     return NULL;
 }
 
-static void *call_allocator(verifier_t *v, op_t op, void *old)
+static void *call_allocator(verifier_t *v, op_t op, size_t size, void *old)
 {
     redzone_take_refusal();
     if (present_line(v) == v->plan->break_line)
         raise(SIGTRAP);
     v->result->at.activity = IN_REQUEST;
-    void *const payload = verify_call(v->allocator, op, old);
+    void *const payload = verify_call(v->allocator, op, size, old);
     v->result->at.activity = IN_DRIVER;
     v->result->refused_sbrk = redzone_take_refusal();
     return payload;
@@ -176,18 +182,21 @@ static void *call_allocator(verifier_t *v, op_t op, void *old)
 static bool request(verifier_t *v, op_t op)
 {
     const block_t old = v->blocks[op.handle];
-    const size_t kept = smaller_of(old.size, op.size);
-    if (!intact(v, &old, kept, old.size))
+    const size_t size = (size_t)trace_size(v->trace, v->result->at.op);
+    const size_t kept = smaller_of((size_t)old.size, size);
+    if (!intact(v, &old, kept, (size_t)old.size))
         return false;
     if (op.kind != OP_MALLOC && op.kind != OP_FREE && v->allocator->resize == NULL)
         return fail(v, FAULT_NO_REALLOC);
 
-    block_t new = {.address = (uintptr_t)call_allocator(v, op, block_payload(&old)),
-                   .size = op.size,
+    block_t new = {.address = (uintptr_t)call_allocator(v, op, size, block_payload(&old)),
+                   .size = size,
                    .handle = op.handle,
                    .id = v->trace->ids[op.handle]};
     new.born = old.born != 0 ? old.born : present_line(v);
     new.resized = old.born != 0 ? present_line(v) : 0;
+    if (!op_leaves_block(op) && new.address != 0 && v->plan->realloc_0_is_null)
+        return fail(v, FAULT_NOT_NULL);
     if (!op_leaves_block(op))
         new = (block_t){0};
     if (new.address != 0)
@@ -196,10 +205,11 @@ static bool request(verifier_t *v, op_t op)
     const size_t unmoved = new.address == old.address ? kept : 0;
     vacate(v, &old, unmoved);
     v->blocks[op.handle] = (block_t){0};
+    const size_t filled = old.size > TRACE_MAX_SIZE ? smaller_of(kept, ALWAYS_COMPARED) : kept;
     if ((new.size != 0 && !occupy(v, &new, unmoved)) || !redzone_intact(v, false) ||
-        (unmoved <= ALWAYS_COMPARED && !intact(v, &new, 0, kept)))
+        (unmoved <= ALWAYS_COMPARED && !intact(v, &new, 0, filled)))
         return false;
-    pattern_fill(&new, v->pass, kept);
+    pattern_fill(v->pattern, &new, filled);
     v->blocks[op.handle] = new;
     v->requests++;
     return (!check_is_due(v) || check_passes(v)) && suspect_intact(v);
@@ -211,13 +221,13 @@ static bool step(verifier_t *v, uint32_t index)
     const block_t *const block = &v->blocks[op->handle];
     v->result->at.op = index;
     v->result->block = *block;
-    v->result->heap_now = redzone_heap_size();
-    v->result->growth[v->pass] += redzone_heap_size();
+    v->result->heap_now = heap_largest_size();
+    v->result->growth[v->pass] += heap_largest_size();
     if (!(op->kind == OP_WRITE ? intact(v, block, 0, op->size) : request(v, *op)))
         return false;
     if (v->plan->placements != NULL && v->pass == PASS_FIRST)
         v->plan->placements[v->result->placed++] =
-            (placement_t){.offset = offset_of(v, block), .heap_bytes = redzone_heap_size()};
+            (placement_t){.offset = offset_of(v, block), .heap_bytes = heap_largest_size()};
     return true;
 }
 
@@ -229,6 +239,7 @@ static bool replay(verifier_t *v)
         v->result->refused_sbrk = redzone_take_refusal();
         return fail(v, FAULT_INIT);
     }
+    v->result->heap_start = heap_start(); /* some allocators call mem_init themselves */
     if (!redzone_intact(v, true))
         return false;
     v->result->at.activity = IN_DRIVER;
@@ -238,7 +249,7 @@ static bool replay(verifier_t *v)
             return false;
     for (size_t i = 0; i < trace->leftover_count; i++) {
         const block_t *const block = &v->blocks[trace->leftovers[i]];
-        if (!intact(v, block, 0, block->size))
+        if (!intact(v, block, 0, (size_t)block->size))
             return false;
     }
     return redzone_intact(v, true);
@@ -253,23 +264,28 @@ bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t
         .alignment = plan->alignment,
         .suspect = plan->suspect != NULL && plan->suspect->pass == pass ? plan->suspect : NULL,
         .pass = pass,
+        .pattern = {plan->fill, pass},
         .result = result,
         .blocks = must_calloc(trace->handle_count, sizeof(block_t)),
     };
-    /* Not from calloc, which might clear it all, though the heap seldom nears its limit. */
+    /* Not from calloc, which might clear it all, though the heap seldom nears its limit. A trace
+     * with huge blocks is short, and does without. */
     const size_t taken_bytes = units(&v, (size_t)result->heap_limit);
-    v.taken = mmap(NULL, taken_bytes, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    must_have(v.taken == MAP_FAILED ? NULL : v.taken); // NOLINT(performance-no-int-to-ptr)
+    if (trace->huge_sizes == NULL) {
+        v.taken = mmap(NULL, taken_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        must_have(v.taken == MAP_FAILED ? NULL : v.taken); // NOLINT(performance-no-int-to-ptr)
+    }
     result->at = (position_t){.pass = pass, .replay = result->at.replay + 1};
     result->block = (block_t){0};
     result->fault = (fault_t){.pass = pass};
-    redzone_reset(pass == PASS_SECOND ? REDZONE_OFF : REDZONE_ON);
+    heap_start_pass(pass == PASS_SECOND ? REDZONE_OFF : REDZONE_ON);
 
     const bool passed = replay(&v);
-    result->growth[pass] += redzone_heap_size();
-    result->heap_bytes = larger_of((size_t)result->heap_bytes, redzone_heap_size());
+    result->growth[pass] += heap_largest_size();
+    result->heap_bytes = larger_of((size_t)result->heap_bytes, heap_largest_size());
     free(v.blocks);
-    munmap(v.taken, taken_bytes);
+    if (v.taken != NULL)
+        munmap(v.taken, taken_bytes);
     return passed;
 }

@@ -4,11 +4,11 @@
 
 #include "plan.h"
 
-/* Runs on the open redzone's heap. Returns false at the first fault, which it leaves in the result.
+/* Runs on the heap that is open. Returns false at the first fault, which it leaves in the result.
  */
 bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t *result);
 
 /* Makes one request, unchecked. `old` is what the last one for its handle returned. */
-void *verify_call(const allocator_t *allocator, op_t op, void *old);
+void *verify_call(const allocator_t *allocator, op_t op, size_t size, void *old);
 
 #endif

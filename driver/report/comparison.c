@@ -80,21 +80,25 @@ static void print_row(const evaluation_t *e, int width)
         printf(" %5.1f%% %8.0f", 100 * score.totals[MM].util, score.totals[MM].speed / 1e3);
     else
         printf(" %6s %8s", "-", "-");
-    printf(" %5.0f\n", score.points.total);
+    printf(evaluation_has_grade(e) ? " %5.0f\n" : "     -\n", score.points.total);
 }
 
 static void print_remarks(const options_t *options, const evaluation_t *e)
 {
-    char *const error = explain_briefly(options, e);
+    char *const error = explain_briefly(explain_first(options, e));
+    char *const latent = explain_briefly(explain_latent(options, e));
     const bool why = options->why && e->bits != 0;
-    if (error != NULL || e->breaches.count != 0 || why)
+    if (error != NULL || latent != NULL || e->breaches.count != 0 || why)
         printf("\n%s:\n", e->source.name);
     if (error != NULL)
         printf("    %s\n", error);
+    if (latent != NULL)
+        printf("    %s\n", latent);
     for (size_t i = 0; i < e->breaches.count; i++)
         printf("    against the rules: %s\n", e->breaches.items[i]);
     if (why)
         why_print(e);
+    free(latent);
     free(error);
 }
 

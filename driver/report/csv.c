@@ -25,6 +25,15 @@ static void print_text(FILE *out, const char *text)
     fputs(quoted ? "\"" : "", out);
 }
 
+/* It frees the message. */
+static void print_message(FILE *out, char *message)
+{
+    fputc(',', out);
+    if (message != NULL)
+        print_text(out, explain_briefly(message));
+    free(message);
+}
+
 static void print_score(FILE *out, const evaluation_t *e)
 {
     const score_t score = evaluation_score(e);
@@ -36,25 +45,26 @@ static void print_score(FILE *out, const evaluation_t *e)
         fprintf(out, "%.4f,%.0f,", score.totals[MM].util, score.totals[MM].speed / 1e3);
     else
         fputs(",,", out);
-    fprintf(out, "%.0f,", score.points.total);
+    fprintf(out, evaluation_has_grade(e) ? "%.0f," : ",", score.points.total);
 }
 
 void csv_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count)
 {
-    fprintf(out, "name,%srules,error\n",
-            options->rules_only ? "" : "status,bits,passed,traces,util,kops,perf_index,");
+    fputs(options->rules_only
+              ? "name,rules,error\n"
+              : "name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent\n",
+          out);
     for (const evaluation_t *e = all; e < all + count; e++) {
         char *const breaches = list_join(&e->breaches, "; ");
-        char *const error = explain_briefly(options, e);
         print_text(out, e->source.name);
         fputc(',', out);
         if (!options->rules_only)
             print_score(out, e);
         print_text(out, e->rules_checked || e->bits == 0 ? breaches : "not checked");
-        fputc(',', out);
-        print_text(out, error != NULL ? error : "");
+        print_message(out, explain_first(options, e));
+        if (!options->rules_only)
+            print_message(out, explain_latent(options, e));
         fputc('\n', out);
-        free(error);
         free(breaches);
     }
 }

@@ -130,6 +130,9 @@ static void say_fault(const message_t *s)
     case FAULT_NO_REALLOC:
         fputs("is needed, but the allocator has no mm_realloc", out);
         break;
+    case FAULT_NOT_NULL:
+        fputs("did not return NULL, which this course requires for size 0", out);
+        break;
     case FAULT_MISALIGNED:
         fprintf(out, "returned a payload that is not aligned to %" PRIu32 " bytes",
                 s->e->course.constants.alignment);
@@ -169,7 +172,13 @@ static void say_fault(const message_t *s)
         fprintf(out, "called exit(%d)", s->fault->code);
         break;
     case FAULT_HANG:
-        fprintf(out, "hung: it timed out after %g s (see --timeout)", s->result->timeout);
+        if (s->fault->blocked)
+            fprintf(out,
+                    "hung: it timed out after %g s, in which it used little processor time (see "
+                    "--timeout)",
+                    WALL_FACTOR * s->result->timeout);
+        else
+            fprintf(out, "hung: it timed out after %g s (see --timeout)", s->result->timeout);
         break;
     case FAULT_SLOW:
         fprintf(out, "was under way at the end of its budget of %g s (see --budget)",
@@ -191,7 +200,7 @@ static void say_block(const message_t *s, const block_t *block)
 {
     if (block->born == 0 || block->address == 0)
         return;
-    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu32 " bytes at ", block->id, block->size);
+    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu64 " bytes at ", block->id, block->size);
     say_place(s, block->address);
     fprintf(s->out, ", allocated at line %" PRIu32, block->born);
     if (block->resized != 0)
@@ -208,6 +217,28 @@ static void say_when(const message_t *s)
         fprintf(s->out, "\n    This came to light at line %" PRIu32 ".", fault->noticed_line);
     if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
         fprintf(s->out, "\n    The first pass was right, and this is %s.", PASSES[s->at.pass]);
+}
+
+static void say_course_view(const message_t *s)
+{
+    const course_view_t view = s->outcome->course_view;
+    if (view == COURSE_PASSES)
+        fprintf(s->out,
+                "\n    The course's driver would miss this bug: the trace passes under its "
+                "conditions. %s",
+                s->options->strict ? "It fails here because of --strict." : "The score stands.");
+    else if (view == COURSE_IGNORES)
+        fputs("\n    The course's driver does not check for this damage, but it is a failure here "
+              "in every case.",
+              s->out);
+    else if (view == COURSE_ELSEWHERE)
+        fprintf(s->out, "\n    Under the course's conditions, the trace fails at line %" PRIu32 ".",
+                s->outcome->course_line);
+    else if (view == COURSE_ONLY && s->fault->kind != FAULT_SLOW)
+        fputs("\n    This was seen only under the course's conditions: on its memlib.c, and with "
+              "all traces in "
+              "one process.",
+              s->out);
 }
 
 static void say_argument(FILE *out, const char *option, const char *argument)
@@ -246,7 +277,8 @@ static void say_command(const message_t *s)
 static void say_failure(const message_t *s, size_t number)
 {
     const outcome_t *const outcome = s->outcome;
-    fprintf(s->out, "ERROR [trace %zu, line %" PRIu32 "]: ", number, s->request.line);
+    fprintf(s->out, "%s [trace %zu, line %" PRIu32 "]: ",
+            outcome_is_latent(outcome) ? "LATENT BUG" : "ERROR", number, s->request.line);
     say_actor(s);
     fputc(' ', s->out);
     say_fault(s);
@@ -265,7 +297,9 @@ static void say_failure(const message_t *s, size_t number)
         findings_print_chief(s->out, outcome->waste);
     if (outcome->clues != NULL)
         evidence_print(s->out, s->e, outcome->clues);
-    say_command(s);
+    say_course_view(s);
+    if (outcome->course_view != COURSE_ONLY) /* the command would not show it */
+        say_command(s);
 }
 
 /* ---- The interface ---- */
@@ -276,12 +310,12 @@ char *explain_outcome(const options_t *options, const evaluation_t *e, size_t nu
     const result_t *const result = &outcome->result;
     const remark_t *const remark = &outcome->remark;
     const char *const path = e->traces.paths.items[number];
-    if (outcome->kind == OUTCOME_VALID)
+    if (outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome))
         return NULL;
     if (outcome->kind == OUTCOME_NO_TIME)
         return must_format("%s was not run: the budget of %g s was spent (see --budget)", path,
                            options->budget);
-    if (outcome->kind != OUTCOME_FAILED)
+    if (outcome->kind == OUTCOME_REFUSED || outcome->kind == OUTCOME_SKIPPED)
         return remark->line != 0
                    ? must_format("%s:%" PRIu32 ": %s", path, remark->line, remark->text)
                    : must_format("%s: %s", path, remark->text);
@@ -300,9 +334,16 @@ char *explain_first(const options_t *options, const evaluation_t *e)
     return must_copy(e->error);
 }
 
-char *explain_briefly(const options_t *options, const evaluation_t *e)
+char *explain_latent(const options_t *options, const evaluation_t *e)
 {
-    char *const text = explain_first(options, e);
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (outcome_is_latent(&e->outcomes[i]))
+            return explain_outcome(options, e, i);
+    return NULL;
+}
+
+char *explain_briefly(char *text)
+{
     char *end = text != NULL ? strchr(text, '\n') : NULL;
     if (end != NULL && end != text && end[-1] == ':') /* it only introduces the next line */
         end = strchr(end + 1, '\n');

@@ -6,12 +6,15 @@
 
 /* Each returns a message for the caller to free, or NULL if nothing went wrong. */
 
-/* For the trace of this number. That of a fault begins "ERROR [trace N, line L]: ", and ends with a
- * command that repeats it. */
+/* For the trace of this number. That of a fault begins "ERROR [trace N, line L]: ", or "LATENT BUG"
+ * in place of "ERROR". */
 char *explain_outcome(const options_t *options, const evaluation_t *e, size_t number);
 
-/* For the first thing that went wrong with the allocator: all of it, or the line that says what. */
+/* For the first thing that kept the allocator from passing; and for its first latent bug. */
 char *explain_first(const options_t *options, const evaluation_t *e);
-char *explain_briefly(const options_t *options, const evaluation_t *e);
+char *explain_latent(const options_t *options, const evaluation_t *e);
+
+/* Cuts one of those down to the line that says what happened. */
+char *explain_briefly(char *text);
 
 #endif

@@ -16,9 +16,9 @@ static void print_number(FILE *out, const char *key, bool known, double value)
 }
 
 /* It frees the message. */
-static void print_error(FILE *out, const char *before, char *message)
+static void print_message(FILE *out, const char *before, const char *key, char *message)
 {
-    fprintf(out, "%s\"error\": ", before);
+    fprintf(out, "%s\"%s\": ", before, key);
     quote_json(out, message);
     free(message);
 }
@@ -38,17 +38,18 @@ static void print_outcome(FILE *out, const options_t *options, const evaluation_
                                                : "false");
     print_number(out, "requests", read, (double)outcome->requests);
     print_number(out, "peak_bytes", read, (double)outcome->peak_bytes);
-    print_number(out, "heap_bytes", valid, (double)outcome->result.heap_bytes);
+    print_number(out, "heap_bytes", valid, (double)outcome->heap_bytes);
     print_number(out, "util", valid, outcome_util(outcome));
-    print_number(out, "seconds", valid, outcome->result.seconds[MM]);
+    print_number(out, "seconds", valid, outcome->seconds[MM]);
     fputs(", \"others\": [", out);
     for (size_t who = LIBC; valid && who < e->timed; who++) {
         fputs(who == LIBC ? "{\"name\": " : ", {\"name\": ", out);
         quote_json(out, words_allocator(options, who));
-        print_number(out, "seconds", true, outcome->result.seconds[who]);
+        print_number(out, "seconds", true, outcome->seconds[who]);
         fputc('}', out);
     }
-    print_error(out, "], ", explain_outcome(options, e, number));
+    print_message(out, "], ", "error", valid ? NULL : explain_outcome(options, e, number));
+    print_message(out, ", ", "latent", valid ? explain_outcome(options, e, number) : NULL);
     fputc('}', out);
 }
 
@@ -69,12 +70,15 @@ static void print_score(FILE *out, const evaluation_t *e)
     print_number(out, "bits", e->bits != 0, e->bits);
     print_number(out, "util", evaluation_passed(e), score.totals[MM].util);
     print_number(out, "kops", evaluation_passed(e), score.totals[MM].speed / 1e3);
-    fprintf(out, ",\n  \"perf_index\": %.0f,\n  \"libc_index\": %.0f", score.points.total,
-            score.libc_points.total);
+    fprintf(out,
+            evaluation_has_grade(e) ? ",\n  \"perf_index\": %.0f" : ",\n  \"perf_index\": null",
+            score.points.total);
+    fprintf(out, ",\n  \"libc_index\": %.0f", score.libc_points.total);
 }
 
 static void print_outcomes(FILE *out, const options_t *options, const evaluation_t *e)
 {
+    print_message(out, ",\n  ", "latent", explain_latent(options, e));
     if (options->why && e->bits != 0)
         why_print_json(out, e);
     fputs(",\n  \"traces\": [", out);
@@ -94,7 +98,7 @@ void json_print(FILE *out, const options_t *options, const evaluation_t *all, si
         if (!options->rules_only)
             print_score(out, e);
         print_breaches(out, e);
-        print_error(out, ",\n  ", explain_first(options, e));
+        print_message(out, ",\n  ", "error", explain_first(options, e));
         if (!options->rules_only)
             print_outcomes(out, options, e);
         fputs("\n}", out);

@@ -19,8 +19,9 @@ static void take_once(list_t *notes, char *note)
 
 /* ---- Handouts ---- */
 
-static void say_formula(FILE *out, const constants_t *c)
+static void say_formula(FILE *out, const course_t *course)
 {
+    const constants_t *const c = &course->constants;
     if (c->lesser)
         fputs("the lesser of utilization", out);
     else
@@ -28,9 +29,11 @@ static void say_formula(FILE *out, const constants_t *c)
     if (c->weighted)
         fprintf(out, " (%g%% to %g%%)", 100 * c->min_space, 100 * c->max_space);
     fputs(c->lesser ? " and speed" : ", the rest for speed", out);
-    if (c->relative)
-        fprintf(out, " (%g to %g of a reference allocator's: an estimate, with libc in its place)",
-                c->min_speed, c->max_speed);
+    if (c->relative && course->reference != 0)
+        fprintf(out, " (%g to %g of the reference's %.0f Kops)", c->min_speed, c->max_speed,
+                course->reference / 1e3);
+    else if (c->relative)
+        fprintf(out, " (%g to %g of a reference allocator's)", c->min_speed, c->max_speed);
     else
         fprintf(out, " (%g to %g Kops)", c->min_speed / 1e3, c->max_speed / 1e3);
 }
@@ -47,10 +50,12 @@ static void say_course(FILE *out, const source_t *source, const course_t *course
             c->alignment, (double)c->heap_limit / (1 << 20));
     if (course->traces.count != 0)
         fprintf(out, ", %zu traces", course->traces.count);
+    for (size_t i = 0; i < course->flags.count; i++)
+        fprintf(out, ", %s", course->flags.items[i]);
     fprintf(out, "%s%s\n%s: ", course->bits == 32 ? ", -m32" : "",
             course->ndebug ? ", -DNDEBUG" : "",
             course->scored ? "Its score" : "It has no score, so ours is used");
-    say_formula(out, c);
+    say_formula(out, course);
 }
 
 void notes_print_courses(const evaluation_t *all, size_t count)
@@ -60,6 +65,9 @@ void notes_print_courses(const evaluation_t *all, size_t count)
         if (e->course.folder != NULL && e->traces.paths.count != 0) {
             text_t text;
             say_course(text_open(&text), &e->source, &e->course);
+            if (e->conditions == CONDITIONS_NO_MEMLIB && e->bits != 0)
+                fputs("\nIt has no memlib.c that builds, so ours is used, and no bug is latent",
+                      text.out);
             take_once(&notes, text_close(&text));
         }
     for (size_t i = 0; i < notes.count; i++)
@@ -100,8 +108,8 @@ static void warn_of_traces(list_t *notes, const options_t *options, const evalua
         } else if (*outcome->remark.text != '\0') {
             take_once(notes, must_format("%s: warning: %s", path, outcome->remark.text));
         }
-        if (outcome->kind == OUTCOME_VALID && replay_kept_state(&outcome->result) &&
-            !warned_of_state) {
+        if (outcome->kind == OUTCOME_VALID && e->conditions != CONDITIONS_COURSES &&
+            replay_kept_state(&outcome->result) && !warned_of_state) {
             warned_of_state = true;
             take_once(notes,
                       must_format("warning: %s has state that outlives mm_init: its heap grew "
@@ -122,9 +130,12 @@ static char *word_size_warning(const evaluation_t *e)
     if (note.kind == SIZE_NOT_THE_COURSES)
         return must_copy(
             NATIVE_BITS == 64
-                ? "warning: the handout builds with -m32, but 32-bit was not tried: that "
-                  "needs " NEEDS_32
-                : "warning: the handout is for 64-bit, but this driver was built as 32-bit");
+                ? "there is no grade, since the handout builds with -m32, and that needs " NEEDS_32
+                : "there is no grade, since the handout is for 64-bit, and this driver is 32-bit");
+    if (note.kind == SIZE_PASSES_AT_OTHER)
+        return must_format("warning: %s passes as %d-bit, but this course builds it as %" PRIu32
+                           "-bit",
+                           file, e->course.bits == 32 ? 64 : 32, e->course.bits);
     if (note.failures == 0)
         return must_format("warning: %s builds as 32-bit but not as 64-bit (--bits 64 shows why)",
                            file);
@@ -139,8 +150,24 @@ static char *word_size_warning(const evaluation_t *e)
 static void warn_of_build(list_t *notes, const options_t *options, const evaluation_t *e)
 {
     const char *const file = e->source.file;
+    const inspection_t *const seen = &e->inspection;
+    const bool needs_team = e->bits != 0 && !options->skip_team && e->course.has_team &&
+                            !seen->later &&
+                            (options->allocators.count <= 1 || e->course.folder != NULL);
+    if (needs_team && (!*seen->team[0] || !*seen->team[1] || !*seen->team[2]))
+        take_once(notes,
+                  must_format("warning: the course's driver needs a team with a name and a first "
+                              "member, and %s has none",
+                              file));
     if (e->source.changed)
         take_once(notes, must_format("warning: %s has changed since make built it in", file));
+    if (evaluation_lacks_reference(e))
+        take_once(
+            notes,
+            must_copy("warning: there is no grade without the speed of the course's reference "
+                      "allocator, and no throughputs.txt in the handout gives it for this "
+                      "processor. Run the course's mdriver-ref here, and give its result as "
+                      "--reference KOPS"));
     if (e->size_note.kind != SIZE_AS_EXPECTED)
         take_once(notes, word_size_warning(e));
     if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)

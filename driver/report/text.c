@@ -19,8 +19,6 @@ static void print_team(const evaluation_t *e)
 {
     const inspection_t *const seen = &e->inspection;
     const char(*const team)[INSPECTED_TEXT] = seen->team;
-    if (e->course.has_team && !seen->later && (!*team[0] || !*team[1] || !*team[2]))
-        warnx("warning: the course's driver needs a team with a name and a first member");
     if (!seen->has_team)
         return;
     printf("Team Name:%s\n", team[0]);
@@ -32,7 +30,7 @@ static void print_team(const evaluation_t *e)
 static void print_failures(const options_t *options, const evaluation_t *e)
 {
     for (size_t i = 0; i < evaluation_outcome_count(e); i++)
-        if (outcome_is_failure(&e->outcomes[i])) {
+        if (outcome_is_failure(&e->outcomes[i]) || outcome_is_latent(&e->outcomes[i])) {
             char *const message = explain_outcome(options, e, i);
             printf("\n%s\n", message);
             free(message);
@@ -84,8 +82,7 @@ static void print_table(size_t who, const evaluation_t *e, const score_t *score)
                : who == MM && outcome->kind != OUTCOME_SKIPPED ? "no"
                                                                : "-");
         print_figures(who, valid,
-                      (totals_t){outcome_util(outcome), outcome->requests,
-                                 outcome->result.seconds[who],
+                      (totals_t){outcome_util(outcome), outcome->requests, outcome->seconds[who],
                                  valid ? 1e3 * outcome_kops(outcome, who) : 0});
         printf("  %s\n", path_name(e->traces.paths.items[i]));
     }
@@ -146,25 +143,42 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
            e->source.builtin ? "built in, " : "", e->bits);
 }
 
-static void print_score(const evaluation_t *e, const score_t *score)
+/* Some scripts add up every line that holds "/100", so only the grade has that. */
+static void print_score(const options_t *options, const evaluation_t *e, const score_t *score)
 {
-    const char *const sign = evaluation_constants(e).lesser ? "&" : "+";
+    const constants_t constants = evaluation_constants(e);
+    const char *const sign = constants.lesser ? "&" : "+";
+    const points_t points = score->points;
+    const double speed = score->totals[MM].speed;
     const double libc = score->totals[LIBC].speed;
-    printf("Perf index = %.0f (util) %s %.0f (thru) = %.0f/100\n", score->points.util, sign,
-           score->points.speed, score->points.total);
-    printf("Against libc: %.0f (util) %s %.0f (thru) = %.0f/100, at %.2f times libc's %.0f Kops\n",
-           score->libc_points.util, sign, score->libc_points.speed, score->libc_points.total,
-           score->totals[MM].speed / libc, libc / 1e3);
+    if (evaluation_lacks_reference(e))
+        printf("Utilization earns %.0f points, and the speed is %.0f Kops\n", points.util,
+               speed / 1e3);
+    else if (evaluation_has_grade(e))
+        printf("Perf index = %.0f (util) %s %.0f (thru) = %.0f/%g\n", points.util, sign,
+               points.speed, points.total, constants.out_of);
+    else
+        printf("Not a grade: %.0f (util) %s %.0f (thru) = %.0f\n", points.util, sign, points.speed,
+               points.total);
+    if (evaluation_has_grade(e) && points.total == 0 && constants.threshold != 0)
+        printf("This course gives 0 for a score below %g\n", constants.threshold);
+    if (options->show_libc)
+        printf("Against libc: %.0f (util) %s %.0f (thru) = %.0f, at %.2f times libc's %.0f Kops\n",
+               score->libc_points.util, sign, score->libc_points.speed, score->libc_points.total,
+               speed / libc, libc / 1e3);
 }
 
 void text_print(const options_t *options, const evaluation_t *e)
 {
     const score_t score = evaluation_score(e);
-    const bool withheld = options->grade && (!sets_is_gradable(&e->traces) || e->trouble);
     if (e->shrink_tried)
         progress_clear();
-    if (e->bits != 0)
-        putchar('\n'); /* the allocator may have left a line unfinished */
+    /* The allocator may have left a line unfinished. What follows the heading starts a line itself.
+     */
+    const bool has_heading = e->course.folder != NULL || e->traces.kind != SET_NAMED ||
+                             (!options->skip_team && e->inspection.has_team);
+    if (e->bits != 0 && has_heading)
+        putchar('\n');
     notes_print_courses(e, 1);
     notes_print_warnings(options, e, 1);
     if (e->bits != 0) {
@@ -175,14 +189,14 @@ void text_print(const options_t *options, const evaluation_t *e)
     }
     if (!evaluation_passed(e))
         printf("Terminated with %zu errors\n", larger_of(score.errors, 1));
-    else if (!withheld && score.valid != 0)
-        print_score(e, &score);
+    else if (score.valid != 0)
+        print_score(options, e, &score);
     if (options->why && e->bits != 0)
         why_print(e);
-    if (withheld && !e->trouble)
-        warnx("no grade is given without the whole set of traces");
-    else if (options->grade && !withheld)
+    if (options->grade && evaluation_has_grade(e))
         printf("correct:%zu\nperfidx:%.0f\n", score.valid, score.points.total);
+    else if (options->grade)
+        warnx("no grade is given, for the reason above");
 }
 
 void text_print_rules(const evaluation_t *e)

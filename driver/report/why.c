@@ -21,7 +21,16 @@ typedef struct {
 /* Only traces that pass are studied. */
 static const waste_t *waste_of(const evaluation_t *e, size_t trace)
 {
-    return e->outcomes[trace].kind == OUTCOME_VALID ? e->outcomes[trace].waste : NULL;
+    const outcome_t *const outcome = &e->outcomes[trace];
+    return outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome) ? outcome->waste : NULL;
+}
+
+static size_t count_studied(const evaluation_t *e)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        count += waste_of(e, i) != NULL;
+    return count;
 }
 
 static double percent(uint64_t part, uint64_t whole)
@@ -38,7 +47,7 @@ static double mean_of(const cost_t *cost)
 
 static total_t total_of(const evaluation_t *e, waste_kind_t kind)
 {
-    const double traces = (double)evaluation_score(e).valid;
+    const double traces = (double)count_studied(e);
     total_t total = {.kind = kind};
     double worst = 0;
     for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
@@ -138,9 +147,9 @@ static void print_accesses(const evaluation_t *e, size_t studied)
 
 void why_print(const evaluation_t *e)
 {
-    const size_t studied = evaluation_score(e).valid;
+    const size_t studied = count_studied(e);
     if (studied == 0) {
-        puts("\n--why needs a trace that the allocator passes.");
+        puts("\n--why needs a trace that the allocator passes with no bug.");
         return;
     }
     print_heaps(e);

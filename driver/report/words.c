@@ -32,9 +32,9 @@ void words_request(FILE *out, request_t request)
     else if (request.kind == OP_FREE)
         fprintf(out, "free(block %" PRIu32 ")", request.id);
     else if (request.kind == OP_REALLOC)
-        fprintf(out, "realloc(block %" PRIu32 ", %" PRIu32 ")", request.id, request.size);
+        fprintf(out, "realloc(block %" PRIu32 ", %" PRIu64 ")", request.id, request.size);
     else
-        fprintf(out, "%s%" PRIu32 ") for block %" PRIu32,
+        fprintf(out, "%s%" PRIu64 ") for block %" PRIu32,
                 request.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", request.size, request.id);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t id;
     uint32_t next; /* the next handle in the same bucket, or 0 */
     id_state_t state;
-    uint32_t size; /* 0 unless it is live */
+    uint64_t size; /* 0 unless it is live */
 } id_entry_t;
 
 /* A chained hash table. All zeros is an empty one. */

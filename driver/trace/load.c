@@ -12,9 +12,11 @@ static bool has_request_at(const trace_t *trace, uint32_t line)
     return false;
 }
 
-static bool suits(const trace_t *trace, bool any_peak, uint32_t break_line, remark_t *remark)
+static bool suits(const trace_t *trace, const options_t *options, remark_t *remark)
 {
-    if (!any_peak && trace->peak_bytes > TRACE_MAX_LIVE) {
+    const uint32_t break_line = options->break_line;
+    if (options->heap_limit == 0 && trace->huge_sizes == NULL &&
+        trace->peak_bytes > TRACE_MAX_LIVE) {
         remark->line = trace->peak_line;
         remark->past_limit = true;
         snprintf(remark->text, sizeof remark->text,
@@ -30,7 +32,7 @@ static bool suits(const trace_t *trace, bool any_peak, uint32_t break_line, rema
     return true;
 }
 
-bool trace_load(const char *path, bool any_peak, uint32_t break_line, trace_t *trace,
+bool trace_load(const char *path, const options_t *options, reading_t reading, trace_t *trace,
                 remark_t *remark)
 {
     FILE *const in = fopen(path, "r");
@@ -39,7 +41,7 @@ bool trace_load(const char *path, bool any_peak, uint32_t break_line, trace_t *t
         snprintf(remark->text, sizeof remark->text, "%s", strerror(errno));
         return false;
     }
-    const bool usable = trace_read(in, trace, remark) && suits(trace, any_peak, break_line, remark);
+    const bool usable = trace_read(in, reading, trace, remark) && suits(trace, options, remark);
     fclose(in);
     if (!usable)
         trace_free(trace);

@@ -13,6 +13,7 @@ enum { FULL_HEADER = 4, SHORT_HEADER = 2, LIKENESS_LINES = 500 };
 
 typedef struct {
     lines_t in;
+    reading_t reading;
     trace_t *trace;
     size_t capacity; /* of the trace's ops and lines */
     id_table_t ids;
@@ -116,11 +117,22 @@ static bool parse_field(lines_t *in, size_t index, const char *name, int64_t lim
     return true;
 }
 
+static bool allows_huge(const reader_t *r)
+{
+    return r->in.remark->weight == WEIGHT_NONE && r->reading.largest > TRACE_MAX_SIZE &&
+           r->counts[1] != 0 && r->counts[1] <= TRACE_MAX_HUGE_REQUESTS && r->reading.stop_at_count;
+}
+
+static int64_t largest_size(const reader_t *r)
+{
+    return allows_huge(r) ? (int64_t)r->reading.largest : TRACE_MAX_SIZE;
+}
+
 static bool parse_size(reader_t *r, int letter, int64_t *size)
 {
     if (letter == 'a' && r->in.word_count == 2 && r->sizes_repeat && r->last_size >= 0)
         *size = r->last_size;
-    else if (!parse_field(&r->in, 2, "size", TRACE_MAX_SIZE, size))
+    else if (!parse_field(&r->in, 2, "size", largest_size(r), size))
         return false;
     if (letter != 'w')
         r->last_size = *size;
@@ -145,6 +157,18 @@ static bool append(reader_t *r, op_t op)
     trace->ops[trace->op_count] = op;
     trace->lines[trace->op_count++] = r->in.number;
     trace->requests += op.kind != OP_WRITE;
+    return true;
+}
+
+/* For the op that was appended last. */
+static bool keep_huge_size(reader_t *r, uint64_t size)
+{
+    trace_t *const trace = r->trace;
+    if (trace->huge_sizes == NULL)
+        trace->huge_sizes = calloc(TRACE_MAX_HUGE_REQUESTS, sizeof *trace->huge_sizes);
+    if (trace->huge_sizes == NULL)
+        return lines_refuse(&r->in, "out of memory");
+    trace->huge_sizes[trace->op_count - 1] = size;
     return true;
 }
 
@@ -173,13 +197,13 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
 }
 
 /* Brings the id's state, the live bytes and their peak up to date. */
-static void account(reader_t *r, id_entry_t *entry, op_t op)
+static void account(reader_t *r, id_entry_t *entry, op_t op, uint64_t size)
 {
     if (op.kind == OP_WRITE || op.handle == NULL_HANDLE)
         return;
-    r->live_bytes = r->live_bytes - entry->size + op.size;
-    r->trace->total_bytes += op.size;
-    entry->size = op.size;
+    r->live_bytes = r->live_bytes - entry->size + size;
+    r->trace->total_bytes += size;
+    entry->size = size;
     entry->state = op_leaves_block(op) ? ID_LIVE : op.kind == OP_FREE ? ID_FREED : ID_NULL;
     if (r->live_bytes > r->trace->peak_bytes) {
         r->trace->peak_bytes = r->live_bytes;
@@ -211,11 +235,18 @@ static bool read_op(reader_t *r)
     if (id > r->highest_id)
         r->highest_id = id;
 
-    op_t op = {.handle = handle & ((1U << OP_HANDLE_BITS) - 1), .size = (uint32_t)size};
+    op_t op = {.handle = handle & ((1U << OP_HANDLE_BITS) - 1),
+               .size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX};
     if (!choose_kind(r, letter, &r->ids.entries[handle], &op))
         return false;
-    account(r, &r->ids.entries[handle], op);
-    return append(r, op);
+    account(r, &r->ids.entries[handle], op, (uint64_t)size);
+    return append(r, op) && (size <= TRACE_MAX_SIZE || keep_huge_size(r, (uint64_t)size));
+}
+
+static bool is_at_count(const reader_t *r)
+{
+    return r->reading.stop_at_count && r->counts != NULL &&
+           (int64_t)r->trace->op_count == r->counts[1];
 }
 
 /* Keeps what the driver needs of the table of ids. */
@@ -237,16 +268,19 @@ static bool keep_ids(reader_t *r)
 
 /* ---- The interface ---- */
 
-bool trace_read(FILE *file, trace_t *trace, remark_t *remark)
+bool trace_read(FILE *file, reading_t reading, trace_t *trace, remark_t *remark)
 {
     *trace = (trace_t){0};
     *remark = (remark_t){.weight = WEIGHT_BOTH};
-    reader_t r = {
-        .in = {.file = file, .remark = remark}, .trace = trace, .highest_id = -1, .last_size = -1};
+    reader_t r = {.in = {.file = file, .remark = remark},
+                  .reading = reading,
+                  .trace = trace,
+                  .highest_id = -1,
+                  .last_size = -1};
 
     bool more = read_header(&r) && choose_dialect(&r);
     while (more)
-        more = read_op(&r) && lines_next(&r.in);
+        more = read_op(&r) && !is_at_count(&r) && lines_next(&r.in);
     if (!r.in.refused && trace->requests == 0)
         lines_refuse(&r.in, "the file ends before its first request");
 
@@ -262,6 +296,7 @@ void trace_free(trace_t *trace)
 {
     free(trace->ops);
     free(trace->lines);
+    free(trace->huge_sizes);
     free(trace->ids);
     free(trace->leftovers);
     *trace = (trace_t){0};
@@ -299,5 +334,5 @@ void trace_print_request(FILE *out, request_t request)
                                    [OP_WRITE] = 'w'};
     fprintf(out, "%c %" PRId64, LETTERS[request.kind], request.of_null ? -1 : (int64_t)request.id);
     if (request.kind != OP_FREE)
-        fprintf(out, " %" PRIu32, request.size);
+        fprintf(out, " %" PRIu64, request.size);
 }

@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     trace_t trace;
     remark_t remark;
-    if (trace_read(file, &trace, &remark)) {
+    if (trace_read(file, (reading_t){0}, &trace, &remark)) {
         CHECK(begins);
         check_trace(&trace);
         trace_free(&trace);

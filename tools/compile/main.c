@@ -42,7 +42,7 @@ static void write_about(const char *path, const build_t *build, bool linked_in)
     print_field(out, "flags", list_join(&source->flags, "\n"));
     print_field(out, "course_flags", linked_in ? compile_course_flags(build->course) : NULL);
     print_field(out, "breaches", checked ? list_join(&breaches, "\n") : NULL);
-    fputs("};\n", out);
+    fprintf(out, ".in_handout = %d};\n", build->course->folder != NULL);
     must_close(out, path);
 }
 

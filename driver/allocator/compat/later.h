@@ -10,7 +10,10 @@ void *mem_memset(void *to, int byte, size_t size);
 uint64_t mem_read(const void *address, size_t size);
 void mem_write(void *address, uint64_t value, size_t size);
 
-/* Penn State's names. mm_sbrk also serves any handout whose mem_sbrk takes a whole word. */
+/* Stands for a handout's mem_sbrk that takes a whole word. */
+void *mdriver_sbrk(intptr_t incr);
+
+/* Penn State's names. */
 void *mm_sbrk(intptr_t incr);
 void *mm_heap_lo(void);
 void *mm_heap_hi(void);

@@ -18,4 +18,13 @@ struct mdriver_exports {
 
 extern const struct mdriver_exports mdriver_exports;
 
+/* The same of a handout's memlib, in a library that holds one. */
+struct mdriver_memlib {
+    void (*open)(void);
+    void (*close)(void);
+    void (*reset)(void);
+    void *(*start)(void);
+    __SIZE_TYPE__ (*size)(void);
+};
+
 #endif

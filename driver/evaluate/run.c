@@ -1,0 +1,155 @@
+#include "run.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/allocator/builtin.h"
+#include "driver/os/scratch.h"
+#include "driver/trace/load.h"
+
+/* The default timeout is waited out once. This takes its place after a hang at the other word size.
+ */
+static const double OTHER_SIZE_TIMEOUT = 2;
+
+/* Whether the code that make linked in is what compiling the file would give. */
+static bool is_linked_in(const run_t *run)
+{
+    if (!run->e->source.builtin || mdriver_builtin.course_flags == NULL ||
+        run->setup->options->debug || run->setup->options->course != NULL)
+        return false;
+    char *const flags = compile_course_flags(&run->e->course);
+    const bool same = strcmp(flags, mdriver_builtin.course_flags) == 0;
+    free(flags);
+    return same;
+}
+
+/* The handout's memlib has a limit of its own, and a debugger should meet each request once. */
+static bool wants_course_conditions(const run_t *run)
+{
+    const options_t *const options = run->setup->options;
+    return run->e->course.folder != NULL && run->e->traces.searched == NULL &&
+           options->heap_limit == 0 && !options->no_fork;
+}
+
+/* Debug information takes a third of the compiler's time, and only a debugger needs it. */
+static bool compile(run_t *run)
+{
+    const options_t *const options = run->setup->options;
+    list_t flags = {0};
+    list_add(&flags, options->debug ? "-g3" : options->no_fork ? "-g" : "-g0");
+    char *messages = NULL;
+    if (wants_course_conditions(run)) {
+        run->library = compile_for_course(&run->build, &flags, &messages, &run->course_library);
+        run->e->conditions =
+            run->course_library != NULL ? CONDITIONS_COURSES : CONDITIONS_NO_MEMLIB;
+    } else {
+        run->library = compile_library(&run->build, &flags, &messages);
+    }
+    if (run->library == NULL)
+        run->e->error = compiler_errors(messages);
+    free(messages);
+    list_free(&flags);
+    return run->library != NULL;
+}
+
+/* A memlib.c may need a file of the course's driver. */
+static void drop_course_library_unless_it_loads(run_t *run)
+{
+    plan_t plan = run->plan;
+    plan.library = run->course_library;
+    plan.check_every = 0;
+    if (inspect_allocator(&plan).loaded)
+        return;
+    free(run->course_library);
+    run->course_library = NULL;
+    run->e->conditions = CONDITIONS_NO_MEMLIB;
+}
+
+bool run_prepare(run_t *run)
+{
+    const options_t *const options = run->setup->options;
+    evaluation_t *const e = run->e;
+    if ((!is_linked_in(run) || wants_course_conditions(run)) && !compile(run))
+        return false;
+    run->folder = scratch_folder("run");
+    run->plan = (plan_t){.library = run->library,
+                         .folder = run->folder,
+                         .heap_address = e->course.constants.heap_address,
+                         .heap_limit = options->heap_limit,
+                         .alignment = e->course.constants.alignment,
+                         .allocators = run->setup->peers,
+                         .touch = options->touch,
+                         .check_every = options->check_every,
+                         .realloc_0_is_null = e->course.constants.weighted,
+                         .last_pass = PASS_SECOND,
+                         .timeout = run->hung && !options->timeout_given ? OTHER_SIZE_TIMEOUT
+                                                                         : options->timeout};
+    e->inspection = inspect_allocator(&run->plan);
+    if (!e->inspection.loaded)
+        e->error = must_format("%s: error: %s", e->source.file, e->inspection.error);
+    else if (options->check_every != 0 && e->inspection.checker == CHECKER_NONE &&
+             options->allocators.count <= 1)
+        errx(EXIT_TROUBLE, NO_CHECKER, e->source.file);
+    if (run->course_library != NULL)
+        drop_course_library_unless_it_loads(run);
+    return e->inspection.loaded;
+}
+
+void run_check_rules(run_t *run)
+{
+    evaluation_t *const e = run->e;
+    if (is_linked_in(run)) {
+        e->rules_checked = mdriver_builtin.breaches != NULL;
+        list_add_lines(&e->breaches, e->rules_checked ? mdriver_builtin.breaches : "");
+        return;
+    }
+    char *const errors = compile_survey(&run->build);
+    if (errors != NULL)
+        e->error = compiler_errors(errors);
+    else
+        e->rules_checked =
+            course_check_rules(&e->course, run->build.plain_object, e->source.file, &e->breaches);
+    free(errors);
+}
+
+bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *remark)
+{
+    const options_t *const options = run->setup->options;
+    const evaluation_t *const e = run->e;
+    const reading_t reading = {.stop_at_count = e->course.constants.weighted,
+                               .largest = run->course_library != NULL && NATIVE_BITS == 64
+                                              ? e->course.constants.heap_limit
+                                              : 0};
+    if (!trace_load(e->traces.sources.items[number], options, reading, trace, remark))
+        return false;
+    /* Substitute traces do not use the course's heap limit, whatever their names. */
+    if (e->traces.searched == NULL && course_owns_trace(&e->course, e->traces.paths.items[number]))
+        trace->course_limit = e->course.constants.heap_limit;
+    return true;
+}
+
+plan_t run_plan_with_budget(const run_t *run)
+{
+    const double budget = run->setup->options->budget;
+    plan_t plan = run->plan;
+    if (budget != 0)
+        plan.deadline = deadline_in(budget);
+    return plan;
+}
+
+run_t run_new(const setup_t *setup, evaluation_t *e)
+{
+    return (run_t){
+        .setup = setup,
+        .e = e,
+        .build = {.source = &e->source, .course = &e->course, .compiler = compiler_default()}};
+}
+
+void run_free(run_t *run)
+{
+    compile_free(&run->build);
+    free(run->library);
+    free(run->course_library);
+    free(run->folder);
+}

@@ -1,0 +1,368 @@
+# Under a handout the grade is the course's, or there is none.
+. tests/handouts.sh
+
+# A classic handout with a memlib.c. Unless a test changes it, a sound allocator gets 84.
+graded() {
+    classic
+    with_memlib
+}
+
+# solution 'IN-INIT' 'IN-MALLOC' ['GLOBALS']: writes lab/mm.c, the bump allocator with those statements.
+solution() {
+    {
+        printf '#include <%s.h>\n' stdlib unistd
+        echo "size_t mem_heapsize(void); $3"
+        init=$1 malloc=$2 awk '/^    return 0;/ { print ENVIRON["init"] } /if \(size > INT_MAX/ { print ENVIRON["malloc"] } 1' \
+            "$project/examples/bump.c"
+    } >lab/mm.c
+}
+
+# is_latent PATTERN: lab passes with its whole score and that bug, and fails under --strict.
+is_latent() {
+    judge 0 --json -g lab
+    json '.status == "passed" and .perf_index == 84 and .error == null and .traces[0].error == null'
+    json "(.latent | test(\"^LATENT BUG .trace 0, line [0-9]+.: .*$1.*driver would miss.*gdb\"; \"p\")) and .latent == .traces[0].latent"
+    has err '^perfidx:84$'
+    counts err 'driver would miss' 1
+    lacks err '^ERROR'
+    judge 1 --strict --json lab
+    json ".status == \"failed\" and .perf_index == 0 and .latent == null and (.error | test(\"^ERROR .*$1\"))"
+}
+
+a_write_past_the_break_is_latent() {
+    graded
+    solution '' '((char *)mem_sbrk(0))[200] = 1;'
+    is_latent 'wrote outside the heap'
+    has err '^        in mm_malloc \(mm.c:'
+    judge 0 --csv lab lab
+    has out ',rules,error,latent$'
+    counts out ',passed,.*,84,,,"LATENT BUG [^"]*"$' 2
+    judge 0 lab lab
+    counts out '^    LATENT BUG' 2
+    judge 1 lab/mm.c --heap 1K
+    rm lab/memlib.c
+    judge 1 lab
+    has out 'no memlib.c that builds'
+}
+
+counting_on_a_zeroed_heap_is_latent() {
+    graded
+    solution '' 'if (((char *)mem_heap_lo())[900] != 0) abort();'
+    is_latent SIGABRT
+}
+
+a_fault_after_many_replays_is_latent() {
+    graded
+    solution 'if (++inits > 60) abort();' '' 'static int inits;'
+    is_latent SIGABRT
+}
+
+a_sound_allocator_has_no_latent_bug() {
+    graded
+    solution '' ''
+    judge 0 --strict --json lab
+    json '.perf_index == 84 and .latent == null and has("latent")'
+}
+
+payloads_hold_the_ids_low_byte() {
+    graded
+    printf 'a 300 8\na 1 8\n' >lab/traces/a.rep
+    solution '' 'if (size == 8 && mem_heapsize() == 16 && !seen++) printf("holds %d\n", ((char *)mem_heap_lo())[15]);' 'static int seen;'
+    judge 0 lab
+    counts out '^holds 44$' 1
+}
+
+damage_fails_although_the_course_misses_it() {
+    graded
+    printf 'a 1 8\na 2 8\nf 1\n' >lab/traces/a.rep
+    solution '' 'if (size == 8 && mem_heapsize() == 16) ((char *)mem_heap_lo())[8] ^= 1;'
+    judge 1 lab
+    has out "^ERROR .*line 2.*overwrote byte 0 of block 1"
+    has out 'driver does not check for this'
+    printf 'a 0 8\nr 0 16\n' >lab/traces/a.rep # where zeros pass for the block's bytes
+    solution '' ''
+    sed 's/memcpy(moved, ptr,/memset(moved, 0,/' lab/mm.c >edited && mv edited lab/mm.c
+    judge 1 lab
+    has out 'did not preserve'
+    has out 'driver does not check for this'
+    printf 'a 1 8\nr 1 16\n' >lab/traces/a.rep
+    judge 1 lab
+    lacks out 'does not check'
+}
+
+the_traces_share_one_process_in_order() {
+    graded
+    solution '' 'if (size == 16) seen = 1; if (size == 112 && seen) mem_sbrk(40);' 'static int seen;'
+    judge 0 --json lab
+    json '[.traces[].heap_bytes] == [24, 56, 160]'
+    solution '' 'if (size == 16) seen = 1; if (size == 48 && seen) abort();' 'static int seen;'
+    judge 1 --json lab
+    json '[.traces[].valid] == [true, false, true] and (.error | test("SIGABRT.*only under the course"; "p"))'
+    lacks err gdb
+}
+
+utilization_is_that_of_the_second_pass() {
+    graded
+    solution 'if (inits++ == 0) mem_sbrk(64);' '' 'static int inits;'
+    judge 0 --json lab
+    json '.traces[0].heap_bytes == 24'
+    lacks err outlives
+}
+
+a_trace_that_is_not_the_courses_gets_more_room() {
+    graded
+    solution '' ''
+    printf 'a 0 500\nr 0 600\n' >big.rep
+    judge 0 --json lab big.rep
+    json '.traces[0].heap_bytes == 1120'
+}
+
+# The handout's mem_sbrk counts to a million, which no processor does in 50 microseconds.
+mem_sbrk_costs_what_the_courses_does() {
+    classic
+    with_memlib '#define ON_SBRK for (volatile int i = 0; i < 1000000; i++)'
+    solution '' ''
+    judge 0 --json lab
+    json 'all(.traces[]; .seconds > 50e-6)'
+}
+
+waiting_is_not_counted_as_time() {
+    graded
+    solution 'usleep(20000);' ''
+    judge 0 --json --timeout 100 lab lab/traces/a.rep --budget 0.3
+    json '.traces[0].seconds < 0.01'
+}
+
+a_call_that_blocks_is_ended_by_the_wall_clock() {
+    bump_that 'pause();' >mm.c
+    judge 1 --csv --timeout 0.05 mm.c mm.c "$sample"
+    counts out 'timed out after 0.5 s, in which it used little processor time' 2
+}
+
+a_later_course_has_a_new_heap_for_each_trace_and_wants_null() {
+    later
+    handout int size_t '*mem_sbrk(long)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
+        'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
+    with_memlib '#define INIT_ARGUMENT _Bool sparse' '#define INCREMENT long'
+    solution '' 'if (size == 112 && ((char *)mem_heap_lo())[0] == 48) abort();'
+    printf 'a 1 8\n' >>lab/traces/a.rep # beyond the header's count
+    judge 0 --json lab
+    json '.perf_index == 59 and .latent == null and .traces[0].requests == 1'
+    lacks err 'warning|no memlib'
+    printf '1\n1\n2\n16\na 0 16\nr 0 0\n' >lab/traces/a.rep
+    sed 's/size != 0 ? mm_malloc(size) : NULL/mm_malloc(size)/' lab/mm.c >edited && mv edited lab/mm.c
+    judge 1 lab
+    has out '^ERROR .*mm_realloc\(block 0, 0\) did not return NULL'
+    cp lab/mm.c lone.c
+    judge 0 lone.c lab/traces/a.rep
+}
+
+the_threshold_and_the_scale_are_the_courses() {
+    later
+    handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
+        'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0' 'PERF_THRESHHOLD 58.0'
+    allocator >lab/mm.c
+    judge 0 -g lab
+    has out '^perfidx:59$'
+    printf '/* "Perf index /50" */ char *line = "Perf index = %%.0f/80";\n' >lab/mdriver.c
+    judge 0 -g lab
+    has out '^Perf index = 15 \(util\) \+ 32 \(thru\) = 0/80$' # 47 is below 58
+    has out '^perfidx:0$'
+}
+
+a_reference_speed_is_never_guessed() {
+    later
+    ratios '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
+    set_constant MAX_SPEED_RATIO 1e-3
+    allocator 'UNIT 16' BOOL_INIT >lab/mm.c
+    echo 'Another@1GHz:regular:1' >lab/throughputs.txt
+    judge 0 --json lab
+    json '.status == "passed" and .perf_index == null and .util == 0.625'
+    has err '^Utilization earns 30 points, and the speed is [0-9]+ Kops$'
+    has err '--reference KOPS'
+    lacks err '/100'
+    judge 0 --csv lab
+    has out ',0.6250,[0-9]+,,'
+    judge 2 -g lab
+    lacks out 'perfidx|correct'
+    judge 0 -g --reference 1 lab
+    has out '^perfidx:70$'
+    set_constant MIN_SPEED_RATIO 1
+    set_constant MAX_SPEED_RATIO 2
+    judge 0 -g --reference 4000000000 lab
+    has out '^perfidx:30$'
+    name=$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo | head -n 1 | tr -d ' \t')
+    [ -n "$name" ] || skip 'this processor has no model name'
+    printf '%s:checkpoint:1\r\n%s:regular:4000000000\r\n' "$name" "$name" >>lab/throughputs.txt
+    judge 0 -g lab
+    has out '^perfidx:30$'
+    has out "of the reference's 4000000000 Kops"
+}
+
+the_mean_is_the_one_that_the_courses_driver_takes() {
+    later
+    ratios '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
+    allocator 'UNIT 16' BOOL_INIT >lab/mm.c
+    { printf '3\n50\n50\n800\n' && seq 0 49 | sed 's/.*/a & 16/'; } >lab/traces/c.rep
+    speeds='[.traces[0, 2] | .requests / .seconds / 1e3]'
+    echo 'double secs; /* tput_harm */' >lab/mdriver.c
+    judge 0 --json lab
+    json '.kops * 1e3 * (.traces[0].seconds + .traces[2].seconds) - 51 | fabs < 1e-6'
+    echo 'double tput_harm;' >lab/mdriver.c
+    judge 0 --json lab
+    json ".kops * ($speeds | map(1 / .) | add) - 2 | fabs < 1e-6"
+    echo 'double tput_geom;' >lab/mdriver.c
+    judge 0 --json lab
+    json ".kops * .kops / ($speeds | .[0] * .[1]) - 1 | fabs < 1e-6"
+}
+
+blocks_above_4_gib_are_checked_at_their_ends() {
+    later
+    ratios '*mem_sbrk(intptr_t)' 'MAX_HEAP_SIZE (1ull << 36)'
+    with_memlib '#include <sys/mman.h>' '#define INCREMENT intptr_t' '#define MAX_HEAP MAX_HEAP_SIZE' \
+        '#define NEW_HEAP mmap(0, MAX_HEAP, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)'
+    printf '0\n3\n4\n9\na 0 5000000000\na 1 9000000000\na 2 16\nf 1\n' >lab/traces/c.rep
+    huge() {
+        echo "#include \"mm.h\"
+#include \"memlib.h\"
+bool mm_init(void) { return 1; } void mm_free(void *p) {} void *mm_realloc(void *p, size_t n) { return 0; }
+void *mm_malloc(size_t n) { char *p = mem_sbrk($1); $2; return p; }" >lab/mm.c
+    }
+    huge n ''
+    judge 0 --json --reference 1 lab
+    json '.traces[2] | .valid and .peak_bytes == 14000000016 and .heap_bytes == 14000000016'
+    huge '(uint32_t)n' ''
+    judge 1 lab
+    has out '^ERROR \[trace 2, line 5\]: mm_malloc\(5000000000\) .*outside the heap'
+    huge n 'if (n == 9000000000) p -= 16'
+    judge 1 lab
+    has out 'line 6.*overlaps block 0'
+    huge n 'if (n == 16 && p != mem_heap_lo()) p[-1] = 0'
+    judge 1 lab
+    has out 'overwrote byte 8999999999 of block 1'
+}
+
+the_makefile_fixes_the_word_size_both_ways() {
+    needs_32_bits
+    graded
+    solution '' 'if (sizeof(void *) == 8) abort();'
+    exits 1 "$mdriver" --json lab
+    json '.bits == 64 and .perf_index == 0'
+    has err 'passes as 32-bit, but this course builds it as 64-bit'
+    echo 'CFLAGS = -m32' >>lab/Makefile
+    exits 0 "$mdriver" --json lab
+    json '.bits == 32 and .perf_index == 84'
+    solution '' 'if (sizeof(void *) == 4) abort();'
+    exits 1 "$mdriver" lab
+    has err 'passes as 64-bit, but this course builds it as 32-bit'
+    solution '' 'abort();'
+    exits 1 "$mdriver" lab
+    lacks err 'passes as'
+}
+
+the_makefile_gives_the_standard_and_the_optimisation() {
+    graded
+    solution 'if (IS_OPTIMISED != OPTIMISED || __STDC_VERSION__ != STANDARD) return -1;' '' '
+#ifdef __OPTIMIZE__
+#define IS_OPTIMISED 1
+#else
+#define IS_OPTIMISED 0
+#endif'
+    cp lab/mm.c plain.c
+    expect() { { printf '#define OPTIMISED %s\n#define STANDARD %s\n' "$1" "$2" && cat plain.c; } >lab/mm.c && judge 0 lab; }
+    expect 0 "$(echo __STDC_VERSION__ | $CC -E -P -)"
+    echo 'CFLAGS += -O1 -std=c99' >>lab/Makefile
+    expect 1 199901L
+}
+
+comments_in_a_handout_change_nothing() {
+    graded
+    solution '' ''
+    for file in mm.h memlib.h config.h memlib.c; do
+        echo '/* MDRIVER DRIVER LAB_TRACEFILES team_t 0x800000000 */' >>lab/$file
+    done
+    exits 0 "$mdriver" -g lab
+    has out '^perfidx:84$'
+    lacks err .
+    rm lab/config.h
+    echo '/* #define ALIGNMENT 16 */' >>lab/memlib.h
+    judge 0 lab "$sample"
+    lacks out handout
+}
+
+only_one_line_holds_a_score_out_of_100() {
+    bump >mm.c
+    judge 0 -v mm.c "$sample"
+    counts out /100 1
+    lacks out libc
+    judge 0 -l mm.c "$sample"
+    counts out /100 1
+    has out '^Against libc: 42 \(util\)'
+}
+
+# gives_no_grade PATTERN COMMAND...: alone, and in a class.
+gives_no_grade() {
+    cause=$1
+    shift
+    exits 2 "$@" -g
+    has err "$cause"
+    lacks out 'perfidx|Perf index'
+    exits 2 "$@" --csv "$project/examples/ring.c"
+    grep -v '^name,\|ring.c,' "$tmp/out" >"$tmp/row" || true
+    [ ! -s "$tmp/out" ] || has row "^[^,]*,not built,,0,0,,,,.*$cause"
+}
+
+a_missing_unzip_gives_no_grade() {
+    needs zip
+    bump >mm.c
+    zip -q handin.zip mm.c
+    gives_no_grade 'without unzip' env PATH=/nowhere "$mdriver" handin.zip "$sample"
+    has out '^handin.zip,'
+    needs busybox
+    mkdir bin && ln -s "$(command -v busybox)" bin/unzip
+    exits 0 env PATH="$PWD/bin:$PATH" "$mdriver" handin.zip "$sample"
+}
+
+# in_tmpfs OPTIONS COMMAND...
+in_tmpfs() { unshare -rm sh -c 'mount -t tmpfs -o "$0" none "$TMPDIR" && exec "$@"' "$@"; }
+
+a_bad_temporary_folder_gives_no_grade() {
+    needs unshare
+    in_tmpfs size=1m true || skip 'cannot mount a file system'
+    bump >mm.c
+    gives_no_grade 'cannot run programs in' in_tmpfs noexec "$mdriver" mm.c "$sample"
+    gives_no_grade 'No space left' in_tmpfs size=12k "$mdriver" mm.c "$sample"
+    exits 0 in_tmpfs noexec "$mdriver" "$sample" # the built-in one needs nothing there
+}
+
+a_heap_that_the_machine_refuses_gives_no_grade() {
+    classic
+    with_memlib '#define NEW_HEAP NULL'
+    solution '' ''
+    gives_no_grade 'could not make a heap' "$mdriver" lab
+}
+
+in_new_folder a_write_past_the_break_is_latent
+in_new_folder counting_on_a_zeroed_heap_is_latent
+in_new_folder a_fault_after_many_replays_is_latent
+in_new_folder a_sound_allocator_has_no_latent_bug
+in_new_folder payloads_hold_the_ids_low_byte
+in_new_folder damage_fails_although_the_course_misses_it
+in_new_folder the_traces_share_one_process_in_order
+in_new_folder utilization_is_that_of_the_second_pass
+in_new_folder a_trace_that_is_not_the_courses_gets_more_room
+in_new_folder mem_sbrk_costs_what_the_courses_does
+in_new_folder waiting_is_not_counted_as_time
+in_new_folder a_call_that_blocks_is_ended_by_the_wall_clock
+in_new_folder a_later_course_has_a_new_heap_for_each_trace_and_wants_null
+in_new_folder the_threshold_and_the_scale_are_the_courses
+in_new_folder a_reference_speed_is_never_guessed
+in_new_folder the_mean_is_the_one_that_the_courses_driver_takes
+in_new_folder blocks_above_4_gib_are_checked_at_their_ends
+in_new_folder the_makefile_fixes_the_word_size_both_ways
+in_new_folder the_makefile_gives_the_standard_and_the_optimisation
+in_new_folder comments_in_a_handout_change_nothing
+in_new_folder only_one_line_holds_a_score_out_of_100
+in_new_folder a_missing_unzip_gives_no_grade
+in_new_folder a_bad_temporary_folder_gives_no_grade
+in_new_folder a_heap_that_the_machine_refuses_gives_no_grade

@@ -1,0 +1,45 @@
+# Small handouts of our own, for the suites that grade by one.
+. tests/operands.sh
+
+# allocator 'MACRO VALUE'...: prints tests/allocators/any_lab.c with those macros.
+allocator() {
+    [ $# = 0 ] || printf '#define %s\n' "$@"
+    cat "$project/tests/allocators/any_lab.c"
+}
+renaming() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
+
+# handout INIT-TYPE SIZE-TYPE SBRK-DECLARATION 'MACRO VALUE'...: makes the folder lab. Its list has
+# a.rep, b.rep and c.rep, on which the allocator gets 1/2, 3/4 and 7/8 with 16-byte units, and 2/3,
+# 6/7 and 14/15 with 8. They count for both parts, for space alone and for speed alone.
+handout() {
+    mkdir -p lab/traces
+    printf '#include <%s.h>\n' stdbool stdint stdio unistd | tee lab/mm.h >lab/memlib.h
+    echo "$1 mm_init(void); void *mm_malloc($2), mm_free(void *), *mm_realloc(void *, $2);" >>lab/mm.h
+    echo "void $3, *mem_heap_lo(void);" >>lab/memlib.h
+    shift 3
+    printf '#define %s\n' 'TRACEDIR "/nowhere/"' 'DEFAULT_TRACEFILES "a.rep", "b.rep", "c.rep"' "$@" >lab/config.h
+    printf '1\n1\n1\n16\na 0 16\n' >lab/traces/a.rep
+    printf '2\n1\n1\n48\na 0 48\n' >lab/traces/b.rep
+    printf '3\n1\n1\n112\na 0 112\n' >lab/traces/c.rep
+    printf 'all:\n\ttouch %s/ran\n# CFLAGS = -m32\n' "$PWD" >lab/Makefile
+    [ "$native" = 64 ] || echo 'CFLAGS = -m32' >>lab/Makefile
+}
+classic() {
+    handout int "${1:-size_t}" "*mem_sbrk(${2:-int})" 'ALIGNMENT 8' 'MAX_HEAP (1 << 10)' \
+        'UTIL_WEIGHT .90' 'AVG_LIBC_THRUPUT 1E0'
+}
+later() { [ "$native" = 64 ] || skip 'these labs are 64-bit'; }
+util_is() { json "(.util - ($1) | fabs) < 1e-9"; }
+at_address='READY (mem_heap_lo() == (void *)0x800000000)'
+[ -z "$SANITIZE" ] || at_address='READY 1' # the sanitizer has taken that address
+
+# with_memlib [LINE...]: gives the handout a memlib.c, which starts with those lines.
+with_memlib() { { printf '%s\n' "$@" && cat "$project/tests/allocators/course_memlib.c"; } >lab/memlib.c; }
+
+# set_constant NAME VALUE
+set_constant() { printf '#undef %s\n#define %s %s\n' "$1" "$1" "$2" >>lab/config.h; }
+
+ratios() {
+    handout bool size_t "$1" 'ALIGNMENT 16' "$2" 'UTIL_WEIGHT .60' 'MIN_SPACE 0.5' 'MAX_SPACE 0.75' \
+        'MIN_SPEED_RATIO 0.0' 'MAX_SPEED_RATIO 1e-9'
+}
