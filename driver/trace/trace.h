@@ -83,7 +83,7 @@ typedef struct {
 static inline uint64_t trace_size(const trace_t *trace, size_t index)
 {
     const uint32_t size = trace->ops[index].size;
-    return size > TRACE_MAX_SIZE ? trace->huge_sizes[index] : size;
+    return size > TRACE_MAX_SIZE && trace->huge_sizes != NULL ? trace->huge_sizes[index] : size;
 }
 
 static inline request_t trace_request(const trace_t *trace, size_t index)
