@@ -71,7 +71,8 @@ HOST_CC = $(if $(shell command -v cc),cc,$(CC))
 COMPILE_TOOL = $(BUILD)/compile
 $(COMPILE_TOOL): tools/compile/main.c config.h $(BUILD)/settings \
 		$(wildcard $(patsubst %,driver/%.[ch],os/* course/course course/makefile course/constants \
-			course/from_macros allocator/builtin allocator/compile allocator/source allocator/zip))
+			course/from_macros allocator/builtin allocator/compile allocator/source allocator/archive \
+			allocator/submission))
 	$(call say,cc $<) $(HOST_CC) $(SOURCE_FLAGS) $(ABOUT_BUILD) $(filter %.c,$^) -lm -o $@
 
 # This follows MM's name and contents, since an unpacked file may have an old date.

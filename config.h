@@ -2,21 +2,23 @@
 #ifndef CONFIG_H
 #define CONFIG_H
 
-/* The project's own traces, in the order that they run. */
+/* The traces in traces/ that are scored, in the order that they run. */
 #define DEFAULT_TRACEFILES                                                                         \
     "coalesce.rep", "alternate.rep", "random.rep", "grow.rep", "buffers.rep", "small.rep",         \
         "mixed.rep", "phases.rep", "wobble.rep", "drift.rep", "server.rep", "sqlite.rep",          \
         "perl.rep", "python.rep", "cc1.rep", "jq.rep", "lua.rep"
 
-/* The lab's traces, in the lab's order. They are not included: point -t at them. */
+/* The most that the heap may grow to on those, in bytes. */
+#define MAX_HEAP (1 << 30)
+
+/* The classic lab's traces, in the lab's order. They are not included: point -t at them. */
 #define LAB_TRACEFILES                                                                             \
     "amptjp-bal.rep", "cccp-bal.rep", "cp-decl-bal.rep", "expr-bal.rep", "coalescing-bal.rep",     \
         "random-bal.rep", "random2-bal.rep", "binary-bal.rep", "binary2-bal.rep",                  \
         "realloc-bal.rep", "realloc2-bal.rep"
 
-/* The most that the heap may grow to, in bytes, on the lab's traces above and after mem_init. Other
- * traces get more room, unless --heap is given. */
-#define MAX_HEAP (20 * (1 << 20))
+/* The classic lab's limit, which holds on its traces and after mem_init. */
+#define LAB_MAX_HEAP (20 * (1 << 20))
 
 /* Every payload's address must be a multiple of this. */
 #define ALIGNMENT 8

@@ -10,6 +10,7 @@
 #include "driver/replay/timing.h"
 #include "driver/report/comparison.h"
 #include "driver/report/csv.h"
+#include "driver/report/feedback.h"
 #include "driver/report/json.h"
 #include "driver/report/map.h"
 #include "driver/report/progress.h"
@@ -17,11 +18,11 @@
 
 static const listener_t LISTENER = {progress_trace, progress_shrink, progress_batch, map_write};
 
-static void report(const options_t *options, FILE *document, const evaluation_t *all, size_t count)
+static void report(const options_t *options, FILE *document, evaluation_t *all, size_t count)
 {
     if (options->rules_only)
         text_print_rules(all);
-    else if (count > 1)
+    else if (options->several)
         comparison_print(options, all, count);
     else
         text_print(options, all);
@@ -29,6 +30,8 @@ static void report(const options_t *options, FILE *document, const evaluation_t 
         json_print(document, options, all, count);
     if (options->csv)
         csv_print(document, options, all, count);
+    if (options->feedback != NULL)
+        feedback_write(options, all, count);
     must_close(document, "standard output");
 }
 
@@ -54,12 +57,12 @@ int main(int argc, char **argv)
         setlocale(LC_CTYPE, "UTF-8");           /* as macOS calls it */
 
     /* Build, check and time each allocator that was named, or else the built-in one. */
-    const size_t count = larger_of(options.allocators.count, 1);
+    const size_t count = larger_of(setup.paths.count, 1);
     evaluation_t *const all = must_calloc(count, sizeof *all);
-    if (count > 1 && !word_size_has_job())
+    if (options.several && !word_size_has_job())
         batch_evaluate(&setup, all);
     else
-        *all = evaluate(&setup, options.allocators.count != 0 ? options.allocators.items[0] : NULL);
+        *all = evaluate(&setup, 0);
 
     report(&options, document, all, count);
 
@@ -70,9 +73,7 @@ int main(int argc, char **argv)
         evaluation_free(&all[i]);
     }
     free(all);
-    if (count > 1)
-        course_free(&setup.course);
-    sets_free(&setup.named);
+    evaluate_clean_up(&setup);
     options_free(&options);
     return worst;
 }

@@ -19,12 +19,12 @@ void mem_init(void)
 {
     if (start != NULL)
         return;
-    char *const memory = malloc(MAX_HEAP);
+    char *const memory = malloc(LAB_MAX_HEAP);
     if (memory == NULL) {
         perror("mem_init");
         exit(EXIT_FAILURE);
     }
-    mem_init_at(memory, MAX_HEAP);
+    mem_init_at(memory, LAB_MAX_HEAP);
     reserved = memory;
 }
 

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/* Reserves an empty heap that can grow to config.h's MAX_HEAP, or exits if it cannot.
+/* Reserves an empty heap that can grow to config.h's LAB_MAX_HEAP, or exits if it cannot.
  * Does nothing when there is a heap already. */
 void mem_init(void);
 

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "driver/os/home.h"
 #include "driver/os/output.h"
@@ -29,6 +30,8 @@ typedef struct {         // NOLINT(clang-analyzer-optin.performance.Padding): in
 static const option_t OPTIONS[] = {
     {"Allocators", 0, "course", " DIR", TEXT, FIELD(course),
      "judge every allocator by the handout in this folder"},
+    {0, 0, "class", " PATH", TEXT, FIELD(class_path),
+     "grade each entry of this folder, zip or tar as one submission"},
     {0, 0, "strict", "", FLAG, FIELD(strict),
      "fail a latent bug, which the course's driver would miss"},
     {0, 0, "reference", " KOPS", COUNT, FIELD(reference),
@@ -55,6 +58,8 @@ static const option_t OPTIONS[] = {
     {0, 0, "json", "", FLAG, FIELD(json),
      "print one JSON document, and all else on standard error"},
     {0, 0, "csv", "", FLAG, FIELD(csv), "likewise, a row of CSV for each allocator"},
+    {0, 0, "feedback", " DIR", TEXT, FIELD(feedback),
+     "write what -v --why would print, in a file for each allocator"},
     {0, 0, "why", "", FLAG, FIELD(why), "say where the memory and the time went"},
     {0, 0, "map", " OUT.svg", TEXT, FIELD(map_path), "draw the heap over time, for one trace"},
     {"Speed", 'l', "libc", "", FLAG, FIELD(show_libc), "print the table for libc's malloc too"},
@@ -80,11 +85,11 @@ enum { OPERAND = 1, FIRST_CODE = 256 };
 
 static void print_help(void)
 {
-    puts(
-        "Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
-        "Replays traces through allocators, checks every answer, and scores space and speed.\n"
-        "An ALLOCATOR is a .c file, a .zip, or a folder with an mm.c. The default is the one that\n"
-        "make built in; but an installed driver takes this folder's mm.c, if there is one.\n");
+    puts("Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
+         "Replays traces through allocators, checks every answer, and scores space and speed.\n"
+         "An ALLOCATOR is a .c file, a zip, a tar, or a folder with an mm.c. The default is the "
+         "one that\n"
+         "make built in; but an installed driver takes this folder's mm.c, if there is one.\n");
     for (const option_t *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (option->heading != NULL)
             puts(option->heading);
@@ -126,11 +131,18 @@ static size_t parse_size(const char *text)
     return bytes;
 }
 
-static bool is_allocator(const char *operand)
+static _Noreturn void refuse_folder(const char *folder)
 {
-    if (*operand != '\0' && path_holds(operand, "."))
-        return path_holds(operand, "mm.c");
-    return path_ends(operand, ".c") || path_ends(operand, ".zip");
+    list_t names = {0};
+    list_t c_files = {0};
+    folder_list(folder, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (path_ends(names.items[i], ".c"))
+            list_add(&c_files, names.items[i]);
+    errx(EXIT_TROUBLE,
+         "the folder %s has no mm.c, %s%s (-t takes a folder of traces, and --class one of "
+         "submissions)",
+         folder, c_files.count != 0 ? "but has " : "and no other C file", list_summary(&c_files));
 }
 
 static void apply(options_t *options, const option_t *option, const char *argument)
@@ -166,7 +178,16 @@ static void apply(options_t *options, const option_t *option, const char *argume
 
 static void add_operand(options_t *options, const char *operand)
 {
-    list_add(is_allocator(operand) ? &options->allocators : &options->traces, operand);
+    if (path_is_folder(operand) && !path_holds(operand, "mm.c"))
+        refuse_folder(operand);
+    if (path_is_folder(operand) || path_ends(operand, ".c") || path_is_archive(operand)) {
+        if (access(operand, R_OK) != 0)
+            err(EXIT_TROUBLE, "%s", operand);
+        list_add(&options->allocators, operand);
+    } else {
+        list_add(&options->traces, operand);
+        list_add(&options->operand_traces, operand);
+    }
 }
 
 static void read_arguments(options_t *options, int argc, char **argv)
@@ -223,15 +244,23 @@ static void check_combination(const options_t *options)
         err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
     if (options->json && options->csv)
         errx(EXIT_TROUBLE, "--json and --csv both need standard output: choose one");
-    if (options->allocators.count > 1 && option_for_one(options) != NULL)
-        errx(EXIT_TROUBLE, "%s is for one allocator, and %zu are named", option_for_one(options),
-             options->allocators.count);
+    if (options->several && option_for_one(options) != NULL)
+        errx(EXIT_TROUBLE, "%s is for one allocator, not for several", option_for_one(options));
+    if (options->class_path != NULL && options->allocators.count != 0)
+        errx(EXIT_TROUBLE, "--class takes the place of allocators, but %s is named too",
+             options->allocators.items[0]);
+    if (options->feedback != NULL && (options->rules_only || options->no_fork))
+        errx(EXIT_TROUBLE, "--feedback does not go with --rules, --no-fork or --break");
+    if (same_file(options->feedback, options->class_path))
+        errx(EXIT_TROUBLE, "--feedback needs a folder of its own, not the class's");
     if (same_file(options->map_path, options->shrink_path))
         errx(EXIT_TROUBLE, "--map and --shrink need a file each");
     if (options->map_path != NULL)
         output_check(options->map_path, OUTPUT_MAP);
     if (options->shrink_path != NULL)
         output_check(options->shrink_path, OUTPUT_SHRUNK);
+    if (options->feedback != NULL)
+        output_make_folder(options->feedback);
 }
 
 options_t options_parse(int argc, char **argv)
@@ -240,14 +269,16 @@ options_t options_parse(int argc, char **argv)
     read_arguments(&options, argc, argv);
     options.show_table = options.show_table || options.show_progress;
     options.no_fork = options.no_fork || options.break_line != 0;
+    options.several = options.allocators.count > 1 || options.class_path != NULL;
     options.timeout_given = options.timeout != 0;
     if (!options.timeout_given)
         options.timeout = DEFAULT_TIMEOUT;
     check_combination(&options);
 
-    if (options.allocators.count == 0 && home_is_installed() && path_holds(".", "mm.c"))
+    if (options.allocators.count == 0 && !options.several && home_is_installed() &&
+        path_holds(".", "mm.c"))
         list_add(&options.allocators, "mm.c");
-    if (options.budget == 0 && (options.allocators.count > 1 || options.csv))
+    if (options.budget == 0 && (options.several || options.csv))
         options.budget = DEFAULT_BUDGET;
     return options;
 }
@@ -266,5 +297,6 @@ void options_free(options_t *options)
 {
     list_free(&options->allocators);
     list_free(&options->traces);
+    list_free(&options->operand_traces);
     list_free(&options->peers);
 }

@@ -181,12 +181,12 @@ agrees() {
 a_file_gets_one_verdict_however_it_is_named() {
     mkdir "$tmp/lab"
     cp mm.h memlib.h "$tmp/lab"
-    sed 's/LAB_TRACEFILES/UNUSED/; s/ALIGNMENT 8/ALIGNMENT 16/' config.h >"$tmp/lab/config.h"
+    sed 's/ALIGNMENT 8/ALIGNMENT 16/' config.h >"$tmp/lab/config.h"
     cp "$tmp/bump.c" "$tmp/lab/mm.c"
     agrees "$tmp/lab/mm.c" failed
     echo 'int list_size(void) { return 0; }' >"$tmp/lab/list.c"
     { echo 'int list_size(void);' && sed 's/return 0;/return list_size();/' "$tmp/bump.c"; } >"$tmp/lab/mm.c"
-    sed 's/LAB_TRACEFILES/UNUSED/' config.h >"$tmp/lab/config.h"
+    cp config.h "$tmp/lab/config.h"
     agrees "$tmp/lab/mm.c" passed
     [ -e build/mdriver-32 ] || return 0
     { cat "$tmp/bump.c" && echo '_Static_assert(sizeof(void *) == 4, "");'; } >"$tmp/narrow.c"

@@ -32,9 +32,6 @@ course_wins_over_what_lies_beside_a_file() {
     judge 2 --course lab/traces cheat
     has err 'no mm.h in lab/traces'
     sed 's/ALIGNMENT 8/ALIGNMENT 16/' "$project/config.h" >lab/config.h
-    judge 2 --course lab cheat lab/traces/a.rep
-    has err 'lab is a copy of this project'
-    sed 's/LAB_TRACEFILES/UNUSED/' lab/config.h >edited && mv edited lab/config.h
     judge 1 --course lab cheat lab/traces/a.rep
     has out 'not aligned to 16 bytes'
 }
@@ -112,7 +109,7 @@ the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes() {
     json '.kops * 1e3 * ([.traces[0, 2].seconds] | add / 2) - 1 | fabs < 1e-6'
     echo 'static char one_more = 1; char *use(void) { return &one_more; }' >>lab/mm.c
     exits 0 "$mdriver" --csv lab
-    has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,,$'
+    has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,,,,$'
     exits 1 "$mdriver" --rules lab
     counts out . 1
     has out '129 bytes'

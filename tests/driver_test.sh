@@ -141,7 +141,7 @@ a_bad_file_fails_alone_and_gives_no_grade() {
     printf 'a 0 8\nf 0\nf 0\n' >"$tmp/twice.rep"
     printf 'a 0 1000000000\na 1 1000000000\n' >"$tmp/giant.rep"
     printf '1\n9\na 0 8\n' >"$tmp/cut.rep"
-    exits 2 "$ring" -vg "$tmp/twice.rep" "$tmp/absent.rep" "$tmp/giant.rep" tests "$tmp/cut.rep"
+    exits 2 "$ring" -vg -f "$tmp/twice.rep" -f "$tmp/absent.rep" "$tmp/giant.rep" -f tests "$tmp/cut.rep"
     has err 'twice.rep:3: id 0 is freed a second time'
     has err 'absent.rep: No such file'
     has err 'giant.rep:2: .*limit of 1073741824'
@@ -157,7 +157,7 @@ refusals_need_little_memory() {
     printf '99\n4000000000\n4000000000\n1\na 0 8\n' >"$tmp/claims.rep"
     printf '99\n50000000\n1\n1\na 4000000000 8\n' >"$tmp/sparse.rep"
     ulimit -v 65536
-    exits 2 "$ring" "$tmp/claims.rep" /dev/zero "$ring"
+    exits 2 "$ring" "$tmp/claims.rep" -f /dev/zero -f "$ring"
     has err 'claims.rep:5: .*limit is 50000000'
     counts err ':1: .*binary file' 2
     exits 0 "$ring" "$tmp/sparse.rep"

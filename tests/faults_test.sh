@@ -137,7 +137,7 @@ json_is_alone_on_standard_output() {
     lacks out 'chatter|Team|Reading'
     has err chatter
     FAULT=flip
-    exits 2 "$broken" --json "$trace" "$tmp/absent"
+    exits 2 "$broken" --json "$trace" -f "$tmp/absent"
     has out '"perf_index": null,'
     has out '"valid": false, "requests": 11, .*"util": null, .*"error": "ERROR .*overwrote.*\\n'
     has out '"requests": null, .*"error": ".*absent: No such file'

@@ -35,8 +35,8 @@ a_write_past_the_break_is_latent() {
     is_latent 'wrote outside the heap'
     has err '^        in mm_malloc \(mm.c:'
     judge 0 --csv lab lab
-    has out ',rules,error,latent$'
-    counts out ',passed,.*,84,,,"LATENT BUG [^"]*"$' 2
+    has out ',rules,error,latent,'
+    counts out ',passed,.*,84,,,"LATENT BUG [^"]*",,$' 2
     judge 0 lab lab
     counts out '^    LATENT BUG' 2
     judge 1 lab/mm.c --heap 1K
@@ -279,7 +279,7 @@ comments_in_a_handout_change_nothing() {
     graded
     solution '' ''
     for file in mm.h memlib.h config.h memlib.c; do
-        echo '/* MDRIVER DRIVER LAB_TRACEFILES team_t 0x800000000 */' >>lab/$file
+        echo '/* MDRIVER DRIVER LAB_MAX_HEAP team_t 0x800000000 */' >>lab/$file
     done
     exits 0 "$mdriver" -g lab
     has out '^perfidx:84$'

@@ -38,8 +38,8 @@ static void sbrk_returns_the_old_break(void)
 static void the_heap_grows_to_its_limit_and_never_shrinks(void)
 {
     mem_init();
-    CHECK(refuses(MAX_HEAP + 1) && refuses(INT_MAX));
-    memset(mem_sbrk(MAX_HEAP), 1, MAX_HEAP);
+    CHECK(refuses(LAB_MAX_HEAP + 1) && refuses(INT_MAX));
+    memset(mem_sbrk(LAB_MAX_HEAP), 1, LAB_MAX_HEAP);
     CHECK(refuses(1) && refuses(-1) && refuses(INT_MIN));
 }
 
@@ -63,7 +63,7 @@ static void only_deinit_gives_up_the_heap(void)
     CHECK(mem_heapsize() == 0 && refuses(1));
     mem_deinit();
     mem_init();
-    CHECK(mem_sbrk(MAX_HEAP) == mem_heap_lo());
+    CHECK(mem_sbrk(LAB_MAX_HEAP) == mem_heap_lo());
 }
 
 static void init_at_uses_every_aligned_byte_and_no_other(void)

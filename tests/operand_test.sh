@@ -20,7 +20,7 @@ its_own_mm_h_is_used() {
     judge 0 mm.c "$sample"
 }
 
-a_zip_is_searched_past_its_litter() {
+a_zip_is_searched_past_hidden_files() {
     needs zip unzip
     mkdir -p lab/handin/old __MACOSX empty other
     bump >lab/handin/mm.c
@@ -34,8 +34,8 @@ a_zip_is_searched_past_its_litter() {
     zip -qr two.zip empty other
     head -c 200 two.zip >cut.zip
     judge 1 --csv none.zip two.zip cut.zip "$sample"
-    has out '^none.zip,not built,.*holds no mm.c'
-    has out '^two.zip,not built,.*holds both'
+    has out '^none.zip,not built,.*holds no C file.*empty/notes.txt'
+    has out '^two.zip,passed,.*chose empty/mm.c among'
     has out '^cut.zip,not built,.*damaged'
 }
 
@@ -53,9 +53,9 @@ what_does_not_build_says_why() {
     bump_that 'helper_that_is_not_there();' >undefined.c
     bump | sed 's/mm_free/my_free/' >nameless.c
     printf '\377\376i\0n\0t\0' >wide.c
-    judge 2 --json undefined.c nameless.c wide.c absent.c "$sample"
-    json 'map(.status) == ["not built", "not built", "not built", "not built"]'
-    json '[.[].error] | join("|") | test("helper_that_is_not_there.*mm_free is not.*UTF-16.*No such file")'
+    judge 1 --json undefined.c nameless.c wide.c "$sample"
+    json 'map(.status) == ["not built", "not built", "not built"]'
+    json '[.[].error] | join("|") | test("helper_that_is_not_there.*mm_free is not.*UTF-16")'
 }
 
 what_gcc_12_only_warns_of_builds() {
@@ -161,9 +161,9 @@ a_class_gets_a_row_each_in_order() {
     judge 1 --timeout 0.3 --csv hangs.c '=1+1, "x".c' quits.c typo.c "$ring" "$ring" "$sample" half.rep
     counts out . 7
     sed -n '1p; 2s/^/2 /p; 3s/^/3 /p; 4s/^/4 /p; 5s/^/5 /p' "$tmp/out" >"$tmp/rows"
-    has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent$'
+    has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent,team,note$'
     has rows "^2 hangs.c,failed,$native,0,2,,,0,,\"ERROR .* hung"
-    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a forbidden call\",,\$"
+    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a forbidden call\",,,,\$"
     has rows "^4 quits.c,failed,$native,1,2,,,0,,.*called exit"
     has rows '^5 typo.c,not built,,0,0,,,0,,"?typo.c:1:1: error'
     lacks err noise
@@ -237,7 +237,7 @@ mdriver_32_sends_all_that_it_found() {
 
 in_new_folder a_file_or_its_folder_is_judged_and_named
 in_new_folder its_own_mm_h_is_used
-in_new_folder a_zip_is_searched_past_its_litter
+in_new_folder a_zip_is_searched_past_hidden_files
 in_new_folder what_does_not_build_says_why
 in_new_folder what_gcc_12_only_warns_of_builds
 in_new_folder it_runs_in_an_empty_folder_with_no_input

@@ -14,23 +14,23 @@ static options_t parse(const char *first, const char *second, const char *third)
 
 static void one_allocator_has_a_timeout_and_no_budget(void)
 {
-    const options_t options = parse("a.c", NULL, NULL);
+    const options_t options = parse("mm.c", NULL, NULL);
     CHECK(options.timeout == 5 && !options.timeout_given && options.budget == 0);
 }
 
 static void several_have_a_minute_each(void)
 {
-    CHECK(parse("a.c", "b.c", NULL).budget == 60);
+    CHECK(parse("mm.c", "examples/bump.c", NULL).budget == 60);
 }
 
 static void a_gradebook_of_one_has_a_minute_too(void)
 {
-    CHECK(parse("a.c", "--csv", NULL).budget == 60);
+    CHECK(parse("mm.c", "--csv", NULL).budget == 60);
 }
 
 static void a_budget_that_is_given_wins(void)
 {
-    CHECK(parse("a.c", "b.c", "--budget=90.5").budget == 90.5);
+    CHECK(parse("mm.c", "examples/bump.c", "--budget=90.5").budget == 90.5);
 }
 
 int main(void)

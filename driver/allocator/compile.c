@@ -10,11 +10,16 @@
 #include <string.h>
 
 #include "compat/lone/versions.h"
+#include "driver/os/clock.h"
 #include "driver/os/home.h"
 #include "driver/os/process.h"
 #include "driver/os/scratch.h"
 
-enum { MOST_HEADER = 1 << 20, WRONG_TYPES = 1000 /* counts as so many errors */ };
+enum {
+    MOST_HEADER = 1 << 20,
+    SEARCH_SECONDS = 3,
+    WRONG_TYPES = 1000 /* counts as so many errors */
+};
 
 /* The library's memlib calls are the driver's. */
 #ifdef __APPLE__
@@ -141,6 +146,7 @@ typedef struct {
     char *text, *copy;
     char *errors; /* with the headers that fit best so far, */
     size_t error_count;
+    deadline_t deadline; /* after which no other headers are tried */
 } survey_t;
 
 static size_t count_errors(const char *output)
@@ -157,12 +163,14 @@ static size_t count_errors(const char *output)
 static bool try_headers(survey_t *survey, const char *own_headers, int version)
 {
     build_t *const build = survey->build;
+    if (survey->errors != NULL && deadline_passed(survey->deadline, 0))
+        return false;
     list_free(&build->flags);
     build->flags = flags_for(build, survey->text, own_headers, version);
     list_t command = compiler_command(build->compiler);
     list_add_list(&command, &build->flags);
-    list_add_each(&command, "-w", "-O0", "-g", "-fno-builtin", "-fno-sanitize=all", "-c",
-                  survey->copy, "-o", build->plain_object, NULL);
+    list_add_each(&command, "-w", "-fmax-errors=100", "-O0", "-g", "-fno-builtin",
+                  "-fno-sanitize=all", "-c", survey->copy, "-o", build->plain_object, NULL);
     if (build->is_clang)
         list_add(&command, "-femit-all-decls"); /* or it leaves out unused statics */
     char *output = NULL;
@@ -227,8 +235,10 @@ char *compile_survey(build_t *build)
     if (build->unit != NULL)
         return NULL;
     char *const folder = scratch_folder("build");
-    survey_t survey = {
-        .build = build, .text = source_text(build->source), .copy = path_join(folder, "copy.c")};
+    survey_t survey = {.build = build,
+                       .text = source_text(build->source),
+                       .copy = path_join(folder, "copy.c"),
+                       .deadline = deadline_in(SEARCH_SECONDS)};
     write_copy(survey.copy, build->source->file, survey.text);
     free(build->plain_object);
     build->plain_object = path_join(folder, "plain.o");

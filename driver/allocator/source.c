@@ -9,9 +9,7 @@
 #include "builtin.h"
 #include "driver/os/home.h"
 #include "driver/os/scratch.h"
-#include "zip.h"
-
-enum { MOST_SOURCE = 16 << 20 };
+#include "submission.h"
 
 static void find_builtin(source_t *source)
 {
@@ -32,23 +30,6 @@ static void find_builtin(source_t *source)
     free(path);
 }
 
-static char *find_in_zip(source_t *source)
-{
-    if (access(source->name, R_OK) != 0)
-        return must_format("%s: %s", source->name, strerror(errno));
-    char *error = NULL;
-    char *const folder = scratch_folder("zip");
-    char *const inner = zip_find_allocator(source->name, folder, &error);
-    if (inner != NULL) {
-        free(source->file);
-        source->file = path_join(source->name, inner);
-        source->path = path_join(folder, inner);
-    }
-    free(inner);
-    free(folder);
-    return error;
-}
-
 static char *check_text(const source_t *source)
 {
     size_t size = 0;
@@ -65,22 +46,26 @@ static char *check_text(const source_t *source)
     return error;
 }
 
-char *source_find(const char *operand, source_t *source)
+char *source_find(const char *path, const char *entry, const char *handout, source_t *source)
 {
-    if (operand == NULL) {
+    if (path == NULL) {
         find_builtin(source);
         return NULL;
     }
-    const bool is_folder = path_holds(operand, ".");
-    *source = (source_t){.name = must_copy(operand),
-                         .file = is_folder ? path_join(operand, "mm.c") : must_copy(operand)};
+    const char *const name = entry != NULL ? entry : path;
+    const bool is_folder = path_is_folder(path);
+    *source = (source_t){.name = must_copy(name), .file = must_copy(name)};
     list_add(&source->flags, "-O2");
-    if (!is_folder && path_ends(operand, ".zip")) {
-        char *const error = find_in_zip(source);
+    if (entry != NULL ? is_folder || !path_ends(path, ".c") : !is_folder && path_is_archive(path)) {
+        char *const error = submission_search(path, handout, source);
         if (error != NULL)
             return error;
-    } else {
+    } else if (is_folder) {
+        free(source->file);
+        source->file = path_join(path, "mm.c");
         source->path = must_copy(source->file);
+    } else {
+        source->path = must_copy(path);
     }
     source->beside = path_folder(source->path);
     return check_text(source);
@@ -130,6 +115,7 @@ void source_serialize(stream_t stream, source_t *source)
     serialize_text(stream, &source->file);
     serialize_text(stream, &source->path);
     serialize_text(stream, &source->beside);
+    serialize_text(stream, &source->note);
     serialize_list(stream, &source->flags);
     SERIALIZE(stream, source->builtin);
     SERIALIZE(stream, source->changed);
@@ -141,5 +127,6 @@ void source_free(source_t *source)
     free(source->file);
     free(source->path);
     free(source->beside);
+    free(source->note);
     list_free(&source->flags);
 }

@@ -143,6 +143,7 @@ void profile_add(const trace_t *trace, uint32_t number, plan_t plan, build_t *bu
         total = *shared;
         total.profile.traces++;
     }
+    total.profile.out_of_time = deadline_passed(plan.deadline, 0);
     sandbox_unshare(shared, sizeof total);
 }
 

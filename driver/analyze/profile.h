@@ -13,7 +13,8 @@ typedef struct {
 
 /* Over all the traces that were counted. A copy or a fill counts once for every 8 bytes. */
 typedef struct {
-    bool built;               /* the compiler made the watched build */
+    bool built; /* the compiler made the watched build */
+    bool out_of_time;
     uint32_t traces;          /* that it passed */
     cost_t costs[CALL_KINDS]; /* by op_kind_t */
     struct {

@@ -11,6 +11,8 @@ typedef enum { MEAN_OF_ALL_REQUESTS, MEAN_HARMONIC, MEAN_GEOMETRIC } mean_t;
 /* It has the same bytes at both word sizes. */
 typedef struct {
     _Alignas(8) uint64_t heap_limit;
+    uint64_t
+        lab_heap_limit;    /* on the classic lab's traces, if the course uses this driver; else 0 */
     uint64_t heap_address; /* where solutions expect the heap, or 0 */
     double util_weight;
     double min_space, max_space;           /* no marks at the one, and full marks at the other */

@@ -22,11 +22,11 @@ constants_t course_our_constants(void)
 
 static course_t course_ours(void)
 {
-    static const char *const LAB[] = {LAB_TRACEFILES};
+    static const char *const NAMES[] = {DEFAULT_TRACEFILES};
     course_t course = {
         .constants = constants_from_macros(), .scored = true, .clang = true, .has_team = true};
-    for (size_t i = 0; i < sizeof LAB / sizeof *LAB; i++)
-        list_add(&course.traces, LAB[i]);
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        list_add(&course.traces, NAMES[i]);
     return course;
 }
 
@@ -68,12 +68,6 @@ static bool file_has_word(const char *folder, const char *name, const char *word
     const bool found = has_word(text, word);
     free(text);
     return found;
-}
-
-/* Whatever the folder holds, a config.h with this macro is ours. */
-static bool is_ours(const char *folder)
-{
-    return file_has_word(folder, "config.h", "#define LAB_TRACEFILES");
 }
 
 /* A course changes these in its driver alone. Its variables' names tell how it takes the mean, and
@@ -228,13 +222,18 @@ static void read_other_facts(course_t *course)
 {
     const char *const folder = course->folder;
     constants_t *const c = &course->constants;
+    course->has_team = file_has_word(folder, "mm.h", "team_t");
+    if (course_uses_this_driver(course))
+        return;
+    char *const memlib = path_join(folder, "memlib.c");
+    course->memlib = read_without_blanks(memlib);
+    free(memlib);
     const bool has_list = path_holds(folder, "list.c");
     course->later =
         c->weighted || !course->scored || file_has_word(folder, "memlib.c", "0x800000000");
     if (c->heap_address == 0 && course->later)
         c->heap_address = LATER_HEAP_ADDRESS;
     course->ndebug = has_list;
-    course->has_team = file_has_word(folder, "mm.h", "team_t");
     course->globals = has_list                          ? GLOBALS_ANY
                       : c->bool_init || !course->scored ? GLOBALS_FEW_BYTES
                                                         : GLOBALS_SCALARS;
@@ -254,7 +253,7 @@ static void borrow_our_score(constants_t *theirs)
     *theirs = ours;
 }
 
-static char *read_handout(const char *folder, course_t *course)
+char *course_read(const char *folder, course_t *course)
 {
     *course = (course_t){
         .folder = must_copy(folder), .scored = path_holds(folder, "config.h"), .clang = true};
@@ -284,46 +283,70 @@ static char *read_handout(const char *folder, course_t *course)
     return reason;
 }
 
-char *course_read(const char *folder, course_t *course)
-{
-    *course = (course_t){0};
-    if (is_ours(folder))
-        return must_format(
-            "%s is a copy of this project; to make it one, delete LAB_TRACEFILES from "
-            "its config.h",
-            folder);
-    return read_handout(folder, course);
-}
-
+/* This driver has its own folder's config.h built in. */
 static bool is_handout(const char *folder)
 {
     if (!path_holds(folder, "mm.h") || !path_holds(folder, "memlib.h"))
         return false;
-    return path_holds(folder, "config.h") ? !is_ours(folder)
-                                          : file_has_word(folder, "memlib.h", "#define ALIGNMENT");
+    if (!path_holds(folder, "config.h"))
+        return file_has_word(folder, "memlib.h", "#define ALIGNMENT");
+    char *const home = home_file("");
+    const bool is_home = same_file(folder, home);
+    free(home);
+    return !is_home;
 }
 
 char *course_find(const char *folder, course_t *course)
 {
     if (folder != NULL && is_handout(folder))
-        return read_handout(folder, course);
+        return course_read(folder, course);
     *course = course_ours();
     return NULL;
 }
 
-bool course_owns_trace(const course_t *course, const char *path)
+static bool is_named(const char *const *names, const char *path)
 {
-    for (size_t i = 0; i < course->traces.count; i++)
-        if (strcmp(path_name(course->traces.items[i]), path_name(path)) == 0)
+    for (; names != NULL && *names != NULL; names++)
+        if (strcmp(path_name(*names), path_name(path)) == 0)
             return true;
-    if (course->folder == NULL)
-        return false;
+    return false;
+}
+
+uint64_t course_heap_limit(const course_t *course, const char *path)
+{
+    static const char *const LAB[] = {LAB_TRACEFILES, NULL};
+    if (is_named((const char *const *)course->traces.items, path))
+        return course->constants.heap_limit;
+    if (course_uses_this_driver(course))
+        return is_named(LAB, path) ? course->constants.lab_heap_limit : 0;
     char *const own = path_join(course->folder, "traces");
     char *const folder = path_folder(path);
     const bool inside = same_file(own, folder);
     free(folder);
     free(own);
-    return inside;
+    return inside ? course->constants.heap_limit : 0;
+}
+
+static bool have_same_constants(const constants_t *a, const constants_t *b)
+{
+    return a->heap_limit == b->heap_limit && a->lab_heap_limit == b->lab_heap_limit &&
+           a->alignment == b->alignment && a->util_weight == b->util_weight &&
+           a->min_space == b->min_space && a->max_space == b->max_space &&
+           a->min_speed == b->min_speed && a->max_speed == b->max_speed &&
+           a->required_space == b->required_space && a->required_speed == b->required_speed &&
+           a->out_of == b->out_of && a->threshold == b->threshold && a->mean == b->mean &&
+           a->relative == b->relative && a->lesser == b->lesser && a->weighted == b->weighted;
+}
+
+const char *course_difference(const course_t *a, const course_t *b)
+{
+    if (!have_same_constants(&a->constants, &b->constants) || a->reference != b->reference)
+        return "the constants in config.h";
+    if (a->bits != b->bits || a->ndebug != b->ndebug || !list_equals(&a->flags, &b->flags))
+        return "the flags in the Makefile";
+    return strcmp(a->memlib != NULL ? a->memlib : "", b->memlib != NULL ? b->memlib : "") != 0
+               ? "memlib.c"
+               : NULL;
 }
 
 bool course_check_rules(const course_t *course, const char *object, const char *file,
@@ -352,6 +375,7 @@ void course_serialize(stream_t stream, course_t *course)
     serialize_text(stream, &course->trace_folder);
     SERIALIZE(stream, course->bits);
     serialize_list(stream, &course->flags);
+    serialize_text(stream, &course->memlib);
     SERIALIZE(stream, course->ndebug);
     SERIALIZE(stream, course->clang);
     SERIALIZE(stream, course->later);
@@ -366,4 +390,5 @@ void course_free(course_t *course)
     free(course->trace_folder);
     list_free(&course->traces);
     list_free(&course->flags);
+    free(course->memlib);
 }

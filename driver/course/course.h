@@ -18,6 +18,7 @@ typedef struct {
     char *trace_folder; /* where it says that they are */
     uint32_t bits;      /* the word size that it builds for, or 0 if either may do */
     list_t flags;       /* its -O, and any -std; empty if it has no Makefile */
+    char *memlib;       /* the text of its memlib.c without blanks, or NULL */
     bool ndebug;        /* it builds with assertions off */
     bool clang;         /* it builds with clang, or has no Makefile to say */
     bool later;         /* its driver is of the kind that the labs since 2014 have */
@@ -35,8 +36,18 @@ char *course_read(const char *folder, course_t *course);
 /* The same for the course of a file that lies in this folder, which may be NULL. */
 char *course_find(const char *folder, course_t *course);
 
-/* Whether the course's heap limit is meant for this trace. */
-bool course_owns_trace(const course_t *course, const char *path);
+/* Whether it is ours, or one whose handout `make handout` wrote. Our conditions are then its own.
+ */
+static inline bool course_uses_this_driver(const course_t *course)
+{
+    return course->constants.lab_heap_limit != 0;
+}
+
+/* Its limit for this trace, or 0 if that is none of its own. */
+uint64_t course_heap_limit(const course_t *course, const char *path);
+
+/* What would make the two grade differently, as in "memlib.c"; or NULL. */
+const char *course_difference(const course_t *a, const course_t *b);
 
 /* Adds a line for each breach of the course's rules in an unoptimised object with debug
  * information. Returns false if the tools that read it are missing. */

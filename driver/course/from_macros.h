@@ -45,6 +45,9 @@ static constants_t constants_from_macros(void)
 #else
 #error MAX_HEAP (or MAX_DENSE_HEAP or MAX_HEAP_SIZE)
 #endif
+#ifdef LAB_MAX_HEAP
+    c.lab_heap_limit = LAB_MAX_HEAP;
+#endif
 #ifdef TRY_DENSE_HEAP_START
     c.heap_address = (uint64_t)TRY_DENSE_HEAP_START;
 #endif

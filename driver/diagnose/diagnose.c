@@ -24,9 +24,9 @@ typedef struct {
     clues_t clues;
 } diagnosis_t;
 
-static bool is_late(const result_t *result)
+static bool ran_out(const result_t *result)
 {
-    return result->fault.kind == FAULT_SLOW;
+    return result->fault.kind == FAULT_SLOW || result->fault.kind == FAULT_MEMORY;
 }
 
 static watch_result_t watch(const diagnosis_t *in, const char *library, experiment_t experiment)
@@ -38,7 +38,7 @@ static watch_result_t watch(const diagnosis_t *in, const char *library, experime
 
 static remedy_t remedy_of(const result_t *result)
 {
-    return result->fault.kind == FAULT_NONE ? CURES : is_late(result) ? UNTESTED : DOES_NOT_CURE;
+    return result->fault.kind == FAULT_NONE ? CURES : ran_out(result) ? UNTESTED : DOES_NOT_CURE;
 }
 
 static bool fails_alike(const result_t *a, const result_t *b)
@@ -74,7 +74,7 @@ static access_t first_wrong(const diagnosis_t *in, const watch_result_t *seen)
     for (const access_t *doubt = seen->doubts; doubt < seen->doubts + seen->doubt_count; doubt++) {
         const watch_result_t other =
             watch(in, in->library, (experiment_t){.inverted = doubt->code});
-        if (is_late(&other.result))
+        if (ran_out(&other.result))
             return (access_t){.kind = ACCESS_NONE};
         if (!same_accesses(seen, &other))
             return *doubt;
@@ -210,7 +210,7 @@ static bool is_worth_watching(const result_t *failure)
     const bool refused = failure->fault.kind == FAULT_NULL || failure->fault.kind == FAULT_INIT;
     return failure->at.allocator == MM && !(refused && replay_heap_is_full(failure)) &&
            failure->fault.kind != FAULT_NO_REALLOC && failure->fault.kind != FAULT_NOT_NULL &&
-           !is_late(failure);
+           !ran_out(failure);
 }
 
 static void watch_builds(diagnosis_t *in)
@@ -220,8 +220,8 @@ static void watch_builds(diagnosis_t *in)
     if (library == NULL)
         return;
     const watch_result_t seen = watch(in, library, (experiment_t){0});
-    in->clues.rerun = is_late(&seen.result) ? RERUN_TOO_SLOW : RERUN_PASSED;
-    if (is_late(&seen.result))
+    in->clues.rerun = ran_out(&seen.result) ? RERUN_TOO_SLOW : RERUN_PASSED;
+    if (ran_out(&seen.result))
         return;
     if (seen.result.fault.kind != FAULT_NONE) {
         gather(in, library, &seen);

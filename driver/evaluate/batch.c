@@ -1,6 +1,8 @@
 #include "batch.h"
 
+#include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "driver/os/process.h"
@@ -11,8 +13,8 @@ enum { MOST_WORKERS = 4, ALLOCATORS_A_WORKER = 3, POLL_MILLISECONDS = 10, MOST_S
 typedef struct {
     child_t child;
     size_t number;
-    char *answer; /* NULL while the worker is idle */
-    char *log;
+    char *folder; /* for all its files; NULL while the worker is idle */
+    char *answer, *log;
 } worker_t;
 
 /* A few versions of one file take turns, so that their speeds compare well. More than that share
@@ -26,14 +28,16 @@ static size_t count_workers(size_t allocators)
 
 static worker_t start(const setup_t *setup, size_t number)
 {
-    worker_t worker = {
-        .number = number, .answer = scratch_path("evaluation"), .log = scratch_path("log")};
+    worker_t worker = {.number = number, .folder = scratch_folder("worker")};
+    worker.answer = path_join(worker.folder, "evaluation");
+    worker.log = path_join(worker.folder, "log");
     worker.child = process_fork();
     if (worker.child.pid != 0)
         return worker;
     process_redirect(STDOUT_FILENO, "/dev/null");
     process_redirect(STDERR_FILENO, worker.log);
-    evaluation_t e = evaluate(setup, setup->options->allocators.items[number]);
+    scratch_open(worker.folder);
+    evaluation_t e = evaluate(setup, number);
     evaluation_save(worker.answer, &e);
     exit(EXIT_SUCCESS);
 }
@@ -54,26 +58,68 @@ static evaluation_t give_up(const char *name, const char *log)
     return e;
 }
 
+static evaluation_t finish(worker_t *worker, int status, const char *name)
+{
+    const evaluation_t e =
+        status == 0 ? evaluation_load(worker->answer) : give_up(name, worker->log);
+    scratch_remove(worker->folder);
+    free(worker->folder);
+    free(worker->answer);
+    free(worker->log);
+    *worker = (worker_t){0};
+    return e;
+}
+
+static bool have_same_traces(const evaluation_t *a, const evaluation_t *b)
+{
+    bool same = a->traces.paths.count == b->traces.paths.count;
+    for (size_t i = 0; same && i < a->traces.paths.count; i++)
+        same =
+            strcmp(path_name(a->traces.paths.items[i]), path_name(b->traces.paths.items[i])) == 0 &&
+            (a->bits == 0 || b->bits == 0 ||
+             (a->outcomes[i].requests == b->outcomes[i].requests &&
+              a->outcomes[i].peak_bytes == b->outcomes[i].peak_bytes &&
+              a->outcomes[i].remark.weight == b->outcomes[i].remark.weight));
+    return same;
+}
+
+/* Holds a new evaluation against all that have traces, and so a course. */
+static void require_one_formula(const evaluation_t *all, size_t count, const evaluation_t *new)
+{
+    for (const evaluation_t *old = all; old < all + count && new->traces.paths.count != 0; old++) {
+        const char *const difference = course_difference(&old->course, &new->course);
+        if (old->traces.paths.count == 0 || (difference == NULL && have_same_traces(old, new)))
+            continue;
+        const evaluation_t *const bringer = new->course.folder != NULL ? new : old;
+        const evaluation_t *const other = bringer == new ? old : new;
+        errx(EXIT_TROUBLE,
+             "%s brings a handout, and %s %s, so they would be graded differently: they differ "
+             "in %s. Name the course's own handout with --course",
+             bringer->source.name, other->source.name,
+             other->course.folder != NULL ? "another" : "none",
+             difference != NULL ? difference : "their traces");
+    }
+}
+
 void batch_evaluate(const setup_t *setup, evaluation_t *evaluations)
 {
-    char *const *const names = setup->options->allocators.items;
-    const size_t count = setup->options->allocators.count;
+    char *const *const names =
+        setup->entries.count != 0 ? setup->entries.items : setup->paths.items;
+    const size_t count = setup->paths.count;
     const size_t worker_count = count_workers(count);
     worker_t workers[MOST_WORKERS] = {0};
     for (size_t started = 0, done = 0; done < count;) {
         for (worker_t *worker = workers; worker < workers + worker_count; worker++) {
             int status = 0;
-            if (worker->answer == NULL && started < count) {
+            const size_t number = worker->number;
+            if (worker->folder == NULL && started < count) {
                 setup->listener->batch_goes_on(done, count, names[started]);
                 *worker = start(setup, started++);
-            } else if (worker->answer != NULL &&
+            } else if (worker->folder != NULL &&
                        process_wait_for(worker->child, POLL_MILLISECONDS, &status)) {
-                evaluations[worker->number] = status == 0
-                                                  ? evaluation_load(worker->answer)
-                                                  : give_up(names[worker->number], worker->log);
-                free(worker->log);
-                free(worker->answer);
-                *worker = (worker_t){0};
+                evaluations[number] = finish(worker, status, names[number]);
+                if (setup->options->course == NULL)
+                    require_one_formula(evaluations, count, &evaluations[number]);
                 done++;
             }
         }

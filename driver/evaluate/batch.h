@@ -4,7 +4,8 @@
 
 #include "evaluate.h"
 
-/* Fills in an evaluation for each of the options' allocators. */
+/* Fills in an evaluation for each of the setup's allocators. Ends the driver as soon as two of them
+ * turn out to be graded differently. */
 void batch_evaluate(const setup_t *setup, evaluation_t *evaluations);
 
 #endif

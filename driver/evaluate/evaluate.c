@@ -1,19 +1,34 @@
 #include "evaluate.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "driver/allocator/builtin.h"
+#include "driver/allocator/class.h"
 #include "driver/os/scratch.h"
+#include "driver/trace/load.h"
 #include "word_size.h"
 
-/* Call it after anything that fails, so that no allocator is blamed for the machine. */
-static void exit_if_machine_is_at_fault(void)
+/* A stray file among the hand-ins must not become the only trace. */
+static void check_operand_traces(const options_t *options, const trace_set_t *named)
 {
-    const char *const problem = scratch_problem();
-    if (problem != NULL)
-        errx(EXIT_TROUBLE, "%s", problem);
+    for (size_t i = 0; i < named->paths.count; i++) {
+        const char *const path = named->paths.items[i];
+        trace_t trace;
+        remark_t remark;
+        if (!list_has(&options->operand_traces, path))
+            continue;
+        if (trace_load(named->sources.items[i], &(options_t){0}, (reading_t){0}, &trace, &remark))
+            trace_free(&trace);
+        else if (remark.line == 0)
+            errx(EXIT_TROUBLE, "%s: %s", path, remark.text);
+        else if (!remark.past_limit)
+            errx(EXIT_TROUBLE,
+                 "%s:%" PRIu32 ": %s\n%s is neither an allocator nor a trace, so nothing was run",
+                 path, remark.line, remark.text, path);
+    }
 }
 
 setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
@@ -28,12 +43,25 @@ setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
     const char *const reason =
         options->course != NULL ? course_read(options->course, &setup.course) : NULL;
     if (reason != NULL) {
-        exit_if_machine_is_at_fault();
+        scratch_exit_on_problem();
         errx(EXIT_TROUBLE, "--course needs a handout: %s", reason);
     }
     for (size_t i = 0; i < options->traces.count; i++)
         sets_add(&setup.named, options->traces.items[i]);
+    check_operand_traces(options, &setup.named);
+    list_add_list(&setup.paths, &options->allocators);
+    if (options->class_path != NULL)
+        class_list(options->class_path, &setup.entries, &setup.paths);
     return setup;
+}
+
+void evaluate_clean_up(setup_t *setup)
+{
+    if (setup->options->several) /* or else the evaluation has taken it */
+        course_free(&setup->course);
+    list_free(&setup->paths);
+    list_free(&setup->entries);
+    sets_free(&setup->named);
 }
 
 static trace_set_t choose_traces(const setup_t *setup, const course_t *course)
@@ -51,11 +79,13 @@ static trace_set_t choose_traces(const setup_t *setup, const course_t *course)
 }
 
 /* Returns whether the allocator and its course can be read. */
-static bool find_source_and_course(const setup_t *setup, const char *operand, evaluation_t *e)
+static bool find_source_and_course(const setup_t *setup, size_t number, evaluation_t *e)
 {
+    const char *const operand = setup->paths.count != 0 ? setup->paths.items[number] : NULL;
+    const char *const entry = setup->entries.count != 0 ? setup->entries.items[number] : NULL;
     const options_t *const options = setup->options;
     e->course = setup->course;
-    e->error = source_find(operand, &e->source);
+    e->error = source_find(operand, entry, options->course, &e->source);
     if (e->error != NULL) {
         e->trouble = access(operand, R_OK) != 0;
         return false;
@@ -80,12 +110,12 @@ static void check_rules_only(const setup_t *setup, evaluation_t *e)
         e->error = must_copy("--rules needs readelf and nm, from binutils");
 }
 
-evaluation_t evaluate(const setup_t *setup, const char *operand)
+evaluation_t evaluate(const setup_t *setup, size_t number)
 {
     if (word_size_has_job())
         return word_size_do_job(setup);
     evaluation_t e = {0};
-    const bool found = find_source_and_course(setup, operand, &e);
+    const bool found = find_source_and_course(setup, number, &e);
     if (found && setup->options->rules_only) {
         check_rules_only(setup, &e);
     } else if (found) {
@@ -96,7 +126,7 @@ evaluation_t evaluate(const setup_t *setup, const char *operand)
 
     if (e.error != NULL || (e.bits != 0 && !evaluation_passed(&e)) ||
         e.conditions == CONDITIONS_NO_MEMLIB)
-        exit_if_machine_is_at_fault();
+        scratch_exit_on_problem();
 
     /* The compiler's errors would only hide that the file is for another lab. */
     char *const other_lab = e.error != NULL ? source_other_lab(&e.source) : NULL;

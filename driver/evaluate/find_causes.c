@@ -1,5 +1,6 @@
 #include "find_causes.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "driver/diagnose/diagnose.h"
@@ -13,9 +14,15 @@ static const double BATCH_SECONDS = 3;
 typedef struct {
     run_t *run;
     dedupe_t seen;
-    bool explains;  /* the report has room for more than a failure's first line */
-    double seconds; /* that are left for that */
+    bool explains;           /* the report has room for more than a failure's first line */
+    double seconds;          /* that are left for that */
+    double counting_seconds; /* and for counting accesses */
 } search_t;
+
+static bool wants_why(const options_t *options)
+{
+    return options->why || options->feedback != NULL;
+}
 
 static void *copy_of(const void *bytes, size_t size)
 {
@@ -53,12 +60,25 @@ static void look_into_failure(search_t *search, uint32_t number, const trace_t *
     }
 }
 
-static void look_into_heap(const search_t *search, uint32_t number, const trace_t *trace)
+/* Returns the seconds that are left. */
+static double count_accesses(const search_t *search, uint32_t number, const trace_t *trace)
+{
+    run_t *const run = search->run;
+    plan_t plan = run->plan;
+    if (search->counting_seconds <= 0)
+        return 0;
+    plan.deadline = deadline_in(search->counting_seconds);
+    profile_add(trace, number, plan, &run->build);
+    return deadline_seconds_left(plan.deadline, 0);
+}
+
+static void look_into_heap(search_t *search, uint32_t number, const trace_t *trace)
 {
     run_t *const run = search->run;
     const options_t *const options = run->setup->options;
     outcome_t *const outcome = &run->e->outcomes[number];
-    const bool why = options->why && outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome);
+    const bool why =
+        wants_why(options) && outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome);
     const bool ran_full = search->explains && outcome->clues != NULL &&
                           outcome->result.at.pass == PASS_FIRST &&
                           replay_heap_is_full(&outcome->result);
@@ -74,16 +94,19 @@ static void look_into_heap(const search_t *search, uint32_t number, const trace_
             options->map_path, path_name(run->e->traces.paths.items[number]), &layout, &waste);
     layout_free(&layout);
     if (why)
-        profile_add(trace, number, run->plan, &run->build);
+        search->counting_seconds = count_accesses(search, number, trace);
 }
 
 void find_causes(run_t *run)
 {
     const options_t *const options = run->setup->options;
-    const bool alone = options->allocators.count <= 1;
-    search_t search = {.run = run, .explains = !options->no_fork && (alone || options->json)};
+    const bool alone = !options->several;
+    search_t search = {.run = run,
+                       .explains = !options->no_fork &&
+                                   (alone || options->json || options->feedback != NULL)};
+    search.counting_seconds = alone ? INFINITY : BATCH_SECONDS;
     if (search.explains)
-        search.seconds = alone ? ALONE_SECONDS : BATCH_SECONDS;
+        search.seconds = alone || options->feedback != NULL ? ALONE_SECONDS : BATCH_SECONDS;
     for (uint32_t i = 0; i < run->e->traces.paths.count; i++) {
         const outcome_t *const outcome = &run->e->outcomes[i];
         /* Our reruns cannot show a fault that needs the course's conditions. */
@@ -91,7 +114,7 @@ void find_causes(run_t *run)
             (outcome->kind == OUTCOME_FAILED && outcome->course_view != COURSE_ONLY) ||
             outcome_is_latent(outcome);
         const bool wanted =
-            outcome->kind == OUTCOME_VALID && (options->why || options->map_path != NULL);
+            outcome->kind == OUTCOME_VALID && (wants_why(options) || options->map_path != NULL);
         trace_t trace; /* its file may have changed since */
         if (!(failed || wanted) || !run_load_trace(run, i, &trace, &(remark_t){0}))
             continue;
@@ -102,6 +125,6 @@ void find_causes(run_t *run)
         }
         trace_free(&trace);
     }
-    if (options->why)
+    if (wants_why(options))
         run->e->profile = profile_finish(&run->build);
 }

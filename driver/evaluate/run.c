@@ -28,7 +28,7 @@ static bool is_linked_in(const run_t *run)
 static bool wants_course_conditions(const run_t *run)
 {
     const options_t *const options = run->setup->options;
-    return run->e->course.folder != NULL && run->e->traces.searched == NULL &&
+    return !course_uses_this_driver(&run->e->course) && run->e->traces.searched == NULL &&
            options->heap_limit == 0 && !options->no_fork;
 }
 
@@ -89,7 +89,7 @@ bool run_prepare(run_t *run)
     if (!e->inspection.loaded)
         e->error = must_format("%s: error: %s", e->source.file, e->inspection.error);
     else if (options->check_every != 0 && e->inspection.checker == CHECKER_NONE &&
-             options->allocators.count <= 1)
+             !options->several)
         errx(EXIT_TROUBLE, NO_CHECKER, e->source.file);
     if (run->course_library != NULL)
         drop_course_library_unless_it_loads(run);
@@ -124,8 +124,8 @@ bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *r
     if (!trace_load(e->traces.sources.items[number], options, reading, trace, remark))
         return false;
     /* Substitute traces do not use the course's heap limit, whatever their names. */
-    if (e->traces.searched == NULL && course_owns_trace(&e->course, e->traces.paths.items[number]))
-        trace->course_limit = e->course.constants.heap_limit;
+    if (e->traces.searched == NULL)
+        trace->course_limit = course_heap_limit(&e->course, e->traces.paths.items[number]);
     return true;
 }
 

@@ -18,6 +18,8 @@ typedef struct {
     const listener_t *listener;
     allocators_t peers;
     course_t course;   /* that --course names; the one evaluation of each process takes it */
+    list_t paths;      /* of the allocators; none for the built-in one */
+    list_t entries;    /* their names, if they are a class's */
     trace_set_t named; /* the traces that the user named */
 } setup_t;
 

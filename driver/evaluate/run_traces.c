@@ -186,7 +186,7 @@ void run_traces(run_t *run)
 {
     const options_t *const options = run->setup->options;
     evaluation_t *const e = run->e;
-    runner_t runner = start(run, PASS_LAST, options->allocators.count <= 1);
+    runner_t runner = start(run, PASS_LAST, !options->several);
     runner.plan.break_line = options->break_line;
     runner.plan.in_process = options->no_fork;
     e->bits = NATIVE_BITS;

@@ -67,6 +67,10 @@ char *compiler_errors(const char *output)
             break;
         list_take(&kept, must_format("%.*s", LONGEST_LINE, lines.items[i]));
     }
+    if (strstr(output, " signal ") != NULL || strstr(output, "out of memory") != NULL ||
+        strstr(output, "memory exhausted") != NULL)
+        list_take(&kept, must_format("The compiler may use %d s and %d MiB.", TOOL_SECONDS,
+                                     TOOL_MEMORY_MIB));
     char *const text = kept.count != 0 ? list_join(&kept, "\n") : must_copy("the compiler failed");
     list_free(&kept);
     list_free(&lines);

@@ -54,6 +54,12 @@ void output_check(const char *path, output_kind_t kind)
     free(target);
 }
 
+void output_make_folder(const char *path)
+{
+    if ((!path_is_folder(path) && mkdir(path, 0777) != 0) || access(path, W_OK) != 0)
+        err(EXIT_TROUBLE, "cannot write in the folder %s", path);
+}
+
 output_t output_open(const char *path)
 {
     struct stat status;

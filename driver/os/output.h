@@ -13,6 +13,9 @@ typedef enum { OUTPUT_MAP, OUTPUT_SHRUNK } output_kind_t;
 /* Ends the driver unless `path` can be written, and is new or an earlier output of that kind. */
 void output_check(const char *path, output_kind_t kind);
 
+/* Makes the folder if it is not there. Ends the driver unless it can be written. */
+void output_make_folder(const char *path);
+
 /* What is written takes the place of the old file only when it is whole. */
 typedef struct {
     FILE *file;

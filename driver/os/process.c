@@ -13,13 +13,18 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "scratch.h"
 
-enum { NAPS_A_MILLISECOND = 10, MOST_OUTPUT = 1 << 20, TOOL_SECONDS = 60, TOOL_BYTES = 1 << 30 };
+enum { NAPS_A_MILLISECOND = 10, MOST_OUTPUT = 1 << 20, POLL_MILLISECONDS = 50 };
+
+static volatile sig_atomic_t leads_group;
 
 static void follow_parent(int signal)
 {
     (void)signal;
+    if (leads_group)
+        kill(0, SIGKILL);
     _exit(EXIT_TROUBLE);
 }
 
@@ -47,16 +52,34 @@ child_t process_fork(void)
     if (pid < 0)
         err(EXIT_TROUBLE, "cannot start a process");
     close(ends[pid != 0]);
-    if (pid == 0)
+    if (pid == 0) {
+        leads_group = false;
         hold_lifeline(ends[1], parent);
+    }
     return (child_t){.pid = pid, .lifeline = ends[pid == 0]};
+}
+
+child_t process_fork_group(void)
+{
+    child_t child = process_fork();
+    if (child.pid == 0)
+        leads_group = setpgid(0, 0) == 0;
+    child.leads_group = true;
+    return child;
+}
+
+static void clean_up(child_t child)
+{
+    if (child.leads_group)
+        kill(-child.pid, SIGKILL);
+    close(child.lifeline);
 }
 
 int process_wait(child_t child)
 {
     int status = 0;
     waitpid(child.pid, &status, 0);
-    close(child.lifeline);
+    clean_up(child);
     return status;
 }
 
@@ -71,7 +94,7 @@ bool process_wait_for(child_t child, int milliseconds, int *status)
             return false;
         nanosleep(&nap, NULL);
     }
-    close(child.lifeline);
+    clean_up(child);
     return true;
 }
 
@@ -85,27 +108,68 @@ void process_redirect(int descriptor, const char *path)
         close(file);
 }
 
-bool process_run(list_t *command, char **output)
+uint64_t process_resident_bytes(pid_t pid)
+{
+    char *const path = must_format("/proc/%ld/statm", (long)pid);
+    char *const text = read_file(path, BUFSIZ, NULL);
+    const char *const second = text != NULL ? strchr(text, ' ') : NULL;
+    const uint64_t pages = second != NULL ? strtoull(second, NULL, 10) : 0;
+    free(text);
+    free(path);
+    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+/* ---- Tools ---- */
+
+static void limit(int resource, uint64_t most)
+{
+    setrlimit(resource, &(struct rlimit){(rlim_t)most, (rlim_t)most});
+}
+
+/* The tool is a child of this process, which stays to end it and its own children if the driver
+ * goes. */
+static _Noreturn void run_tool(const list_t *command, const char *log, bool limited)
+{
+    process_redirect(STDIN_FILENO, "/dev/null");
+    process_redirect(STDOUT_FILENO, log);
+    process_redirect(STDERR_FILENO, log);
+    setenv("LC_ALL", "C", true);
+    setenv("TMPDIR", scratch_root(), true);
+    const pid_t tool = fork();
+    if (tool == 0) {
+        if (limited) {
+            limit(RLIMIT_CPU, TOOL_SECONDS);
+            limit(RLIMIT_FSIZE, (uint64_t)TOOL_FILE_MIB << 20);
+            limit(RLIMIT_DATA, (uint64_t)TOOL_MEMORY_MIB << 20);
+        }
+        execvp(command->items[0], command->items);
+    }
+    if (tool <= 0)
+        fprintf(stderr, CANNOT_RUN "%s: %s\n", command->items[0], strerror(errno));
+    int status = 0;
+    _exit(tool > 0 && waitpid(tool, &status, 0) == tool && status == 0 ? EXIT_SUCCESS : EXIT_FAULT);
+}
+
+bool process_run_until(list_t *command, char **output, bool (*must_stop)(void))
 {
     char *const log = scratch_path("log");
-    const child_t child = process_fork();
-    if (child.pid == 0) {
-        process_redirect(STDIN_FILENO, "/dev/null");
-        process_redirect(STDOUT_FILENO, log);
-        process_redirect(STDERR_FILENO, log);
-        /* So that one strange file holds up no others. */
-        setrlimit(RLIMIT_CPU, &(struct rlimit){TOOL_SECONDS, TOOL_SECONDS});
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){TOOL_BYTES, TOOL_BYTES});
-        setenv("LC_ALL", "C", true);
-        execvp(command->items[0], command->items);
-        fprintf(stderr, CANNOT_RUN "%s: %s\n", command->items[0], strerror(errno));
-        _exit(EXIT_TROUBLE);
-    }
-    const bool succeeded = process_wait(child) == 0;
+    const child_t child = process_fork_group();
+    if (child.pid == 0)
+        run_tool(command, log, must_stop == NULL);
+    int status = 0;
+    for (int polls = 0; !process_wait_for(child, POLL_MILLISECONDS, &status); polls++)
+        if (polls > WALL_FACTOR * TOOL_SECONDS * 1000 / POLL_MILLISECONDS ||
+            (must_stop != NULL && must_stop()))
+            kill(child.pid, SIGKILL);
     list_free(command);
     if (output != NULL && (*output = read_file(log, MOST_OUTPUT, NULL)) == NULL)
         err(EXIT_TROUBLE, "cannot read %s", log);
     unlink(log);
     free(log);
-    return succeeded;
+    return status == 0;
+}
+
+bool process_run(list_t *command, char **output)
+{
+    return process_run_until(command, output, NULL);
 }

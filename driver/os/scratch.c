@@ -24,10 +24,15 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+void scratch_remove(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_root(void)
 {
     if (getpid() == owner)
-        nftw(root, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        scratch_remove(root);
 }
 
 /* Every process of the run inherits a pipe's open end. This one removes the folder when the last
@@ -52,6 +57,7 @@ static void start_remover(void)
 
 void scratch_open(const char *shared_root)
 {
+    free(root);
     root = must_copy(shared_root);
     if (root != NULL)
         return;
@@ -113,4 +119,11 @@ const char *scratch_problem(void)
     unlink(path);
     free(path);
     return failed != NULL ? sentence : NULL;
+}
+
+void scratch_exit_on_problem(void)
+{
+    const char *const problem = scratch_problem();
+    if (problem != NULL)
+        errx(EXIT_TROUBLE, "%s", problem);
 }

@@ -1,5 +1,6 @@
 #include "util.h"
 
+#include <dirent.h>
 #include <err.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -109,6 +110,14 @@ bool list_has(const list_t *list, const char *text)
     return false;
 }
 
+bool list_equals(const list_t *a, const list_t *b)
+{
+    for (size_t i = 0; i < a->count && a->count == b->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
 char *list_join(const list_t *list, const char *separator)
 {
     text_t text;
@@ -116,6 +125,18 @@ char *list_join(const list_t *list, const char *separator)
     for (size_t i = 0; i < list->count; i++)
         fprintf(out, "%s%s", i != 0 ? separator : "", list->items[i]);
     return text_close(&text);
+}
+
+char *list_summary(const list_t *list)
+{
+    enum { MOST_SHOWN = 8 };
+    const list_t shown = {list->items, smaller_of(list->count, MOST_SHOWN)};
+    char *const start = list_join(&shown, ", ");
+    if (list->count == shown.count)
+        return start;
+    char *const text = must_format("%s and %zu more", start, list->count - shown.count);
+    free(start);
+    return text;
 }
 
 void list_free(list_t *list)
@@ -154,6 +175,21 @@ bool path_ends(const char *path, const char *extension)
     return dot != NULL && strcasecmp(dot, extension) == 0;
 }
 
+bool path_is_archive(const char *path)
+{
+    static const char *const ENDS[] = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz"};
+    for (size_t i = 0; i < sizeof ENDS / sizeof *ENDS; i++)
+        if (path_ends(path, ENDS[i]))
+            return true;
+    return false;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool path_holds(const char *folder, const char *name)
 {
     char *const path = path_join(folder, name);
@@ -170,6 +206,19 @@ bool same_file(const char *a, const char *b)
         return false;
     return strcmp(a, b) == 0 ||
            (stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino);
+}
+
+bool folder_list(const char *folder, list_t *names)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.' && strcmp(entries[i]->d_name, "__MACOSX") != 0)
+            list_add(names, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return count >= 0;
 }
 
 char *read_file(const char *path, size_t most, size_t *size)

@@ -49,7 +49,9 @@ void list_add_list(list_t *list, const list_t *more);
 void list_take(list_t *list, char *text);
 void list_add_lines(list_t *list, const char *text); /* those that are not empty */
 bool list_has(const list_t *list, const char *text);
+bool list_equals(const list_t *a, const list_t *b);
 char *list_join(const list_t *list, const char *separator);
+char *list_summary(const list_t *list); /* as in: a, b, c and 9 more */
 void list_free(list_t *list);
 
 /* The part of a path after its last slash; and, for the caller to free, the folder before it. */
@@ -57,8 +59,14 @@ const char *path_name(const char *path);
 char *path_folder(const char *path);
 char *path_join(const char *folder, const char *name);
 bool path_ends(const char *path, const char *extension); /* in either case */
+bool path_is_archive(const char *path);                  /* a zip or a tar, by its name */
+bool path_is_folder(const char *path);
 bool path_holds(const char *folder, const char *name);
 bool same_file(const char *a, const char *b);
+
+/* The names in a folder, sorted, without those that are hidden. False, with errno set, if it cannot
+ * be read. */
+bool folder_list(const char *folder, list_t *names);
 
 /* Up to `most` bytes of a file and then a zero, for the caller to free; or NULL, with errno set.
  * `size` may be NULL. */

@@ -51,7 +51,8 @@ typedef enum {
     FAULT_CRASH,      /* signal `code`, perhaps at `address` */
     FAULT_EXIT,       /* exit with status `code` */
     FAULT_HANG,
-    FAULT_SLOW, /* the plan's deadline came */
+    FAULT_MEMORY, /* the process went over its limit */
+    FAULT_SLOW,   /* the plan's deadline came */
 } fault_kind_t;
 
 typedef struct {

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,6 +66,20 @@ static void catch_crashes(void)
         sigaction(SIGNALS[i], &action, NULL);
 }
 
+/* A write past the limit fails, so a debugging log is cut short and does no other harm. The limit
+ * also holds for a file that the user has sent the output to, and so starts at that file's end. */
+static void limit_files(void)
+{
+    rlim_t most = (rlim_t)SANDBOX_FILE_MIB << 20;
+    struct stat output;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &output) == 0 && S_ISREG(output.st_mode))
+            most += (rlim_t)output.st_size;
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){most, most});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
 static void do_job(job_t *job, const trace_t *trace, const plan_t *plan, result_t *result)
 {
     plan_t loaded = *plan;
@@ -80,6 +96,7 @@ static _Noreturn void be_child(job_t *job, const trace_t *trace, const plan_t *p
         process_redirect(STDOUT_FILENO, "/dev/null");
         process_redirect(STDERR_FILENO, "/dev/null");
     }
+    limit_files();
     catch_crashes();
     do_job(job, trace, plan, &shared->result);
     shared->finished = true;
@@ -92,6 +109,16 @@ static bool in_same_call(position_t a, position_t b)
 {
     return a.activity != IN_DRIVER && a.activity == b.activity && a.op == b.op &&
            a.replay == b.replay;
+}
+
+/* The heap may be full, and so may libc's and each peer's if they are touched. */
+static bool uses_too_much_memory(child_t child, const plan_t *plan)
+{
+    const uint64_t heap =
+        shared->result.heap_limit < UINT32_MAX ? shared->result.heap_limit : UINT32_MAX;
+    const uint64_t heaps = (plan->touch ? plan->allocators.count : 1) * (heap + heap / 4);
+    return process_resident_bytes(child.pid) >
+           process_resident_bytes(getpid()) + heaps + ((uint64_t)SANDBOX_MEMORY_MIB << 20);
 }
 
 /* Waits for the child to end. Kills it, and says why, once a single call has lasted the timeout or
@@ -110,10 +137,14 @@ static fault_t await(child_t child, const plan_t *plan, int *status)
         }
         const bool busy = used - call_start >= plan->timeout;
         const bool hung = busy || ticks >= WALL_FACTOR * plan->timeout * TICKS_PER_SECOND;
-        if (hung || deadline_passed(plan->deadline, used)) {
+        const bool too_large = uses_too_much_memory(child, plan);
+        if (hung || too_large || deadline_passed(plan->deadline, used)) {
             kill(child.pid, SIGKILL);
             process_wait(child);
-            return (fault_t){.kind = hung ? FAULT_HANG : FAULT_SLOW, .blocked = !busy};
+            return (fault_t){.kind = hung        ? FAULT_HANG
+                                     : too_large ? FAULT_MEMORY
+                                                 : FAULT_SLOW,
+                             .blocked = !busy};
         }
     }
     return (fault_t){.kind = FAULT_NONE};
@@ -135,7 +166,7 @@ static void run_in_child(job_t *job, const trace_t *trace, const plan_t *plan, r
 {
     shared = sandbox_share(sizeof *shared);
     shared->result = *result;
-    const child_t child = process_fork();
+    const child_t child = process_fork_group();
     if (child.pid == 0)
         be_child(job, trace, plan);
 

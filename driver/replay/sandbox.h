@@ -5,6 +5,9 @@
 
 #include "plan.h"
 
+/* The limits on a job: on each file that it writes, and on its memory beside the heap. */
+enum { SANDBOX_FILE_MIB = 64, SANDBOX_MEMORY_MIB = 2048 };
+
 typedef void job_t(const trace_t *trace, const plan_t *plan, result_t *result);
 
 /* The job fills in the result. It runs in the plan's folder with no input, and in its copy of the

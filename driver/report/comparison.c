@@ -88,8 +88,10 @@ static void print_remarks(const options_t *options, const evaluation_t *e)
     char *const error = explain_briefly(explain_first(options, e));
     char *const latent = explain_briefly(explain_latent(options, e));
     const bool why = options->why && e->bits != 0;
-    if (error != NULL || latent != NULL || e->breaches.count != 0 || why)
+    if (e->source.note != NULL || error != NULL || latent != NULL || e->breaches.count != 0 || why)
         printf("\n%s:\n", e->source.name);
+    if (e->source.note != NULL)
+        printf("    %s\n", e->source.note);
     if (error != NULL)
         printf("    %s\n", error);
     if (latent != NULL)

@@ -1,37 +1,17 @@
 #include "csv.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "explain.h"
+#include "quote.h"
 #include "words.h"
 
-/* A spreadsheet takes a cell for a formula by its first character, even inside quotes or after
- * blanks, unless an apostrophe comes first. */
-static void print_text(FILE *out, const char *text)
-{
-    const size_t length = strlen(text);
-    const size_t blanks = strspn(text, " \t\r\n");
-    const bool formula = length != 0 && (text[0] == '\t' || text[0] == '\r' ||
-                                         (blanks < length && strchr("=+-@", text[blanks]) != NULL));
-    const bool quoted = strcspn(text, ",;\"\t\r\n") < length;
-    fputs(quoted ? "\"" : "", out);
-    fputs(formula ? "'" : "", out);
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '"')
-            fputc('"', out);
-        fputc(text[i], out);
-    }
-    fputs(quoted ? "\"" : "", out);
-}
-
-/* It frees the message. */
-static void print_message(FILE *out, char *message)
+/* It frees the text. */
+static void print_cell(FILE *out, char *text)
 {
     fputc(',', out);
-    if (message != NULL)
-        print_text(out, explain_briefly(message));
-    free(message);
+    quote_csv(out, text);
+    free(text);
 }
 
 static void print_score(FILE *out, const evaluation_t *e)
@@ -50,20 +30,24 @@ static void print_score(FILE *out, const evaluation_t *e)
 
 void csv_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count)
 {
-    fputs(options->rules_only
-              ? "name,rules,error\n"
-              : "name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent\n",
-          out);
+    fputs(
+        options->rules_only
+            ? "name,rules,error\n"
+            : "name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent,team,note\n",
+        out);
     for (const evaluation_t *e = all; e < all + count; e++) {
         char *const breaches = list_join(&e->breaches, "; ");
-        print_text(out, e->source.name);
+        quote_csv(out, e->source.name);
         fputc(',', out);
         if (!options->rules_only)
             print_score(out, e);
-        print_text(out, e->rules_checked || e->bits == 0 ? breaches : "not checked");
-        print_message(out, explain_first(options, e));
-        if (!options->rules_only)
-            print_message(out, explain_latent(options, e));
+        quote_csv(out, e->rules_checked || e->bits == 0 ? breaches : "not checked");
+        print_cell(out, explain_briefly(explain_first(options, e)));
+        if (!options->rules_only) {
+            print_cell(out, explain_briefly(explain_latent(options, e)));
+            print_cell(out, words_team(e));
+            print_cell(out, must_copy(e->source.note));
+        }
         fputc('\n', out);
         free(breaches);
     }

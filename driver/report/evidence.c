@@ -229,7 +229,8 @@ static void say_rerun(const context_t *a)
         fputs("\n    There is no source line, since the compiler could not make the watched build.",
               a->out);
     } else if (clues->rerun == RERUN_TOO_SLOW) {
-        fputs("\n    There is no source line, since the watched build ran out of time: --shrink "
+        fputs("\n    There is no source line, since the watched build ran out of time or memory: "
+              "--shrink "
               "gives a"
               " shorter trace.",
               a->out);

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "driver/os/home.h"
+#include "driver/replay/sandbox.h"
 #include "evidence.h"
 #include "findings.h"
 #include "quote.h"
@@ -180,6 +180,10 @@ static void say_fault(const message_t *s)
         else
             fprintf(out, "hung: it timed out after %g s (see --timeout)", s->result->timeout);
         break;
+    case FAULT_MEMORY:
+        fprintf(out, "was under way when the process had over %d MiB of memory beside the heap",
+                SANDBOX_MEMORY_MIB);
+        break;
     case FAULT_SLOW:
         fprintf(out, "was under way at the end of its budget of %g s (see --budget)",
                 s->options->budget);
@@ -251,7 +255,7 @@ static void say_command(const message_t *s)
 {
     const options_t *const options = s->options;
     const evaluation_t *const e = s->e;
-    say_argument(s->out, "\n    gdb --args ", home_invocation());
+    say_argument(s->out, "\n    gdb --args ", options->argv[0]);
     fputs(" --no-fork", s->out);
     if (!e->source.builtin)
         say_argument(s->out, *e->source.name == '-' ? " ./" : " ", e->source.name);

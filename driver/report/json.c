@@ -79,6 +79,8 @@ static void print_score(FILE *out, const evaluation_t *e)
 static void print_outcomes(FILE *out, const options_t *options, const evaluation_t *e)
 {
     print_message(out, ",\n  ", "latent", explain_latent(options, e));
+    print_message(out, ",\n  ", "team", words_team(e));
+    print_message(out, ",\n  ", "note", must_copy(e->source.note));
     if (options->why && e->bits != 0)
         why_print_json(out, e);
     fputs(",\n  \"traces\": [", out);
@@ -92,7 +94,7 @@ static void print_outcomes(FILE *out, const options_t *options, const evaluation
 void json_print(FILE *out, const options_t *options, const evaluation_t *all, size_t count)
 {
     for (const evaluation_t *e = all; e < all + count; e++) {
-        fputs(e != all ? ",\n" : count > 1 ? "[" : "", out);
+        fputs(e != all ? ",\n" : options->several ? "[" : "", out);
         fputs("{\n  \"allocator\": ", out);
         quote_json(out, e->source.name);
         if (!options->rules_only)
@@ -103,5 +105,5 @@ void json_print(FILE *out, const options_t *options, const evaluation_t *all, si
             print_outcomes(out, options, e);
         fputs("\n}", out);
     }
-    fputs(count > 1 ? "]\n" : "\n", out);
+    fputs(options->several ? "]\n" : "\n", out);
 }

@@ -152,13 +152,14 @@ static void warn_of_build(list_t *notes, const options_t *options, const evaluat
     const char *const file = e->source.file;
     const inspection_t *const seen = &e->inspection;
     const bool needs_team = e->bits != 0 && !options->skip_team && e->course.has_team &&
-                            !seen->later &&
-                            (options->allocators.count <= 1 || e->course.folder != NULL);
+                            !seen->later && (!options->several || e->course.folder != NULL);
     if (needs_team && (!*seen->team[0] || !*seen->team[1] || !*seen->team[2]))
         take_once(notes,
                   must_format("warning: the course's driver needs a team with a name and a first "
                               "member, and %s has none",
                               file));
+    if (e->source.note != NULL && !options->several)
+        take_once(notes, must_copy(e->source.note));
     if (e->source.changed)
         take_once(notes, must_format("warning: %s has changed since make built it in", file));
     if (evaluation_lacks_reference(e))

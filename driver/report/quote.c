@@ -28,9 +28,31 @@ static uint32_t next_character(const char **text)
 {
     wchar_t character = 0;
     const size_t length = mbrtowc(&character, *text, strlen(*text), &(mbstate_t){0});
-    const bool valid = length <= 4 && character <= LAST_CHARACTER;
+    const bool valid = length <= 4 && character <= LAST_CHARACTER && (character & ~0x7FF) != 0xD800;
     *text += valid ? length : 1;
     return valid ? (uint32_t)character : REPLACEMENT;
+}
+
+/* A spreadsheet takes a cell for a formula by its first character, even inside quotes or after
+ * blanks, unless an apostrophe comes first. */
+void quote_csv(FILE *out, const char *text)
+{
+    if (text == NULL || *text == '\0')
+        return;
+    const char first = text[strspn(text, " \t\r\n")];
+    const bool formula =
+        *text == '\t' || *text == '\r' || (first != '\0' && strchr("=+-@", first) != NULL);
+    const char *const quote = strpbrk(text, ",;\"\t\r\n") != NULL ? "\"" : "";
+    fprintf(out, "%s%s", quote, formula ? "'" : "");
+    while (*text != '\0') {
+        const char *const start = text;
+        const uint32_t c = next_character(&text);
+        if (c == REPLACEMENT)
+            fputs("\xEF\xBF\xBD", out);
+        else
+            fprintf(out, "%.*s%s", (int)(text - start), start, c == '"' ? "\"" : "");
+    }
+    fputs(quote, out);
 }
 
 static bool is_plain(uint32_t c, const char *special)

@@ -7,8 +7,11 @@
 /* As one word of a shell command. */
 void quote_shell(FILE *out, const char *text);
 
-/* As a JSON string, or null for NULL; and as XML's character data. Both print ASCII alone, and
- * replace bytes that the locale cannot decode. */
+/* As a cell of CSV, in UTF-8. NULL is an empty one. */
+void quote_csv(FILE *out, const char *text);
+
+/* As a JSON string, or null for NULL; and as XML's character data. Both print ASCII alone. These
+ * three replace bytes that the locale cannot decode. */
 void quote_json(FILE *out, const char *text);
 void quote_xml(FILE *out, const char *text);
 

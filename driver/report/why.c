@@ -123,8 +123,9 @@ static void print_accesses(const evaluation_t *e, size_t studied)
     if (profile->traces < studied)
         printf("\nHeap accesses were counted on %" PRIu32 " of %zu traces: %s.\n", profile->traces,
                studied,
-               profile->built ? "the watched build, which is not optimised, failed the others"
-                              : "the compiler could not make the watched build");
+               profile->out_of_time ? "among several allocators, there was no time for the others"
+               : profile->built     ? "the watched build, which is not optimised, failed the others"
+                                    : "the compiler could not make the watched build");
     if (profile->traces == 0)
         return;
     puts("\nHeap accesses in each call:\ncall          calls       mean      worst  worst request");

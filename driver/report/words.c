@@ -16,6 +16,20 @@ const char *words_allocator(const options_t *options, size_t who)
                          : path_name(options->peers.items[who - FIRST_PEER]);
 }
 
+char *words_team(const evaluation_t *e)
+{
+    const char(*const team)[INSPECTED_TEXT] = e->inspection.team;
+    list_t parts = {0};
+    if (*team[0] != '\0')
+        list_add(&parts, team[0]);
+    for (size_t i = 1; i < TEAM_FIELDS; i += 2)
+        if (*team[i] != '\0' || *team[i + 1] != '\0')
+            list_take(&parts, must_format("%s (%s)", team[i], team[i + 1]));
+    char *const text = parts.count != 0 ? list_join(&parts, "; ") : NULL;
+    list_free(&parts);
+    return text;
+}
+
 const char *words_set(set_kind_t kind)
 {
     static const char *const NAMES[] = {[SET_DEFAULT] = "the default traces",

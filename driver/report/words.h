@@ -10,6 +10,9 @@ const char *words_status(const evaluation_t *e);
 /* "mm", "libc", or a peer's file name. */
 const char *words_allocator(const options_t *options, size_t who);
 
+/* The team's name, and each member's name and id, for the caller to free; or NULL. */
+char *words_team(const evaluation_t *e);
+
 /* As in: the lab's traces */
 const char *words_set(set_kind_t kind);
 

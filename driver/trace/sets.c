@@ -1,6 +1,5 @@
 #include "sets.h"
 
-#include <dirent.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,7 +111,7 @@ static bool is_trace(const char *path)
     const char *const name = path_name(path);
     const char *const extension = strrchr(name, '.');
     struct stat status;
-    if (name[0] == '.' || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return false;
     if (extension != NULL)
         return path_ends(name, ".rep") || path_ends(name, ".script");
@@ -127,18 +126,16 @@ static bool is_trace(const char *path)
 static trace_set_t every_trace(const char *folder)
 {
     trace_set_t set = {.kind = SET_EVERY_FILE, .folder = must_copy(folder)};
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0)
+    list_t names = {0};
+    if (!folder_list(folder, &names))
         err(EXIT_TROUBLE, "cannot read the folder %s", folder);
-    for (int i = 0; i < count; i++) {
-        char *const path = path_join(folder, entries[i]->d_name);
+    for (size_t i = 0; i < names.count; i++) {
+        char *const path = path_join(folder, names.items[i]);
         if (is_trace(path))
             sets_add(&set, path);
         free(path);
-        free(entries[i]);
     }
-    free(entries);
+    list_free(&names);
     if (set.paths.count == 0)
         errx(EXIT_TROUBLE, "no traces in %s", folder);
     return set;

@@ -67,7 +67,7 @@ int main(int argc, char **argv)
     scratch_open(argv[FOLDER]);
     source_t source;
     course_t course;
-    const char *reason = source_find(argv[FILE_NAME], &source);
+    const char *reason = source_find(argv[FILE_NAME], NULL, NULL, &source);
     if (reason != NULL || (reason = course_find(source.beside, &course)) != NULL)
         errx(EXIT_FAULT, "%s", reason);
 

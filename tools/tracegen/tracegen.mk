@@ -14,12 +14,14 @@ SYNTHETIC := \
 	drift:drift:1200:24:360:12 \
 	server:server:150:16:600:13
 TRACES_TO = traces
+SEED =
 
 $(BUILD)/tracegen: $(BUILD)/tools/tracegen/main.o $(BUILD)/tools/tracegen/workload.o
 	$(call say,link $@) $(LINK) $^ -o $@
 
 .PHONY: traces
-traces: $(BUILD)/tracegen ## write the synthetic traces again, byte for byte
+traces: $(BUILD)/tracegen ## write the synthetic traces again; SEED=n gives them other sizes and counts
 	@for trace in $(SYNTHETIC); do \
-		$< $$(echo $${trace#*:} | tr : ' ') >'$(TRACES_TO)'/$${trace%%:*}.rep || exit; \
+		$< $(if $(SEED),--vary $(call quote,$(SEED))) $$(echo $${trace#*:} | tr : ' ') >$<.rep && \
+			mv $<.rep '$(TRACES_TO)'/$${trace%%:*}.rep || exit; \
 	done

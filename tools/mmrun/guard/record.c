@@ -102,7 +102,7 @@ static void move_window(void)
 
 static header_t header_for(const Progress *state)
 {
-    return header_format(MAX_HEAP, state->ids, state->requests, HEADER_WIDTH);
+    return header_format(LAB_MAX_HEAP, state->ids, state->requests, HEADER_WIDTH);
 }
 
 /* The trace is the first process's alone. A child has its mappings, however it was made. */

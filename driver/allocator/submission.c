@@ -1,0 +1,188 @@
+#include "submission.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "archive.h"
+#include "driver/os/scratch.h"
+
+enum { MOST_MIB = 256, MOST_FILES = 20 * 1000, MOST_NESTING = 3 };
+
+/* A starter's mm_free does nothing, and has at most so many characters of code. */
+enum { IDLE_FREE = 20 };
+
+/* ---- Reading a file ---- */
+
+/* Returns its text without blanks or comments, for the caller to free. A file that does not compile
+ * must be found too, so the compiler is not asked. */
+static char *read_code(const char *path)
+{
+    char *const text = read_file(path, MOST_SOURCE, NULL);
+    if (text == NULL)
+        return must_copy("");
+    char *end = text;
+    for (const char *at = text; *at != '\0'; at++) {
+        const bool block = strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/") != NULL;
+        if (block)
+            at = strstr(at + 2, "*/") + 1;
+        else if (strncmp(at, "//", 2) == 0)
+            at += strcspn(at, "\r\n") - 1;
+        else if (!isspace((unsigned char)*at))
+            *end++ = *at;
+    }
+    *end = '\0';
+    return text;
+}
+
+/* The brace that starts a function whose name ends so, or NULL. The later labs leave out "mm_". */
+static const char *find_body(const char *code, const char *start)
+{
+    for (const char *at = code; (at = strstr(at, start)) != NULL; at++) {
+        const char *const close = at + strcspn(at, ")");
+        const bool is_whole = at - code >= 3 && (strncmp(at - 3, "mm_", 3) == 0 || at[-1] == '*' ||
+                                                 strncmp(at - 3, "oid", 3) == 0);
+        if (is_whole && strncmp(close, "){", 2) == 0)
+            return close + 1;
+    }
+    return NULL;
+}
+
+static bool is_in_handout(const char *code, const char *handout)
+{
+    list_t names = {0};
+    bool found = false;
+    if (handout != NULL)
+        folder_list(handout, &names);
+    for (size_t i = 0; i < names.count && !found; i++) {
+        char *const path = path_join(handout, names.items[i]);
+        char *const theirs = path_ends(path, ".c") ? read_code(path) : NULL;
+        found = theirs != NULL && strcmp(theirs, code) == 0;
+        free(theirs);
+        free(path);
+    }
+    list_free(&names);
+    return found;
+}
+
+/* ---- Choosing one ---- */
+
+typedef struct {
+    const char *handout;
+    char *unpacked;           /* the folder for all its archives */
+    char *error;              /* of the first that could not be unpacked */
+    list_t files, allocators; /* by their names within the submission */
+    uint32_t best_rank;
+    char *best_name, *best_path;
+} search_t;
+
+/* 0 if it is no allocator, and else the higher the likelier. Each test outweighs all after it. */
+static uint32_t rank_of(const search_t *search, const char *path, const char *name)
+{
+    char *const code = read_code(path);
+    const char *const frees = find_body(code, "free(");
+    const bool defines = strstr(code, "mm_malloc") != NULL && find_body(code, "malloc(") != NULL;
+    const bool is_mm_c = strcasecmp(path_name(name), "mm.c") == 0;
+    const bool tests[] = {defines, defines && !is_in_handout(code, search->handout),
+                          frees != NULL && strcspn(frees, "}") > IDLE_FREE, is_mm_c,
+                          path_ends(name, ".c")};
+    free(code);
+    uint32_t rank = 0;
+    for (size_t i = 0; i < sizeof tests / sizeof *tests; i++)
+        rank = 2 * rank + tests[i];
+    uint8_t nearness = UINT8_MAX;
+    for (const char *at = name; (at = strchr(at, '/')) != NULL && nearness > 0; at++)
+        nearness--;
+    return defines || is_mm_c ? rank << CHAR_BIT | nearness : 0;
+}
+
+static void consider(search_t *search, const char *path, const char *name)
+{
+    list_add(&search->files, name);
+    const uint32_t rank = rank_of(search, path, name);
+    if (rank != 0)
+        list_add(&search->allocators, name);
+    if (rank <= search->best_rank)
+        return;
+    free(search->best_name);
+    free(search->best_path);
+    search->best_rank = rank;
+    search->best_name = must_copy(name);
+    search->best_path = must_copy(path);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are
+static void walk(search_t *search, const char *path, const char *name, int nesting)
+{
+    struct stat status;
+    if ((*name == '\0' ? stat : lstat)(path, &status) != 0 || search->files.count > MOST_FILES)
+        return;
+    if (S_ISDIR(status.st_mode)) {
+        list_t names = {0};
+        folder_list(path, &names);
+        for (size_t i = 0; i < names.count; i++) {
+            char *const inner_path = path_join(path, names.items[i]);
+            char *const inner_name = path_join(name, names.items[i]);
+            walk(search, inner_path, inner_name, nesting);
+            free(inner_name);
+            free(inner_path);
+        }
+        list_free(&names);
+    } else if (S_ISREG(status.st_mode) && path_is_archive(path) && nesting < MOST_NESTING) {
+        char *const folder = must_format("%s/XXXXXX", search->unpacked);
+        char *const error =
+            archive_unpack(path, must_have(mkdtemp(folder)),
+                           (archive_limit_t){search->unpacked, MOST_MIB, MOST_FILES});
+        if (error == NULL)
+            walk(search, folder, name, nesting + 1);
+        else
+            scratch_remove(folder);
+        if (error != NULL && search->error == NULL)
+            search->error = must_format("%s%s %s", *name != '\0' ? "/" : "", name, error);
+        free(error);
+        free(folder);
+    } else if (S_ISREG(status.st_mode)) {
+        consider(search, path, name);
+    }
+}
+
+static char *say_what_it_holds(const search_t *search, const char *name)
+{
+    if (search->error != NULL)
+        return must_format("%s%s", name, search->error);
+    if (search->files.count == 0)
+        return must_format("%s holds no files", name);
+    if (*search->files.items[0] == '\0')
+        return must_format("%s is not a C file that defines mm_malloc", name);
+    char *const files = list_summary(&search->files);
+    char *const error =
+        must_format("%s holds no C file that defines mm_malloc, only %s", name, files);
+    free(files);
+    return error;
+}
+
+char *submission_search(const char *path, const char *handout, source_t *source)
+{
+    search_t search = {.handout = handout, .unpacked = scratch_folder("unpacked")};
+    walk(&search, path, "", 0);
+    char *const error = search.best_path == NULL ? say_what_it_holds(&search, source->name) : NULL;
+    source->path = search.best_path;
+    if (search.best_name != NULL && *search.best_name != '\0') {
+        free(source->file);
+        source->file = path_join(source->name, search.best_name);
+    }
+    char *const all = list_summary(&search.allocators);
+    if (search.allocators.count > 1)
+        source->note = must_format("chose %s among %s", search.best_name, all);
+    else if (search.best_name != NULL && search.error != NULL)
+        source->note = must_format("chose %s; %s%s", search.best_name, source->name, search.error);
+    free(all);
+    free(search.best_name);
+    free(search.error);
+    free(search.unpacked);
+    list_free(&search.files);
+    list_free(&search.allocators);
+    return error;
+}

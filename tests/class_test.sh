@@ -1,0 +1,239 @@
+# A whole class: exports, the choice of each student's file, the limits, and feedback.
+. tests/handouts.sh
+
+ring=$project/examples/ring.c
+
+# grade STATUS EXPORT [OPTION...]: leaves each row's name and status in $tmp/rows, on one line.
+grade() {
+    status=$1 class=$2
+    shift 2
+    judge "$status" --class "$class" --csv -f "$sample" "$@"
+    sed 1d "$tmp/out" | cut -d, -f1,2 | tr '\n' ';' >"$tmp/rows"
+}
+
+rows_are() { [ "$(cat "$tmp/rows")" = "$1" ] || fail "not $1 in: $(cat "$tmp/out")"; }
+
+a_flat_export_gets_a_row_for_each_entry() {
+    needs zip unzip gzip
+    mkdir -p flat work/lab
+    bump | tee flat/ames_1_1_mm.c flat/bo_LATE_2_2_mm-1.c flat/fay_6_6_mm.c.txt >work/lab/mm.c
+    (cd work && zip -qr ../flat/cy_3_3_lab.zip lab && tar -czf ../flat/di_4_4_lab.tar.gz lab &&
+        tar -cf '../flat/ed@host:5_3_handin.tar' lab)
+    printf '%%PDF\0' >flat/gus_7_7_report.pdf
+    touch flat/.DS_Store
+    zip -qj export.zip flat/* flat/.DS_Store
+    tar -cf export.tar flat
+    for export in flat export.zip export.tar; do
+        grade 1 $export
+        rows_are "ames_1_1_mm.c,passed;bo_LATE_2_2_mm-1.c,passed;cy_3_3_lab.zip,passed;di_4_4_lab.tar.gz,passed;\
+ed@host:5_3_handin.tar,passed;fay_6_6_mm.c.txt,passed;gus_7_7_report.pdf,not built;"
+        has out '^gus.*,0,,gus_7_7_report.pdf is not a C file that defines mm_malloc,'
+    done
+    judge 0 flat/di_4_4_lab.tar.gz "$sample"
+    has out '^Allocator: flat/di_4_4_lab.tar.gz/lab/mm.c,'
+}
+
+an_export_of_folders_is_searched_within() {
+    needs zip unzip
+    one='moodle/Al Bee_1_assignsubmission_file_'
+    mkdir -p "$one" moodle/empty moodle/nested moodle/notes outer/assignment_9_export/submission_12
+    bump >"$one/mm (1).c"
+    bump >solution.c
+    zip -q inner.zip solution.c
+    zip -q moodle/nested/outer.zip inner.zip
+    echo 'void *mm_malloc(size_t); /* void *mm_malloc(size_t n) { } */' >moodle/notes/test.c
+    touch moodle/notes/a.txt
+    grade 1 moodle
+    rows_are 'Al Bee_1_assignsubmission_file_,passed;empty,not built;nested,passed;notes,not built;'
+    has out 'empty holds no files'
+    has out 'notes holds no C file that defines mm_malloc, only a.txt, test.c'
+    bump >outer/assignment_9_export/submission_12/mm.c
+    touch outer/assignment_9_export/submission_metadata.yml
+    grade 0 outer
+    rows_are 'submission_12,passed;'
+    judge 0 --class outer --json "$sample"
+    json 'length == 1 and .[0].allocator == "submission_12" and .[0].note == null'
+}
+
+a_solution_is_chosen_over_a_starter() {
+    classic
+    mkdir -p class/idle/work class/same/work class/typo
+    bump >class/idle/mm.c
+    cp "$ring" class/idle/work/mine.c
+    cp "$project/examples/segregated.c" lab/mm-textbook.c
+    sed 's/$/\r/' lab/mm-textbook.c >class/same/mm.c
+    cp "$ring" class/same/work/mine.c
+    sed 's/return/retrun/' "$ring" >class/typo/mm.c
+    cp lab/mm-textbook.c class/typo
+    grade 1 class
+    has out '^idle,passed,.*,"next-fit ring.*,"chose work/mine.c among mm.c, work/mine.c"$'
+    judge 1 --class class --course lab --json
+    json 'map(.note | split(" ")[1]) == ["work/mine.c", "work/mine.c", "mm.c"]'
+    json '.[2].error | test("^typo/mm.c:[0-9]+")'
+}
+
+a_stray_operand_stops_the_run() {
+    mkdir folder
+    bump | tee a.c folder/one.c >folder/two.c
+    echo 'Please regrade me.' >notes.txt
+    for operands in 'a.c a.c notes.txt' notes.txt 'a.c absent.c' 'a.c absent.rep' folder; do
+        judge 2 --csv $operands
+        lacks out .
+    done
+    has err 'folder has no mm.c, but has one.c, two.c'
+    judge 2 notes.txt
+    has err 'notes.txt:1: '
+    has err 'neither an allocator nor a trace'
+    judge 2 --class folder a.c
+    mkdir none
+    judge 2 --class none
+    has err 'holds no submissions'
+}
+
+one_gradebook_has_one_formula() {
+    classic
+    with_memlib
+    bump >lab/mm.c
+    mkdir class
+    cp -R lab class/a
+    for change in 'echo "#undef UTIL_WEIGHT
+#define UTIL_WEIGHT 0" >>config.h' 'echo "CFLAGS += -O3" >>Makefile' 'echo "int x;" >>memlib.c' \
+        'echo a 0 800 >traces/b.rep'; do
+        rm -rf class/b && cp -R lab class/b
+        (cd class/b && eval "$change")
+        judge 2 --class class --csv
+        has err 'would be graded differently.*--course'
+        lacks out .
+        judge 0 --class class --course lab --csv
+        counts out ',84,' 2
+    done
+    cp lab/traces/b.rep class/b/traces
+    judge 0 class/a class/b
+    rm class/b/mm.h
+    judge 2 --class class --csv "$sample"
+    has err 'a brings a handout, and b none'
+}
+
+the_gradebook_is_utf_8_and_has_the_team() {
+    mkdir class
+    bump 'team_t team = {"=A", "Zo\353", "z1", "\303\211mile \355\240\200", "e2"};' >"class/$(printf 'caf\351').c"
+    grade 0 class
+    has out ',latent,team,note$'
+    printf ",\"'=A; Zo\357\277\275 (z1); \303\211mile \357\277\275\357\277\275\357\277\275 (e2)\",\n" >team
+    tail -c "$(wc -c <team)" "$tmp/out" | cmp - team
+    rows_are "$(printf 'caf\357\277\275.c,passed;')"
+}
+
+an_archive_stays_in_its_folder_and_its_limit() {
+    needs python3 unzip gzip
+    mkdir class outside
+    bump >mm.c
+    python3 -c '
+import io, sys, tarfile, zipfile
+outside = sys.argv[1]
+with tarfile.open("class/escape.tar", "w") as tar:
+    tar.add("mm.c")
+    link = tarfile.TarInfo("link")
+    link.type, link.linkname = tarfile.SYMTYPE, outside
+    tar.addfile(link)
+    for name in "link/a", outside + "/b", "../" * 9 + outside + "/c":
+        tar.addfile(tarfile.TarInfo(name))
+with zipfile.ZipFile("class/escape.zip", "w") as zip:
+    zip.write("mm.c")
+    for name in outside + "/d", "../" * 9 + outside + "/e":
+        zip.writestr(zipfile.ZipInfo(name), "")' "$PWD/outside"
+    dd if=/dev/null of=zeros bs=1048576 seek=257 2>/dev/null
+    tar -Sczf class/large.tgz mm.c zeros
+    cp mm.c class/plain.c
+    grade 1 class
+    has out '^large.tgz,not built,.*over the limit of 256 MiB'
+    has out '^plain.c,passed'
+    counts out '^escape' 2
+    [ "$(echo outside/*)" = 'outside/*' ]
+}
+
+a_file_that_includes_itself_is_not_built() {
+    printf '#include "self.c"\n#include "self.c"\n' >self.c
+    judge 1 --csv self.c "$ring" "$sample"
+    has out '^self.c,not built,.*nested'
+    has out 'ring.c,passed'
+}
+
+a_log_is_cut_short_and_removed() {
+    bump_that "static int log; if (!log) { FILE *f = fopen(\"$PWD/log\", \"w\"); fseek(f, 60 << 20, SEEK_SET);
+        while (log++ < 8) fprintf(f, \"%*d\", 1 << 20, 0); fclose(f); fclose(fopen(\"left\", \"w\")); }" >a.c
+    bump_that 'if (system("find \"$TMPDIR\" -name left | grep -q .") == 0) abort();' |
+        sed 's/^if (system/static int once; if (!once++ \&\& system/' >b.c
+    judge 0 --csv a.c b.c "$sample"
+    [ "$(wc -c <log)" = $((64 << 20)) ]
+}
+
+memory_beside_the_heap_is_limited() {
+    [ "$native$SANITIZE" = 64 ] || skip 'needs a 64-bit build with no sanitizer'
+    bump_that 'for (int i = 0; i < 3000; i++) { char *volatile p = malloc(1 << 20); memset(p, 1, 1 << 20); }' |
+        sed '1i #include <string.h>' >a.c
+    judge 1 --csv --heap 1M --timeout 60 a.c "$ring" "$sample"
+    has out '^a.c,failed,.*over 2048 MiB of memory'
+}
+
+# The pipe's reader comes to its end when every process that holds it has gone.
+an_allocators_children_end_with_it() {
+    bump_that 'static int once; if (!once++ && fork() == 0) { sleep(30); write(9, "alive\n", 6); _exit(0); }' >a.c
+    { judge 0 a.c "$sample" && echo done >&9; } 9>&1 | cat >"$tmp/held"
+    [ "$(cat "$tmp/held")" = done ]
+}
+
+a_compiler_ends_with_a_killed_driver() {
+    mkfifo started
+    printf '#!/bin/sh\nsh -c "echo >%s/started; sleep 30; echo alive >&9"; exit\n' "$PWD" >slow
+    chmod +x slow
+    bump >a.c
+    {
+        CC=$PWD/slow "$mdriver" a.c "$sample" &
+        cat started >/dev/null
+        kill -9 $!
+        echo done >&9
+    } 9>&1 | cat >"$tmp/held"
+    [ "$(cat "$tmp/held")" = done ]
+}
+
+feedback_is_what_the_student_would_see() {
+    classic
+    with_memlib
+    mv lab 'the lab'
+    mkdir -p 'my class/A B/lab' 'my class/typo'
+    bump 'int heads[2];' >'my class/A B/lab/mm.c'
+    bump_that 'if (size == 48) *(volatile int *)8 = 0;' >'my class/crash.c'
+    echo 'int oops = ;' >'my class/typo/own.h'
+    bump '#include "own.h"' 'void mem_heap_lo(int);' >'my class/typo/mm.c'
+    touch 'my class/notes.txt'
+    judge 1 --course "$PWD/the lab" --class "$PWD/my class" --feedback back
+    lacks out 'Points of'
+    [ "$(echo back/*)" = 'back/A B.txt back/crash.c.txt back/notes.txt.txt back/typo.txt' ]
+    cp back/'A B.txt' "$tmp/sound" && cp back/crash.c.txt "$tmp/crash" && cat back/* >"$tmp/all"
+    has crash '^        in mm_malloc \(crash.c:[0-9]+\)'
+    has crash '^    gdb --args ./mdriver --no-fork crash.c .*-f traces/b.rep$'
+    has all '^own.h:1:[0-9]+: error'
+    has all 'notes.txt is not a C file'
+    lacks all "$tmp|$project|my class|the lab/|A B"
+    cp 'my class/A B/lab/mm.c' 'the lab'
+    cd 'the lab'
+    without_speeds() { sed -E 's/ 0\.[0-9]{9} +[0-9]+//; s/^[^ ]*: warning/warning/'; }
+    "$mdriver" -a --bits "$native" -v --why mm.c 2>&1 | without_speeds >"$tmp/alone"
+    has alone 'Points of utilization lost'
+    without_speeds <"$tmp/sound" | diff - "$tmp/alone"
+}
+
+in_new_folder a_flat_export_gets_a_row_for_each_entry
+in_new_folder an_export_of_folders_is_searched_within
+in_new_folder a_solution_is_chosen_over_a_starter
+in_new_folder a_stray_operand_stops_the_run
+in_new_folder one_gradebook_has_one_formula
+in_new_folder the_gradebook_is_utf_8_and_has_the_team
+in_new_folder an_archive_stays_in_its_folder_and_its_limit
+in_new_folder a_file_that_includes_itself_is_not_built
+in_new_folder a_log_is_cut_short_and_removed
+in_new_folder memory_beside_the_heap_is_limited
+in_new_folder an_allocators_children_end_with_it
+in_new_folder a_compiler_ends_with_a_killed_driver
+in_new_folder feedback_is_what_the_student_would_see
