@@ -87,7 +87,7 @@ static bool find_source_and_course(const setup_t *setup, size_t number, evaluati
     e->course = setup->course;
     e->error = source_find(operand, entry, options->course, &e->source);
     if (e->error != NULL) {
-        e->trouble = access(operand, R_OK) != 0;
+        e->trouble = operand == NULL || access(operand, R_OK) != 0;
         return false;
     }
     if (options->debug)

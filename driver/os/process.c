@@ -121,9 +121,10 @@ uint64_t process_resident_bytes(pid_t pid)
 
 /* ---- Tools ---- */
 
-static void limit(int resource, uint64_t most)
+static struct rlimit *at_most(struct rlimit *limit, uint64_t most)
 {
-    setrlimit(resource, &(struct rlimit){(rlim_t)most, (rlim_t)most});
+    limit->rlim_cur = limit->rlim_max = (rlim_t)most;
+    return limit;
 }
 
 /* The tool is a child of this process, which stays to end it and its own children if the driver
@@ -138,9 +139,10 @@ static _Noreturn void run_tool(const list_t *command, const char *log, bool limi
     const pid_t tool = fork();
     if (tool == 0) {
         if (limited) {
-            limit(RLIMIT_CPU, TOOL_SECONDS);
-            limit(RLIMIT_FSIZE, (uint64_t)TOOL_FILE_MIB << 20);
-            limit(RLIMIT_DATA, (uint64_t)TOOL_MEMORY_MIB << 20);
+            struct rlimit limit;
+            setrlimit(RLIMIT_CPU, at_most(&limit, TOOL_SECONDS));
+            setrlimit(RLIMIT_FSIZE, at_most(&limit, (uint64_t)TOOL_FILE_MIB << 20));
+            setrlimit(RLIMIT_DATA, at_most(&limit, (uint64_t)TOOL_MEMORY_MIB << 20));
         }
         execvp(command->items[0], command->items);
     }
