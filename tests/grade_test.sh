@@ -342,6 +342,20 @@ a_heap_that_the_machine_refuses_gives_no_grade() {
     gives_no_grade 'could not make a heap' "$mdriver" lab
 }
 
+a_team_is_needed_where_the_courses_driver_uses_it() {
+    classic
+    echo 'typedef struct { char *teamname; } team_t; extern team_t team;' >>lab/mm.h
+    allocator >lab/mm.c
+    echo '#include "mm.h" /* team.teamname */' >lab/mdriver.c
+    exits 0 "$mdriver" lab
+    echo 'char *name(void) { return team.teamname; }' >>lab/mdriver.c
+    exits 1 "$mdriver" --json lab
+    json '.status == "not built" and (.error | test("team is not defined"))'
+    judge 0 lab
+    echo 'team_t team = {"one"};' >>lab/mm.c
+    exits 0 "$mdriver" lab
+}
+
 in_new_folder a_write_past_the_break_is_latent
 in_new_folder counting_on_a_zeroed_heap_is_latent
 in_new_folder a_fault_after_many_replays_is_latent
@@ -366,3 +380,4 @@ in_new_folder only_one_line_holds_a_score_out_of_100
 in_new_folder a_missing_unzip_gives_no_grade
 in_new_folder a_bad_temporary_folder_gives_no_grade
 in_new_folder a_heap_that_the_machine_refuses_gives_no_grade
+in_new_folder a_team_is_needed_where_the_courses_driver_uses_it

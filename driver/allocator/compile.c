@@ -281,6 +281,9 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     for (size_t i = 0; *messages == NULL && i < sizeof REQUIRED / sizeof *REQUIRED; i++)
         if (!defines(build, REQUIRED[i]))
             *messages = must_format("%s: error: %s is not defined\n", source->file, REQUIRED[i]);
+    if (*messages == NULL && build->course->needs_team && !defines(build, "team"))
+        *messages = must_format("%s: error: team is not defined, and the course's driver uses it\n",
+                                source->file);
     if (*messages != NULL)
         return false;
 

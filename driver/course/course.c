@@ -225,6 +225,7 @@ static void read_other_facts(course_t *course)
     course->has_team = file_has_word(folder, "mm.h", "team_t");
     if (course_uses_this_driver(course))
         return;
+    course->needs_team = course->has_team && file_has_word(folder, "mdriver.c", "team.teamname");
     char *const memlib = path_join(folder, "memlib.c");
     course->memlib = read_without_blanks(memlib);
     free(memlib);
@@ -381,6 +382,7 @@ void course_serialize(stream_t stream, course_t *course)
     SERIALIZE(stream, course->later);
     SERIALIZE(stream, course->reference);
     SERIALIZE(stream, course->has_team);
+    SERIALIZE(stream, course->needs_team);
     SERIALIZE(stream, course->globals);
 }
 

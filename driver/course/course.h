@@ -24,6 +24,7 @@ typedef struct {
     bool later;         /* its driver is of the kind that the labs since 2014 have */
     double reference;   /* its reference allocator's requests a second on this processor, or 0 */
     bool has_team;
+    bool needs_team;   /* its driver cannot be linked without one */
     globals_t globals; /* what its rules allow */
 } course_t;
 

@@ -95,6 +95,8 @@ static bool find_source_and_course(const setup_t *setup, size_t number, evaluati
     if (options->course == NULL) /* make has looked at the built-in one's folder already */
         e->error = course_find(
             operand != NULL || mdriver_builtin.in_handout ? e->source.beside : NULL, &e->course);
+    if (options->skip_team)
+        e->course.needs_team = false;
     if (options->reference != 0)
         e->course.reference = 1e3 * options->reference;
     e->trouble = e->error != NULL;
