@@ -294,6 +294,8 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     list_add_each(&command, "-Wall", "-fPIC", "-fno-plt", "-fvisibility=hidden", "-o", path,
                   build->unit, list_c, NULL);
     list_add_lines(&command, shared ? LIBRARY_FLAGS : list_c != NULL ? "-r\n-nostdlib" : "-c");
+    if (build->is_clang)
+        list_add(&command, "-Qunused-arguments"); /* macOS has no PLT */
     /* A debugger cannot look inside a zip, or know where make ran. */
     if (strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
         list_take(&command, must_format("-fdebug-prefix-map=%s=%s", source->file, source->path));

@@ -79,7 +79,7 @@ static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e
         exec_driver_32(options, job, e);
         _exit(EXIT_CANNOT_RUN);
     }
-    const int status = process_wait(child);
+    int status = process_wait(child);
     if (status == 0) {
         evaluation_free(e);
         *e = evaluation_load(job.answer);
@@ -114,8 +114,7 @@ static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
         if (outcome_is_failure(&e->outcomes[i]) && note.failures++ == 0)
             note.first_failure = i;
     const uint32_t to_beat = e->bits != 0 ? note.failures : (uint32_t)e->traces.paths.count + 1;
-    const int status =
-        run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
+    int status = run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
     if (status == EXIT_SUCCESS)
         e->size_note = note;
     else if (status == EXIT_CANNOT_RUN)
@@ -147,7 +146,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
     const bool tries_other =
         options->bits == 0 && NATIVE_BITS == 64 && !options->no_fork && !e->course.later;
     if (bits == 32 && NATIVE_BITS == 64) {
-        const int status = run_as_32_bit(options, (job_32_t){.to_beat = ANY_FAILURES}, e);
+        int status = run_as_32_bit(options, (job_32_t){.to_beat = ANY_FAILURES}, e);
         if (status == EXIT_SUCCESS && tries_other && may_need_other_size(e) &&
             passes_as_64_bit(setup, e))
             e->size_note.kind = SIZE_PASSES_AT_OTHER;
