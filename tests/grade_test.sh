@@ -192,7 +192,7 @@ a_reference_speed_is_never_guessed() {
     judge 0 -g --reference 4000000000 lab
     has out '^perfidx:30$'
     name=$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo | head -n 1 | tr -d ' \t')
-    [ -n "$name" ] || skip 'this processor has no model name'
+    [ -n "$name" ] || skip 'this machine gives no name for its processor'
     printf '%s:checkpoint:1\r\n%s:regular:4000000000\r\n' "$name" "$name" >>lab/throughputs.txt
     judge 0 -g lab
     has out '^perfidx:30$'
@@ -328,7 +328,7 @@ in_tmpfs() { unshare -rm sh -c 'mount -t tmpfs -o "$0" none "$TMPDIR" && exec "$
 
 a_bad_temporary_folder_gives_no_grade() {
     needs unshare
-    in_tmpfs size=1m true || skip 'cannot mount a file system'
+    in_tmpfs size=1m true || skip 'this machine does not let us mount a file system'
     bump >mm.c
     gives_no_grade 'cannot run programs in' in_tmpfs noexec "$mdriver" mm.c "$sample"
     gives_no_grade 'No space left' in_tmpfs size=12k "$mdriver" mm.c "$sample"

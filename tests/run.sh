@@ -2,6 +2,7 @@
 # usage: tests/run.sh SUITE...
 # Runs the suites, programs or shell scripts, TEST_JOBS at a time, and totals the lines that they
 # print: "ok NAME", "FAIL NAME" and "skip NAME: why". Everything but the passes is shown.
+# With NO_SKIPS set a skip fails, unless its reason starts "this machine": no package would help.
 logs=$(mktemp -d) || exit
 trap 'rm -rf "$logs"' EXIT
 # shellcheck disable=SC2016 # the inner shell expands them
@@ -13,11 +14,12 @@ printf '%s\0' "$@" | xargs -0 -n 1 -P "${TEST_JOBS:-2}" sh -c '{
 } >"$0/${1##*/}" 2>&1' "$logs" || exit
 
 cat "$logs"/* | {
-    passed=0 failed=0 skipped=0
+    passed=0 failed=0 skipped=0 excused=0
     while IFS= read -r line; do
         case $line in
         "ok "*) passed=$((passed + 1)) && continue ;;
         "FAIL "*) failed=$((failed + 1)) ;;
+        "skip "*": this machine "*) skipped=$((skipped + 1)) excused=$((excused + 1)) ;;
         "skip "*) skipped=$((skipped + 1)) ;;
         esac
         printf '%s\n' "$line"
@@ -25,5 +27,5 @@ cat "$logs"/* | {
     summary="$passed passed, $failed failed"
     [ $skipped = 0 ] || summary="$summary, $skipped skipped"
     echo "$summary"
-    [ $failed = 0 ] && [ $passed != 0 ] && { [ -z "$NO_SKIPS" ] || [ $skipped = 0 ]; }
+    [ $failed = 0 ] && [ $passed != 0 ] && { [ -z "$NO_SKIPS" ] || [ $skipped = $excused ]; }
 }
