@@ -27,6 +27,11 @@ $(BUILD)/tests/timing_test: $(patsubst %,$(BUILD)/%.o,driver/replay/timing drive
 $(BUILD)/tests/makefile_test: $(patsubst %,$(BUILD)/driver/%.o,course/makefile os/util)
 $(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
+# These call the driver's parts directly, and share tests/driver/expect.c.
+PART_TESTS = $(patsubst %,$(BUILD)/tests/%_test,tables documents explain findings)
+$(PART_TESTS): $(BUILD)/tests/driver/expect.o $(filter-out %/mdriver.o,$(DRIVER_OBJECTS))
+$(PART_TESTS): private LDLIBS += -ldl
+
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
 

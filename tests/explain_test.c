@@ -1,0 +1,316 @@
+/* A failure's message has the right figures, and only the lines that apply to it. */
+#include <signal.h>
+#include <string.h>
+
+#include "driver/report/evidence.h"
+#include "driver/report/explain.h"
+#include "driver/report/words.h"
+#include "tests/driver/sample.h"
+
+enum { HEAP = 0x10000000 };
+
+static const char *message(void)
+{
+    return kept(explain_outcome(&options, &e, 1));
+}
+
+/* What follows the request, on the first line. */
+static const char *verdict(void)
+{
+    const char *const request =
+        strstr(kept(explain_briefly(explain_first(&options, &e))), "for block 5");
+    return request != NULL ? request + strlen("for block 5") : "";
+}
+
+static const char *place(wide_t address)
+{
+    CAPTURE(words_place(stdout, &e, &(result_t){.heap_start = HEAP}, 400, address));
+    return printed;
+}
+
+static void a_place_is_named_by_what_it_is_near(void)
+{
+    e.bits = 64;
+    CHECK(has_figures(place(HEAP), "0") && lacks(printed, "before"));
+    CHECK(has_figures(place(HEAP + 399), "399"));
+    CHECK(has_figures(place(HEAP + 400), "400 400") && has_figures(place(HEAP + 401), "401 400"));
+    CHECK(has(place(HEAP - 1), " -1, before") && has(place(HEAP - (16 << 20)), " -16777216,"));
+    CHECK(has(place(HEAP - (16 << 20) - 1), "0xeffffff, far"));
+    CHECK(has(place(HEAP + 399 + (16 << 20)), "break") &&
+          has(place(HEAP + 400 + (16 << 20)), "far"));
+    CHECK(has(place(4095), "NULL\\+4095") && has(place(4096), "0x1000,"));
+    CHECK(has(place((wide_t)-4095), "NULL-4095") && lacks(place((wide_t)-4096), "NULL"));
+    CHECK(lacks(place(0xfffffff8), "NULL"));
+    e.bits = 32;
+    CHECK(has(place(0xfffffff8), "NULL-8"));
+}
+
+static void each_request_is_named_as_its_call(void)
+{
+    request_t *const request = &sample_fails(1, FAULT_EXIT)->request;
+    request->kind = OP_REALLOC_NULL;
+    CHECK(has(message(), "mm_realloc.NULL, 24. for block 5 .*\n +set/two.rep:9: r 5 24$"));
+    *request = (request_t){.kind = OP_FREE, .line = 9, .of_null = true};
+    CHECK(has(message(), "mm_free.NULL. .*\n +set/two.rep:9: f -1$"));
+    outcomes[1].result.at.activity = IN_INIT;
+    CHECK(has(message(), "]: mm_init .*\n +set/two.rep:9: before f -1$"));
+}
+
+static void each_fault_gives_its_figures(void)
+{
+    sample_fails(1, FAULT_MISALIGNED);
+    CHECK(has_figures(verdict(), "16"));
+    sample_fails(1, FAULT_OUTSIDE);
+    CHECK(has_figures(verdict(), "400"));
+    sample_fails(1, FAULT_HANG)->timeout = 0.25;
+    CHECK(has_figures(verdict(), "0.25"));
+    sample_fails(1, FAULT_TOO_SMALL)->heap_now = 64;
+    CHECK(has_figures(kept(explain_briefly(explain_first(&options, &e))), "1 9 64 100"));
+    sample_fails(1, FAULT_DAMAGE)->fault = (fault_t){.kind = FAULT_DAMAGE,
+                                                     .victim = {.address = HEAP + 32, .id = 5},
+                                                     .address = HEAP + 35,
+                                                     .wanted = 0xab,
+                                                     .found = 0x0c,
+                                                     .noticed_line = 9};
+    CHECK(has_figures(verdict(), "3 5 35 0xab 0x0c") && has(verdict(), "overwrote"));
+    outcomes[1].result.request = (request_t){OP_REALLOC, .line = 9, .id = 6, .size = 24};
+    CHECK(has(message(), "overwrote"));
+}
+
+static void a_refusal_gives_the_increment_and_the_limit(void)
+{
+    result_t *const result = sample_fails(1, FAULT_NULL);
+    CHECK(has_figures(verdict(), "400 3"));
+    result->refused_sbrk = 1;
+    result->heap_limit += 1024;
+    CHECK(has_figures(verdict(), "1 400 3146752") && has(verdict(), "out of memory"));
+    result->refused_sbrk = -8;
+    CHECK(has_figures(verdict(), "-8 400 3146752") && lacks(verdict(), "out of memory"));
+}
+
+static void a_crash_names_its_signal(void)
+{
+    static const struct {
+        int number;
+        const char *name;
+    } SIGNALS[] = {{SIGBUS, "SIGBUS"},       {SIGFPE, "SIGFPE"},   {SIGILL, "SIGILL"},
+                   {SIGTRAP, "SIGTRAP"},     {SIGTERM, "SIGTERM"}, {SIGALRM, "SIGALRM"},
+                   {SIGPIPE, "SIGPIPE"},     {SIGINT, "SIGINT"},   {SIGUSR1, "a signal"},
+                   {SIGTERM + 1, "a signal"}};
+    fault_t *const fault = &sample_fails(1, FAULT_CRASH)->fault;
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
+        fault->code = SIGNALS[i].number;
+        CHECK(has(verdict(), SIGNALS[i].name) && lacks(verdict(), "heap"));
+    }
+    fault->code = SIGSEGV;
+    CHECK(has(verdict(), "no valid address"));
+}
+
+static void a_request_is_blamed_only_if_it_is_known_to_be_the_cause(void)
+{
+    static const char VAGUE[] = "at or before this line";
+    sample_fails(1, FAULT_STRAY);
+    CHECK(has(message(), VAGUE));
+    sample_fails(1, FAULT_STRAY)->at.activity = IN_INIT;
+    CHECK(has(message(), "]: mm_init "));
+    sample_fails(1, FAULT_CRASH)->at.activity = IN_DRIVER;
+    CHECK(has(message(), VAGUE));
+    sample_fails(1, FAULT_EXIT)->at.activity = IN_DRIVER;
+    CHECK(has(message(), VAGUE));
+    sample_fails(1, FAULT_HANG)->request.kind = OP_WRITE;
+    CHECK(has(message(), VAGUE) && lacks(message(), "--break"));
+}
+
+static void the_blocks_and_the_pass_are_named_where_they_matter(void)
+{
+    result_t *const result = sample_fails(1, FAULT_OVERLAP);
+    result->block = result->fault.victim = (block_t){HEAP + 48, 24, 1, 5, 2, 7};
+    result->fault.noticed_line = 9;
+    CHECK(has(message(), "24\n +block 5: 24 .* 48, .* 2, .* 7\n +gdb"));
+    result->block.address = 0;
+    result->at.pass = PASS_TIMED;
+    result->at.allocator = LIBC;
+    CHECK(has(message(), "]: libc's malloc.*\n.*24\n +gdb"));
+}
+
+static void a_repeat_only_refers_back(void)
+{
+    sample_fails(1, FAULT_NULL);
+    outcomes[1].repeat = (repeat_t){REPEATS_KIND, 4};
+    CHECK(has(message(), "trace 4, .*same way") && lacks(message(), "gdb"));
+}
+
+static void the_command_repeats_each_option_that_matters(void)
+{
+    result_t *const result = sample_fails(1, FAULT_NULL);
+    CHECK(has(message(), " elsewhere/mdriver --no-fork lab --break 9 -f set/two.rep$"));
+    options.debug = options.touch = true;
+    options.check_every = 7;
+    options.heap_limit = 4096;
+    options.course = "the course";
+    CHECK(has(message(), "lab --course 'the course' --debug --break 9 --heap 4096 --touch -f"));
+    e.inspection.checker = CHECKER_USABLE;
+    e.source.name = "-x.c";
+    result->at.pass = PASS_TIMED;
+    CHECK(has(message(), " ./-x.c .* --check ") && lacks(message(), "--break"));
+    result->at.pass = PASS_FIRST;
+    result->at.activity = IN_INIT;
+    CHECK(lacks(message(), "--break"));
+}
+
+static void the_command_fixes_the_word_size_if_it_could_differ(void)
+{
+    sample_fails(1, FAULT_NULL);
+    options.bits = NATIVE_BITS;
+    CHECK(has(message(), NATIVE_BITS == 64 ? "--bits 64" : "--bits 32"));
+    options.bits = 0;
+    e.course.bits = 32;
+    CHECK(has(message(), NATIVE_BITS == 64 ? "--bits 64" : "--bits 32"));
+}
+
+/* ---- The evidence ---- */
+
+static clues_t clues = {
+    .rerun = RERUN_SAME,
+    .watched.heap_start = HEAP,
+    .symbols = {{1, 11, "inner", "mm.c", "a;\tb; \n"},
+                {2, 22, "outer", "mm.c", ""},
+                {3, 33, "other", "mm.c", ""},
+                {4, 0, "?", "?", ""}},
+};
+
+/* Of 4 bytes at heap offset 40, in "a 5 24" on line 9, by inner from outer. */
+static access_t access_of(access_kind_t kind, wide_t serial)
+{
+    return (access_t){.kind = kind,
+                      .serial = serial,
+                      .moment = {IN_REQUEST, {OP_MALLOC, .line = 9, .id = 5, .size = 24}},
+                      .code = {{1, 2}},
+                      .address = HEAP + 40,
+                      .size = 4,
+                      .heap_size = 400,
+                      .in_heap = true};
+}
+
+static const char *evidence(void)
+{
+    CAPTURE(evidence_print(stdout, &e, &clues));
+    return printed;
+}
+
+static void a_wrong_write_names_its_moment_its_victim_and_its_callers(void)
+{
+    access_t *const write = &clues.first_wrong.access;
+    *write = access_of(ACCESS_WRITE, 1);
+    write->origin = (origin_t){.writer = BY_USER, .moment.request.id = 6, .byte = 12};
+    CHECK(has_figures(evidence(), "24 5 9 4 40 6 12 11 22"));
+    CHECK(has(printed,
+              "wrote 4 bytes .*live.*\n +in inner .mm.c:11.: a; b;\n +from outer .mm.c:22.$"));
+    write->moment.activity = IN_CHECK;
+    write->size = 1;
+    write->in_heap = false;
+    CHECK(has(evidence(), "check after mm_malloc.*\n.* 1 byte .*beyond the break"));
+    write->moment.activity = IN_INIT;
+    write->address = HEAP + 400;
+    CHECK(has(evidence(), "during mm_init:") && lacks(printed, "beyond"));
+}
+
+static void frames_that_repeat_or_have_no_line_are_left_out(void)
+{
+    clues.last.access = access_of(ACCESS_STOP, 1);
+    clues.last.access.code = (callers_t){{1, 1, 1, 4, 2, 2, 3, 2}};
+    CHECK(has_figures(evidence(), "11 11 22 33 22"));
+    clues.last.access.code = (callers_t){{4}};
+    CHECK(has(evidence(), "addr2line"));
+}
+
+static void a_long_line_is_cut_between_characters(void)
+{
+    clues.last.access = access_of(ACCESS_STOP, 1);
+    char *const text = memset(clues.symbols[0].text, 'x', 100);
+    CHECK(has(evidence(), ": x{100}$"));
+    text[100] = 'x';
+    CHECK(has(evidence(), ": x{100}\\.\\.\\.$"));
+    text[99] = '\xc3';
+    text[100] = '\xa9';
+    CHECK(has(evidence(), ": x{99}\\.\\.\\.$"));
+}
+
+static void an_end_without_an_access_says_how_it_came(void)
+{
+    clues.last.access = access_of(ACCESS_STOP, 1);
+    clues.watched.fault.kind = FAULT_EXIT;
+    clues.depth = DEEP_CALLS - 1;
+    CHECK(has(evidence(), "exited here:"));
+    clues.depth = DEEP_CALLS;
+    CHECK(has_figures(evidence(), "1000 11 22"));
+    clues.last.access = clues.first_wrong.access = access_of(ACCESS_READ, 1);
+    CHECK(has(evidence(), "one that crashed") && has_figures(printed, "24 5 9 4 40 11 22"));
+}
+
+static void a_source_gives_its_value_and_its_last_writer(void)
+{
+    access_t *const source = &clues.last.source;
+    clues.last.access = access_of(ACCESS_WRITE, 3);
+    *source = access_of(ACCESS_READ, 2);
+    source->influence = SETS_ADDRESS;
+    source->address = HEAP + 64;
+    source->value = HEAP + 400;
+    source->origin = (origin_t){
+        BY_ALLOCATOR, {IN_REQUEST, {OP_FREE, .line = 8, .id = 7, .size = 0}}, 0, 0, {{3, 2}}};
+    CHECK(has_figures(evidence(), "4 40 11 22  400 4 64 11  7 8 33 22"));
+    source->code.frames[1] = 3;
+    source->value = (1 << 24) - 1;
+    source->in_heap = false;
+    CHECK(has_figures(evidence(), "4 40 11 22  16777215 4 64 11 33") && lacks(printed, "0x"));
+    source->value = HEAP + 401;
+    CHECK(has(evidence(), "value 0x10000191"));
+}
+
+static void a_wrong_payload_is_explained_only_by_a_source_or_a_header(void)
+{
+    clues.last.access = access_of(ACCESS_RETURN, 3);
+    CHECK(same(evidence(), ""));
+    clues.header = (access_t){.kind = ACCESS_READ, .value = 33, .origin.moment.activity = IN_INIT};
+    clues.header.origin.code.frames[0] = 2;
+    CHECK(has_figures(evidence(), "40 4 33 22"));
+}
+
+static void each_result_of_a_rerun_has_its_own_note(void)
+{
+    clues.rerun = RERUN_NOT_BUILT;
+    CHECK(has(evidence(), "compiler"));
+    clues.rerun = RERUN_TOO_SLOW;
+    CHECK(has(evidence(), "--shrink"));
+    clues.rerun = RERUN_OTHER;
+    clues.watched.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
+    CHECK(has_figures(evidence(), "7 8"));
+    clues.rerun = RERUN_PASSED;
+    clues.no_optimisation = DOES_NOT_CURE;
+    CHECK(has(evidence(), "no source line") && lacks(printed, "optimi"));
+    clues.no_optimisation = CURES;
+    CHECK(has(evidence(), "undefined") && lacks(printed, "no source line|aliasing"));
+    clues.no_strict_aliasing = CURES;
+    CHECK(has(evidence(), "-fno-strict-aliasing") && lacks(printed, "undefined"));
+}
+
+int main(void)
+{
+    RUN(a_place_is_named_by_what_it_is_near);
+    RUN(each_request_is_named_as_its_call);
+    RUN(each_fault_gives_its_figures);
+    RUN(a_refusal_gives_the_increment_and_the_limit);
+    RUN(a_crash_names_its_signal);
+    RUN(a_request_is_blamed_only_if_it_is_known_to_be_the_cause);
+    RUN(the_blocks_and_the_pass_are_named_where_they_matter);
+    RUN(a_repeat_only_refers_back);
+    RUN(the_command_repeats_each_option_that_matters);
+    RUN(the_command_fixes_the_word_size_if_it_could_differ);
+    RUN(a_wrong_write_names_its_moment_its_victim_and_its_callers);
+    RUN(frames_that_repeat_or_have_no_line_are_left_out);
+    RUN(a_long_line_is_cut_between_characters);
+    RUN(an_end_without_an_access_says_how_it_came);
+    RUN(a_source_gives_its_value_and_its_last_writer);
+    RUN(a_wrong_payload_is_explained_only_by_a_source_or_a_header);
+    RUN(each_result_of_a_rerun_has_its_own_note);
+}
