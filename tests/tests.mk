@@ -29,9 +29,15 @@ $(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
 # These call the driver's parts directly, and share tests/driver/expect.c.
 PART_TESTS = $(patsubst %,$(BUILD)/tests/%_test,tables documents explain findings os sets \
-	arguments evaluation)
+	arguments evaluation probe)
 $(PART_TESTS): $(BUILD)/tests/driver/expect.o $(filter-out %/mdriver.o,$(DRIVER_OBJECTS))
 $(PART_TESTS): private LDLIBS += -ldl
+
+# These have stand-ins of their own for some parts.
+$(BUILD)/tests/waste_test $(BUILD)/tests/map_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect \
+	tests/driver/script $(TRACE_READER:%.c=%) $(addprefix driver/,os/util os/scratch os/output \
+	analyze/layout analyze/waste analyze/bestfit analyze/gaps analyze/ordered \
+	report/map report/canvas report/closeup report/overview report/quote))
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
