@@ -29,7 +29,7 @@ $(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
 # These call the driver's parts directly, and share tests/driver/expect.c.
 PART_TESTS = $(patsubst %,$(BUILD)/tests/%_test,tables documents explain findings os sets \
-	arguments evaluation probe replay shrink)
+	arguments evaluation probe replay shrink diagnose)
 $(PART_TESTS): $(BUILD)/tests/driver/expect.o $(filter-out %/mdriver.o,$(DRIVER_OBJECTS))
 $(PART_TESTS): private LDLIBS += -ldl
 
@@ -38,6 +38,13 @@ $(BUILD)/tests/waste_test $(BUILD)/tests/map_test: $(patsubst %,$(BUILD)/%.o,tes
 	tests/driver/script $(TRACE_READER:%.c=%) $(addprefix driver/,os/util os/scratch os/output \
 	analyze/layout analyze/waste analyze/bestfit analyze/gaps analyze/ordered \
 	report/map report/canvas report/closeup report/overview report/quote))
+$(BUILD)/tests/watch_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect memlib $(TRACE_READER:%.c=%) \
+	$(addprefix driver/,os/util os/scratch os/process os/clock analyze/profile \
+	$(addprefix replay/,heap pattern redzone replay sandbox timing verify) \
+	$(addprefix diagnose/,diagnose perturb shadow watch)))
+$(BUILD)/tests/run_test: $(BUILD)/tests/driver/expect.o \
+	$(filter-out %/mdriver.o %/diagnose.o,$(DRIVER_OBJECTS))
+$(BUILD)/tests/run_test: private LDLIBS += -ldl
 
 # The driver's suites run it on allocators of their own, whatever mm.c holds.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)

@@ -1,0 +1,149 @@
+/* What diagnosis keeps account of: each byte's last writer, altered words, and faults seen. */
+#include "driver/diagnose/dedupe.h"
+#include "driver/diagnose/perturb.h"
+#include "driver/diagnose/shadow.h"
+#include "tests/check.h"
+
+static void write_as(writer_t writer, size_t offset, size_t size, uint32_t order)
+{
+    shadow_write(offset, size, &(origin_t){.writer = writer, .order = order});
+}
+
+static bool written(size_t offset, writer_t writer, uint32_t order)
+{
+    const origin_t origin = shadow_origin(offset);
+    return shadow_writer(offset) == writer && origin.writer == writer && origin.order == order;
+}
+
+static void a_write_covers_exactly_its_bytes(void)
+{
+    static const size_t SIZES[] = {1, 4, 64, 65, 5000};
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
+        const size_t end = 1023 + SIZES[i];
+        shadow_reset();
+        CHECK(written(1023, BY_NOTHING, 0));
+        write_as(BY_ALLOCATOR, 1023, SIZES[i], (uint32_t)end);
+        CHECK(written(1022, BY_NOTHING, 0) && written(end, BY_NOTHING, 0));
+        CHECK(written(1023, BY_ALLOCATOR, (uint32_t)end));
+        CHECK(written(end - 1, BY_ALLOCATOR, (uint32_t)end));
+    }
+    CHECK(written(1 << 20, BY_NOTHING, 0));
+}
+
+static void neighbouring_words_keep_their_own_writers(void)
+{
+    shadow_reset();
+    for (uint32_t word = 600; word > 0; word--)
+        write_as(BY_ALLOCATOR, 4 * word, 4, word);
+    for (uint32_t word = 1; word <= 600; word++)
+        CHECK(written(4 * word + 3, BY_ALLOCATOR, word));
+}
+
+static void a_payload_is_live_until_its_release_and_the_users_until_it_is_written(void)
+{
+    shadow_reset();
+    write_as(BY_USER, 16, 32, 1);
+    write_as(BY_USER, 8, 8, 2);
+    CHECK(written(16, BY_USER, 1) && shadow_origin(47).byte == 31 && written(15, BY_USER, 2));
+    CHECK(shadow_find_live(0, 64) == 8 && shadow_find_live(47, 9) == 47);
+    CHECK(shadow_find_live(0, 7) == 7 && shadow_find_live(48, 9) == 57);
+    shadow_release(8, 8);
+    CHECK(written(15, BY_PAST_USER, 2) && shadow_find_live(0, 64) == 16);
+    write_as(BY_ALLOCATOR, 8, 4, 3);
+    CHECK(written(11, BY_ALLOCATOR, 3) && written(12, BY_PAST_USER, 2));
+    for (uint32_t order = 4; order < 3000; order++)
+        write_as(BY_USER, 16, 8, order);
+    CHECK(written(23, BY_USER, 2999) && written(24, BY_USER, 1));
+}
+
+static void an_altered_word_is_restored_unless_it_was_written(void)
+{
+    unsigned char bytes[] = {1, 2};
+    perturb_alter((word_t){bytes, 1, 1}, 0x109);
+    CHECK(bytes[0] == 9 && bytes[1] == 2);
+    perturb_undo();
+    CHECK(bytes[0] == 1);
+    bytes[0] = 9;
+    perturb_undo();
+    CHECK(bytes[0] == 9);
+    perturb_alter((word_t){bytes, 1, 9}, 5);
+    bytes[0] = 6;
+    perturb_undo();
+    CHECK(bytes[0] == 6);
+}
+
+static void a_copy_of_the_process_sees_16_more_and_reports_back(void)
+{
+    for (influence_t told = NO_INFLUENCE; told <= SETS_SIZE; told++) {
+        unsigned char byte = 3;
+        influence_t heard = SAME_POINTER;
+        if (perturb_branch((word_t){&byte, 1, 3}, &heard))
+            perturb_conclude(byte == 19 ? told : NO_INFLUENCE);
+        CHECK(byte == 3 && heard == (told == SAME_POINTER ? NO_INFLUENCE : told));
+    }
+}
+
+static dedupe_t seen;
+
+static bool repeats(uint32_t trace, fault_kind_t kind, clues_t clues, unsigned how, uint32_t of)
+{
+    const repeat_t repeat = dedupe_add(&seen, trace, kind, &clues);
+    return repeat.how == how && repeat.trace == of;
+}
+
+static clues_t last_at(site_t site, site_t caller, site_t outer)
+{
+    return (clues_t){.last.access = {.kind = ACCESS_READ, .code = {{site, caller, outer}}}};
+}
+
+static void a_fault_repeats_one_at_the_same_place_with_the_same_caller(void)
+{
+    CHECK(repeats(1, FAULT_CRASH, last_at(10, 20, 30), REPEATS_NONE, 0));
+    CHECK(repeats(2, FAULT_CRASH, last_at(10, 21, 30), REPEATS_NONE, 0));
+    CHECK(repeats(3, FAULT_CRASH, last_at(11, 20, 30), REPEATS_NONE, 0));
+    CHECK(repeats(4, FAULT_HANG, last_at(10, 21, 31), REPEATS_LINE, 2));
+    CHECK(!dedupe_has_kind(&seen, FAULT_HANG) && dedupe_has_kind(&seen, FAULT_CRASH));
+    clues_t other_build = last_at(10, 20, 30);
+    other_build.optimised = true;
+    CHECK(repeats(5, FAULT_CRASH, other_build, REPEATS_NONE, 0));
+}
+
+static void the_first_wrong_access_and_the_headers_writer_are_places_too(void)
+{
+    const clues_t wrong = {.first_wrong = last_at(10, 20, 0).last};
+    const clues_t header = {.header.origin.code = {{10, 20}}};
+    CHECK(repeats(1, FAULT_CRASH, wrong, REPEATS_NONE, 0));
+    CHECK(repeats(2, FAULT_CRASH, header, REPEATS_NONE, 0));
+    CHECK(repeats(3, FAULT_CRASH, wrong, REPEATS_LINE, 1));
+    CHECK(repeats(4, FAULT_CRASH, header, REPEATS_LINE, 2));
+}
+
+static void without_a_place_the_kind_decides(void)
+{
+    clues_t none = last_at(10, 20, 0);
+    none.last.access.kind = ACCESS_NONE;
+    CHECK(repeats(1, FAULT_NULL, none, REPEATS_NONE, 0));
+    CHECK(repeats(2, FAULT_INIT, none, REPEATS_NONE, 0));
+    CHECK(repeats(3, FAULT_INIT, none, REPEATS_KIND, 2));
+}
+
+static void only_so_many_faults_are_remembered(void)
+{
+    for (uint32_t i = 1; i <= MAX_SIGNATURES + 1; i++)
+        CHECK(repeats(i, FAULT_CRASH, last_at(i, 0, 0), REPEATS_NONE, 0));
+    CHECK(repeats(99, FAULT_CRASH, last_at(MAX_SIGNATURES, 0, 0), REPEATS_LINE, MAX_SIGNATURES));
+    CHECK(seen.count == MAX_SIGNATURES);
+}
+
+int main(void)
+{
+    RUN(a_write_covers_exactly_its_bytes);
+    RUN(neighbouring_words_keep_their_own_writers);
+    RUN(a_payload_is_live_until_its_release_and_the_users_until_it_is_written);
+    RUN(an_altered_word_is_restored_unless_it_was_written);
+    RUN(a_copy_of_the_process_sees_16_more_and_reports_back);
+    RUN(a_fault_repeats_one_at_the_same_place_with_the_same_caller);
+    RUN(the_first_wrong_access_and_the_headers_writer_are_places_too);
+    RUN(without_a_place_the_kind_decides);
+    RUN(only_so_many_faults_are_remembered);
+}
