@@ -29,7 +29,7 @@ $(BUILD)/tests/score_test: $(BUILD)/driver/course/score.o
 
 # These call the driver's parts directly, and share tests/driver/expect.c.
 PART_TESTS = $(patsubst %,$(BUILD)/tests/%_test,tables documents explain findings os sets \
-	arguments evaluation probe replay shrink diagnose)
+	arguments evaluation probe replay shrink diagnose handout source)
 $(PART_TESTS): $(BUILD)/tests/driver/expect.o $(filter-out %/mdriver.o,$(DRIVER_OBJECTS))
 $(PART_TESTS): private LDLIBS += -ldl
 
