@@ -166,6 +166,19 @@ static void a_listed_block_of_the_class_below_is_used_before_a_new_run(void)
     CHECK(lies_in(mm_malloc(REQUEST), "run"));
 }
 
+static void a_slot_moves_once_it_is_cut_to_exactly_half(void)
+{
+    enum { HALF = 2 * GRAIN };
+    start_row();
+    void *slot = NULL;
+    for (size_t tries = 0; slot == NULL || !lies_in(slot, "run"); tries++) {
+        CHECK(tries < IDS);
+        slot = mm_malloc(2 * HALF);
+    }
+    CHECK(mm_realloc(slot, HALF + 1) == slot);
+    CHECK(mm_usable_size(mm_realloc(slot, HALF)) < 2 * HALF);
+}
+
 void test_runs(void)
 {
     RUN(a_flush_frees_a_run_only_if_no_slot_is_in_use);
@@ -177,4 +190,5 @@ void test_runs(void)
     RUN(a_class_in_great_demand_gets_eight_runs_at_a_time);
     RUN(runs_are_not_examined_again_until_a_slot_is_returned);
     RUN(a_listed_block_of_the_class_below_is_used_before_a_new_run);
+    RUN(a_slot_moves_once_it_is_cut_to_exactly_half);
 }
