@@ -38,6 +38,8 @@ says_little_unless_asked() {
     has out '^Team Name:next-fit ring$'
     lacks out 'Results|Reading|correct'
     lacks err .
+    exits 0 "$ring" -Vf $sample
+    has out '^Results for mm malloc:$'
     exits 0 "$ring" -aVlf $sample
     lacks out 'Team|Member'
     has out "^Reading tracefile: $sample"

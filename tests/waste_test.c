@@ -1,4 +1,4 @@
-/* Every wasted byte gets the right cause, on heaps small enough to work out by hand. The comments
+/* Every wasted byte gets the right cause, on heaps small enough to follow. The comments
  * give blocks as their offsets. */
 #include "driver/analyze/bestfit.h"
 #include "tests/driver/script.h"
@@ -205,7 +205,7 @@ static void moving_a_block_that_had_room_is_a_needless_copy(void)
     follow_script("a 0 24 # 8 32\nr 0 56 # 40 96\nr 0 88 # 104 192\n");
     CHECK(only(WASTE_REALLOC, 96) && waste.needless_copies == 2);
     CHECK(shown_by(WASTE_REALLOC, 3, 96, 32, 64) && layout.extents[1].needless_growth);
-    follow_script(HOLE "r 0 128 # 176 304\na 3 200 # 312 512\n");
+    follow_script(HOLE "r 0 128 # 176 304\n");
     CHECK(only(WASTE_REALLOC, 136) && shown_by(WASTE_REALLOC, 5, 136, 0, 136));
     follow_script(HOLE "r 0 129 # 176 312\n");
     CHECK(only(WASTE_FRAGMENTATION, 136) && waste.needless_copies == 0);

@@ -208,8 +208,8 @@ static void follow(model_t *m, size_t i)
 
     const span_t stay = moved ? room_to_stay(m, old, instance.needed) : (span_t){0, 0};
     if (span_size(stay) != 0 && m->waste->needless_copies++ == 0) {
-        instance.span = stay;
         m->instances[WASTE_REALLOC] = instance;
+        m->instances[WASTE_REALLOC].span = stay;
     }
     m->stays +=
         old != NULL && new != NULL && !moved &&new->size > extent_span(old).end - old->start;

@@ -248,6 +248,7 @@ static void borrow_our_score(constants_t *theirs)
 {
     constants_t ours = constants_from_macros();
     ours.heap_limit = theirs->heap_limit;
+    ours.lab_heap_limit = 0; /* which marks a handout that uses this driver */
     ours.alignment = theirs->alignment;
     ours.wide_sbrk = theirs->wide_sbrk;
     ours.bool_init = theirs->bool_init;
