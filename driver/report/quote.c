@@ -28,7 +28,8 @@ static uint32_t next_character(const char **text)
 {
     wchar_t character = 0;
     const size_t length = mbrtowc(&character, *text, strlen(*text), &(mbstate_t){0});
-    const bool valid = length <= 4 && character <= LAST_CHARACTER && (character & ~0x7FF) != 0xD800;
+    const bool valid =
+        length <= 4 && character <= LAST_CHARACTER && (character < 0xD800 || character > 0xDFFF);
     *text += valid ? length : 1;
     return valid ? (uint32_t)character : REPLACEMENT;
 }
