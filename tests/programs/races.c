@@ -22,10 +22,20 @@ static void *churn(void *unused)
     return unused;
 }
 
+/* glibc's exit takes the buffer from a stream that another thread is using, which can crash that
+ * thread under any allocator. So the busy streams have none. */
+static FILE *open_unbuffered(const char *path, const char *mode)
+{
+    FILE *const file = fopen(path, mode);
+    if (file != NULL)
+        setbuf(file, NULL);
+    return file;
+}
+
 /* getline allocates while it holds the stream's lock. */
 static void *read_lines(void *unused)
 {
-    for (FILE *const file = fopen("/proc/self/exe", "r");;) {
+    for (FILE *const file = open_unbuffered("/proc/self/exe", "r");;) {
         char *line = NULL;
         size_t size = 0;
         if (getline(&line, &size, file) < 0)
@@ -44,7 +54,7 @@ static void *flush_all(void *unused)
 
 static void *open_and_close(void *unused)
 {
-    for (FILE *file; (file = fopen("/dev/null", "w")) != NULL; fclose(file))
+    for (FILE *file; (file = open_unbuffered("/dev/null", "w")) != NULL; fclose(file))
         fprintf(file, "%d\n", fileno(file));
     return unused;
 }
