@@ -263,7 +263,7 @@ static void the_peak_is_marked_with_its_label_turned_inward(void)
     CHECK(has(printed, "'end'.*peak: 8 .* 8<"));
 }
 
-static void a_column_shows_the_fullest_moment_of_its_stretch(void)
+static void a_column_shows_the_fullest_moment_of_its_requests(void)
 {
     follow_padded("a 0 8 # 8 16\na 1 768 # 24 792\nf 1 #\n", 1197, "");
     overview();
@@ -272,16 +272,35 @@ static void a_column_shows_the_fullest_moment_of_its_stretch(void)
     CHECK(has(printed, "M0 3h400M0 6h1M"));
 }
 
-static void a_fine_mixture_gives_rows_to_each_colour_in_proportion(void)
+/* 4000 blocks, of which every other one is then freed. */
+static void follow_small_holes(void)
 {
-    follow_script(row_of(399)); /* rows of 32 bytes, each half payload */
+    text_t text;
+    FILE *const out = text_open(&text);
+    fputs(row_of(4000), out);
+    for (size_t i = 0; i < 4000; i += 2)
+        fprintf(out, "f %zu #\n", i);
+    follow_padded(kept(text_close(&text)), 100, "");
+}
+
+static void small_holes_are_hatched_and_not_drawn_as_large_ones(void)
+{
+    follow_small_holes();
     overview();
+    /* In the last column, no row is left in the colour of free space or of payload alone. */
+    const char *const hatching = strstr(printed, HATCHING_PAINT);
+    CHECK(hatching != NULL && !drawn("stroke='" PAYLOAD_COLOUR "' stroke-opacity='1'"));
     size_t rows = 0;
-    const char *const payloads = strstr(printed, PAYLOAD_COLOUR);
-    for (size_t row = 0; row < 100; row++)
-        rows += strstr(payloads, kept(must_format(" %zuh%zuM", row, 398 - 2 * row))) != NULL ||
-                strstr(payloads, kept(must_format(" %zuh%zuM", row, 399 - 2 * row))) != NULL;
-    CHECK(rows >= 47 && rows <= 53);
+    for (const char *at = strstr(hatching, "d='M0 0") + strlen("d='M0 0"); *at == 'M';) {
+        char *rest = NULL;
+        const long start = strtol(at + 1, &rest, 10);
+        rows += start + strtol(strchr(rest, 'h') + 1, &rest, 10) == 400;
+        at = rest;
+    }
+    CHECK(rows >= 199);
+    follow_script(row_of(4000));
+    overview();
+    CHECK(strstr(printed, HATCHING_PAINT) == NULL);
 }
 
 static void sizes_are_labelled_in_powers_of_two(void)
@@ -342,21 +361,22 @@ static void a_hundred_requests_are_drawn_block_by_block(void)
     CHECK(count_of("<g>") == 3 && lacks(printed, "live bytes|Close-up"));
     follow_padded(FOUR, 97, "");
     page();
-    CHECK(has(printed, ">live bytes<") && has(printed, "Close-up.* 4<") && page_fits());
+    CHECK(has(printed, ">live bytes<") && has(printed, "Close-up") && page_fits());
 }
 
 static void each_key_of_the_legend_has_its_colour_and_its_own_room(void)
 {
     follow_padded(FOUR, 97, "");
     page();
-    CHECK(has(printed, PAYLOAD_COLOUR ".*>payload<.*\n.*" OVERHEAD_COLOUR
-                                      ".*>overhead<.*\n.*" FREE_COLOUR ".*>free<.*\n.*" HEAP_COLOUR
-                                      ".*>heap size<.*\n.*" LIVE_COLOUR ".*>live bytes<"));
+    CHECK(has(printed,
+              PAYLOAD_COLOUR ".*>payload<.*\n.*" OVERHEAD_COLOUR ".*>overhead<.*\n.*" FREE_COLOUR
+                             ".*>free<.*\n.*#hatching.*holes<.*\n.*" HEAP_COLOUR
+                             ".*>heap size<.*\n.*" LIVE_COLOUR ".*>live bytes<"));
     CHECK(drawn("d='M%d ?h18'/><text x='%d'", LEFT, LEFT + 24));
     CHECK(drawn("d='M%d ?h18'", LEFT + 40 + 7 * (int)strlen("payload")));
 }
 
-static void the_close_up_is_centred_on_the_last_growth(void)
+static void the_close_up_is_centred_on_the_top_finding(void)
 {
     text_t text;
     FILE *const out = text_open(&text);
@@ -364,8 +384,20 @@ static void the_close_up_is_centred_on_the_last_growth(void)
         fputs(line == 61 ? "a 1 8 # 8 16\n" : "f -1 #\n", out);
     follow_script(kept(text_close(&text)));
     page();
-    CHECK(has(printed, "Close-up.* 61<"));
+    CHECK(has(printed, "Close-up.* overhead, .* 61:"));
     CHECK(drawn("<rect x='%f' y='?' width='%d'", x_at(12, 24) + 0.5, WIDTH / 2 - 1));
+}
+
+static void the_close_up_outlines_the_findings_span_among_its_neighbours(void)
+{
+    /* The hole that would have fitted is far below the block that grew the heap. */
+    follow_padded(row_of(200), 0, "f 50 #\na 50 8 # 3208 3216\n");
+    waste.findings[WASTE_OVERHEAD].bytes = 0;
+    page();
+    CHECK(has(printed, "Close-up.* missed-fit, .* 202: 16 bytes"));
+    CHECK(has(printed, "<title>block 49:") && has(printed, "<title>block 51:"));
+    CHECK(count_of("<g>") == 9 &&
+          drawn("stroke-width='2.5' d='M%f ?H%fV", x_at(23, 24), x_at(24, 24)));
 }
 
 static void the_close_up_of_a_failure_shows_its_end(void)
@@ -379,7 +411,7 @@ static void a_crowded_close_up_covers_fewer_requests(void)
 {
     /* Only the last 6 requests leave out the free of the lowest block. */
     follow_padded(row_of(120), 0,
-                  "f 0 #\nf -1 #\nf -1 #\nf -1 #\nf -1 #\nf -1 #\na 0 8 # 1928 1936\n");
+                  "f 0 #\nf -1 #\nf -1 #\nf -1 #\nf -1 #\nf -1 #\na 0 8 # 1928 1936\na 999 8\n");
     page();
     CHECK(count_of("<g>") == 1 && drawn("<rect x='%f' y", x_at(5, 6) + 0.5));
 }
@@ -397,13 +429,14 @@ int main(void)
     RUN(lines_are_labelled_at_round_steps);
     RUN(the_overview_follows_the_heap_and_the_live_bytes);
     RUN(the_peak_is_marked_with_its_label_turned_inward);
-    RUN(a_column_shows_the_fullest_moment_of_its_stretch);
-    RUN(a_fine_mixture_gives_rows_to_each_colour_in_proportion);
+    RUN(a_column_shows_the_fullest_moment_of_its_requests);
+    RUN(small_holes_are_hatched_and_not_drawn_as_large_ones);
     RUN(sizes_are_labelled_in_powers_of_two);
     RUN(marks_do_not_cover_each_other);
     RUN(a_hundred_requests_are_drawn_block_by_block);
     RUN(each_key_of_the_legend_has_its_colour_and_its_own_room);
-    RUN(the_close_up_is_centred_on_the_last_growth);
+    RUN(the_close_up_is_centred_on_the_top_finding);
+    RUN(the_close_up_outlines_the_findings_span_among_its_neighbours);
     RUN(the_close_up_of_a_failure_shows_its_end);
     RUN(a_crowded_close_up_covers_fewer_requests);
 }

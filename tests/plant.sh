@@ -4,9 +4,14 @@
 mdriver="$BUILD/mdriver -a"
 bits=$(($(echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E -P -) * 8))
 
-# plant SED-COMMAND...: writes $tmp/mine.c. Each command must change something.
+# plant SED-COMMAND...: writes $tmp/mine.c.
 plant() {
     cp examples/segregated.c "$tmp/mine.c"
+    edit_mine "$@"
+}
+
+# edit_mine SED-COMMAND...: each command must change something in $tmp/mine.c.
+edit_mine() {
     for edit; do
         sed "$edit" "$tmp/mine.c" >"$tmp/edited.c"
         ! cmp -s "$tmp/mine.c" "$tmp/edited.c" || fail "changes nothing: $edit"

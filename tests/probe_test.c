@@ -82,15 +82,19 @@ static void release(void *payload)
         join_next(block - 1);
 }
 
-/* The probes ask only for what can be done in place. */
+/* The probes grow a block only if it is the last, or the next is free. */
 static void *resize(void *payload, size_t request)
 {
     struct block *const block = block_of(payload);
     const bool grows = size_for(request) > block->size;
     if (flaws.always_moves)
         return allocate(request);
-    if (grows)
+    if (grows && block == &blocks[count - 1]) {
+        mem_sbrk((int)(size_for(request) - block->size));
+        block->size = size_for(request);
+    } else if (grows) {
         join_next(block);
+    }
     if (!(grows ? flaws.growth_keeps : flaws.shrink_keeps))
         split(block, size_for(request));
     return payload;
@@ -161,8 +165,16 @@ static void splitting_is_known_from_the_smallest_hole_that_was_split(void)
 
 static void one_that_reuses_nothing_is_accused_of_nothing_else(void)
 {
+    CHECK(!probe()->never_reuses);
     flaws.never_reuses = true;
-    CHECK(finds(true, true, 0, false, false));
+    CHECK(finds(true, true, 0, false, false) && probe()->never_reuses);
+}
+
+static void a_copy_of_the_last_block_is_seen(void)
+{
+    CHECK(!probe()->moves_last);
+    flaws.always_moves = true;
+    CHECK(probe()->moves_last);
 }
 
 static void after_a_failed_probe_a_block_is_its_aligned_request(void)
@@ -181,5 +193,6 @@ int main(void)
     RUN(each_kind_of_realloc_is_probed_apart);
     RUN(splitting_is_known_from_the_smallest_hole_that_was_split);
     RUN(one_that_reuses_nothing_is_accused_of_nothing_else);
+    RUN(a_copy_of_the_last_block_is_seen);
     RUN(after_a_failed_probe_a_block_is_its_aligned_request);
 }

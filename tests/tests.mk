@@ -36,8 +36,8 @@ $(PART_TESTS): private LDLIBS += -ldl
 # These have stand-ins of their own for some parts.
 $(BUILD)/tests/waste_test $(BUILD)/tests/map_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect \
 	tests/driver/script $(TRACE_READER:%.c=%) $(addprefix driver/,os/util os/scratch os/output \
-	analyze/layout analyze/waste analyze/bestfit analyze/gaps analyze/ordered \
-	report/map report/canvas report/closeup report/overview report/quote))
+	analyze/layout analyze/waste analyze/bestfit analyze/changes analyze/gaps analyze/ordered \
+	report/map report/causes report/canvas report/closeup report/overview report/quote))
 $(BUILD)/tests/watch_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect memlib $(TRACE_READER:%.c=%) \
 	$(addprefix driver/,os/util os/scratch os/process os/clock analyze/profile \
 	$(addprefix replay/,heap pattern redzone replay sandbox timing verify) \

@@ -111,7 +111,7 @@ static void growing_past_a_hole_that_fits_is_a_missed_fit(void)
     follow_script(HOLE "a 3 56 # 176 232\n");
     const finding_t *const f = &waste.findings[WASTE_MISSED_FIT];
     CHECK(only(WASTE_MISSED_FIT, 64) && shown_by(WASTE_MISSED_FIT, 5, 64, 32, 104));
-    CHECK(f->grown == 64 && f->free_bytes == 104 && !f->is_first && !f->left_span);
+    CHECK(f->grown == 64 && f->free_bytes == 104 && f->op == 4 && !f->left_span);
     CHECK(f->neighbours.before.line == 1 && f->neighbours.after.id == 2);
     CHECK(split_is(104, 24, 104, 0) && waste.peak_bytes == 144);
     CHECK(layout.extents[4].needless_growth && !layout.extents[2].needless_growth);
@@ -123,7 +123,8 @@ static void growing_past_a_hole_that_is_too_small_is_fragmentation(void)
 {
     follow_script(HOLE "a 3 97 # 176 280\n");
     CHECK(only(WASTE_FRAGMENTATION, 104) && shown_by(WASTE_FRAGMENTATION, 5, 112, 32, 104));
-    CHECK(waste.best_fit_bytes == 280 && !layout.extents[4].needless_growth);
+    CHECK(waste.findings[WASTE_FRAGMENTATION].simulated_bytes == 280 &&
+          !layout.extents[4].needless_growth);
 }
 
 static void a_higher_peak_refunds_the_latest_charge_first(void)
@@ -158,6 +159,42 @@ static void a_missed_fit_is_shown_where_a_block_once_lay(void)
     CHECK(only(WASTE_MISSED_FIT, 216) && shown_by(WASTE_MISSED_FIT, 6, 16, 320, 16));
 }
 
+static void growing_while_the_top_fits_is_a_missed_fit(void)
+{
+    follow_script("a 0 8 # 8 200\na 1 8 # 24 400\na 2 8 # 40 600\n");
+    CHECK(only(WASTE_MISSED_FIT, 544) && shown_by(WASTE_MISSED_FIT, 2, 16, 24, 176));
+}
+
+static void growing_in_place_is_no_missed_fit(void)
+{
+    follow_script(HOLE "r 2 56 # 144 200\n");
+    CHECK(only(WASTE_FRAGMENTATION, 32));
+}
+
+static void no_reuse_needs_both_the_probe_and_the_trace(void)
+{
+    habits.never_reuses = true;
+    follow_script(HOLE "a 3 56 # 176 232\n");
+    CHECK(only(WASTE_NO_REUSE, 64) && waste.freed_blocks == 1);
+    follow_script(HOLE "a 3 56 # 176 232\nf 3 #\na 4 8 # 40 232\n");
+    CHECK(only(WASTE_MISSED_FIT, 64));
+}
+
+/* Holes at 0-104 and 120-152. */
+#define TWO_HOLES                                                                                  \
+    "a 0 96 # 8 104\na 1 8 # 112 120\na 2 24 # 128 152\na 3 8 # 160 168\nf 0 #\nf 2 #\n"
+
+static void a_poor_fit_is_a_finding_only_if_it_made_the_heap_larger(void)
+{
+    follow_script(TWO_HOLES "a 4 24 # 8 168\na 5 96 # 176 272\n");
+    CHECK(only(WASTE_POOR_FIT, 104) && shown_by(WASTE_POOR_FIT, 7, 32, 120, 32));
+    CHECK(waste.findings[WASTE_POOR_FIT].chosen == 104);
+    follow_script(TWO_HOLES "a 4 24 # 8 168\na 5 104 # 176 280\n");
+    CHECK(only(WASTE_FRAGMENTATION, 104) && waste.poor_fits == 1);
+    follow_script(TWO_HOLES "a 4 24 # 128 168\na 5 104 # 176 280\n");
+    CHECK(only(WASTE_FRAGMENTATION, 104) && waste.poor_fits == 0);
+}
+
 #define ROW "a 0 24 # 8 32\na 1 24 # 40 64\na 2 24 # 72 96\n"
 
 static void a_fit_that_needed_a_join_is_no_merge(void)
@@ -172,7 +209,7 @@ static void a_fit_that_needed_a_join_is_no_merge(void)
     CHECK(only(WASTE_FRAGMENTATION, 32));
 }
 
-static void the_unused_top_is_one_stretch_even_without_joins(void)
+static void the_unused_top_is_one_piece_even_without_joins(void)
 {
     habits.joins = (joins_t){false, false};
     follow_script(ROW "f 1 #\nf 2 #\na 3 0 # 999 128\n");
@@ -183,10 +220,10 @@ static void what_the_last_growth_left_unused_is_growth(void)
 {
     follow_script("a 0 24 # 8 32\na 1 24 # 40 1000\n");
     CHECK(only(WASTE_GROWTH, 936) && shown_by(WASTE_GROWTH, 2, 32, 64, 936));
-    CHECK(waste.findings[WASTE_GROWTH].grown == 968 && !waste.findings[WASTE_GROWTH].is_first);
+    CHECK(waste.findings[WASTE_GROWTH].grown == 968 && waste.findings[WASTE_GROWTH].op == 1);
     CHECK(split_is(48, 16, 0, 936) && !layout.extents[1].needless_growth);
     follow_script("a 0 24 # 8 1000\n");
-    CHECK(only(WASTE_GROWTH, 960) && waste.findings[WASTE_GROWTH].is_first);
+    CHECK(only(WASTE_GROWTH, 960) && waste.findings[WASTE_GROWTH].op == 0);
     follow_script(HOLE "a 3 56 # 176 300\n");
     CHECK(charges(WASTE_MISSED_FIT, 64, WASTE_GROWTH, 68));
 }
@@ -197,7 +234,7 @@ static void ignoring_a_top_that_is_half_of_the_free_bytes_is_growth(void)
     CHECK(only(WASTE_GROWTH, 64) && shown_by(WASTE_GROWTH, 6, 104, 64, 32));
     follow_script(
         "a 0 32 # 8 40\na 1 16 # 48 64\na 2 24 # 72 96\nf 0 #\nf 2 #\na 3 96 # 104 200\n");
-    CHECK(only(WASTE_FRAGMENTATION, 72));
+    CHECK(charges(WASTE_FRAGMENTATION, 40, WASTE_GROWTH, 32)); /* only the top is saved */
 }
 
 static void moving_a_block_that_had_room_is_a_needless_copy(void)
@@ -234,6 +271,8 @@ static void a_block_may_slide_into_its_own_place(void)
 {
     follow_script(ROW "f 0 #\nr 1 56 # 8 96\n");
     CHECK(only(WASTE_OVERHEAD, 0) && split_is(80, 16, 0, 0));
+    follow_script(ROW "f 1 #\nr 2 96 # 40 136\n");
+    CHECK(waste.needless_copies == 0);
 }
 
 /* 0-208 and 208-224; and then a block of 104 at the end. */
@@ -290,6 +329,8 @@ static void a_whole_growth_left_in_one_block_is_no_split(void)
 
 /* ---- The simulated best fit ---- */
 
+static policy_t policy;
+
 /* Its heap after 16 bytes of its own. The script's allocator reuses nothing. */
 static size_t best_fit_for(const char *requests)
 {
@@ -303,7 +344,7 @@ static size_t best_fit_for(const char *requests)
         heap += 8 + trace->ops[i].size;
     }
     follow_script(kept(text_close(&script)));
-    return bestfit_heap_bytes(&layout) - 16;
+    return bestfit_heap_bytes(&layout, policy) - 16;
 }
 
 static void best_fit_takes_the_smallest_hole_and_grows_by_what_it_lacks(void)
@@ -322,6 +363,23 @@ static void best_fit_resizes_in_place_where_it_can(void)
     CHECK(best_fit_for("a 0 56\na 1 8\nr 0 8\na 2 40\n") == 80);
 }
 
+static void best_fit_follows_its_policy(void)
+{
+    static const char LARGER[] = "a 0 8\na 1 24\nf 1\na 2 56\n";
+    policy = (policy_t){.ignores_top = true};
+    CHECK(best_fit_for(LARGER) == 112);
+    policy = (policy_t){.step = 56};
+    CHECK(best_fit_for(LARGER) == 112);
+    policy.exact_after_top = true;
+    CHECK(best_fit_for(LARGER) == 80);
+    policy = (policy_t){.moves_last = true};
+    CHECK(best_fit_for("a 0 8\nr 0 24\n") == 48);
+    policy = (policy_t){.moves_with_room = true};
+    CHECK(best_fit_for("a 0 24\nr 0 8\n") == 48);
+    policy = (policy_t){.step = 112, .small_limit = 8};
+    CHECK(best_fit_for("a 0 32\na 1 8\na 2 32\na 3 8\nf 0\nf 2\na 4 72\n") == 112);
+}
+
 int main(void)
 {
     RUN(a_block_begins_at_its_header);
@@ -336,8 +394,12 @@ int main(void)
     RUN(a_cause_is_shown_by_its_largest_charge);
     RUN(fragmentation_is_shown_where_the_free_bytes_would_have_sufficed);
     RUN(a_missed_fit_is_shown_where_a_block_once_lay);
+    RUN(growing_while_the_top_fits_is_a_missed_fit);
+    RUN(growing_in_place_is_no_missed_fit);
+    RUN(no_reuse_needs_both_the_probe_and_the_trace);
+    RUN(a_poor_fit_is_a_finding_only_if_it_made_the_heap_larger);
     RUN(a_fit_that_needed_a_join_is_no_merge);
-    RUN(the_unused_top_is_one_stretch_even_without_joins);
+    RUN(the_unused_top_is_one_piece_even_without_joins);
     RUN(what_the_last_growth_left_unused_is_growth);
     RUN(ignoring_a_top_that_is_half_of_the_free_bytes_is_growth);
     RUN(moving_a_block_that_had_room_is_a_needless_copy);
@@ -350,4 +412,5 @@ int main(void)
     RUN(a_whole_growth_left_in_one_block_is_no_split);
     RUN(best_fit_takes_the_smallest_hole_and_grows_by_what_it_lacks);
     RUN(best_fit_resizes_in_place_where_it_can);
+    RUN(best_fit_follows_its_policy);
 }

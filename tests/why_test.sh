@@ -13,25 +13,38 @@ rounds() {
 rounds 0 >"$tmp/up.rep"
 rounds 1 >"$tmp/down.rep"
 awk 'BEGIN { for (i = 1; i <= 50; i++) print (i == 1 ? "a" : "r"), 0, 500 * i }' >"$tmp/grow.rep"
-awk 'BEGIN { for (i = 0; i < 200; i++) print "a", i, i % 2 ? 40 : 400
+awk 'BEGIN { for (i = 0; i < 200; i++) print "a", i, 400
     for (i = 0; i < 200; i += 2) print "f", i
     for (i = 0; i < 200; i += 2) print "a", i, 480 }' >"$tmp/holes.rep"
 
-# ranks KIND TRACE SED-COMMAND...: the kind comes first, and the points are all that was lost.
-ranks() {
+# stages N SED-COMMAND...: as plant, but from that stage of the textbook's allocator.
+stages() {
+    { echo "#define STAGE $1" && cat tests/allocators/stages.c; } >"$tmp/mine.c"
+    shift
+    edit_mine "$@"
+}
+
+# first_is KIND TRACE: it is mine.c's first cause of waste, and the points are all that was lost.
+first_is() {
     kind=$1 trace=$2
-    shift 2
-    plant "$@"
     exits 0 $mdriver --bits "$bits" --why --json --map "$tmp/map.svg" "$tmp/mine.c" "$tmp/$trace.rep"
-    grep '"kind"' "$tmp/out" | head -n 1 >"$tmp/first"
+    grep '"kind"' "$tmp/out" | grep -v '"kind": "speed"' | head -n 1 >"$tmp/first"
     has first "\"kind\": \"$kind\", .*\"trace\": \"$tmp/$trace.rep\", \"line\": [0-9]+, \"instance\": \"mm_"
     awk -F '"points": |"util": ' '/"points"/ { sum += $2 } /"status"/ { sum += 100 * $2 }
         END { exit !(sum > 99.7 && sum < 100.01) }' "$tmp/out" || fail "not 100: $(cat "$tmp/out")"
 }
 
+# ranks KIND TRACE SED-COMMAND...
+ranks() {
+    kind=$1 trace=$2
+    shift 2
+    plant "$@"
+    first_is "$kind" "$trace"
+}
+
 overhead() {
     ranks overhead churn 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
-    lacks out 'no-split|no-merge|missed-fit'
+    lacks out '"kind": "(no-split|no-merge|missed-fit)'
 }
 
 no_split() {
@@ -58,7 +71,29 @@ no_merge_names_its_side() {
 missed_fit() {
     ranks missed-fit churn 's/index < CLASSES && best == NULL/index == class_of(size)/' \
         's/wilderness = free_before(epilogue())/wilderness = NULL/'
-    lacks out 'no-split|no-merge'
+    lacks out '"kind": "(no-split|no-merge)'
+}
+
+an_unused_top_that_fits_is_a_missed_fit() {
+    stages 0 's/GET_SIZE(HDRP(bp)) < asize)/GET_SIZE(HDRP(bp)) < asize || GET_SIZE(HDRP(bp)) > 3000)/'
+    first_is missed-fit churn
+    lacks first mem_sbrk
+}
+
+a_free_that_does_nothing_is_told_so() {
+    stages 0 's/if (ptr != NULL)$/if (0)/'
+    first_is no-reuse up
+    has first 'mm_free does nothing'
+}
+
+# Each growth leaves free space after the block. A small block takes it, and forces the next copy.
+an_exact_best_fit_is_told_how_to_grow_and_not_how_to_choose() {
+    awk 'BEGIN { for (i = 1; i <= 300; i++) print "r 0", 500 + 150 * i "\na", i, 100 (i > 1 ? "\nf " i - 1 : "") }' \
+        >"$tmp/beside.rep"
+    stages 1 's/(STAGE >= 5)/1/' 's/(RESIZE_IN_PLACE && for_realloc)/0/' 's/(!is_last ||/(1 ||/'
+    first_is realloc beside
+    has first 'Do not copy the last block.*ask only for the missing bytes'
+    lacks out '"kind": "poor-fit"'
 }
 
 growth() {
@@ -69,28 +104,28 @@ growth() {
 
 needless_copies() {
     ranks realloc grow 's/request <= MAX_REQUEST && resize/false \&\& resize/'
-    has first 'mm_realloc\(block 0, [0-9]+\) needed [0-9]+ bytes, and moved the block'
+    has first 'mm_realloc\(block 0, [0-9]+\) needed [0-9]+ bytes, and copied the block'
 }
 
 # The example is itself a plain best fit, so the simulation must agree with it.
 fragmentation() {
     ranks fragmentation holes
-    has first 'the largest piece was the 408 bytes at heap offset [0-9]+, between block [0-9]+ and block'
-    has first 'best fit reaches (5[0-9]\.[0-9])% on this trace; this allocator has \1%'
+    has first 'in 100 pieces. The largest was the 408 bytes at heap offset [0-9]+, between block [0-9]+ and block'
+    has first 'best fit reaches ([0-9.]+)% on this trace; this allocator has \1%'
     lacks map.svg '<title>line [0-9]+ grew'
-    counts out '"kind"' 2
+    lacks out '"kind": "(poor-fit|mixed-sizes)"'
 }
 
 late_merging_is_no_flaw() {
     exits 0 $mdriver --bits "$bits" --why mm.c "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
-    has out '^Points of utilization lost'
+    has out '^Points of the score lost'
     lacks out 'no-merge|no-split'
 }
 
 the_split_is_exact() {
     printf '%s\n' 'a 0 1000' 'a 1 2000' 'a 2 3001' 'f 0' 'a 3 4000' >"$tmp/four.rep"
     exits 0 $mdriver --bits "$bits" --why --json examples/segregated.c "$tmp/four.rep"
-    has out "\"payload\": 9001, \"overhead\": $((31 + 2 * bits + 8)), \"free\": 1008, \"top\": 0}"
+    has out "\"payload\": 9001, \"overhead\": $((31 + 2 * bits + 8)), \"free\": 1008, \"top\": 0,"
 }
 
 accesses_are_counted() {
@@ -116,11 +151,11 @@ a_short_map_shows_each_block() {
 a_long_map_has_a_close_up_and_a_whole_legend() {
     awk 'BEGIN { for (i = 0; i < 900; i++) print "a 0 400\na 1 400\nf 0\nf 1\na 2 800\nf 2" }' >"$tmp/long.rep"
     exits 0 $mdriver --bits "$bits" --map "$tmp/map.svg" examples/segregated.c "$tmp/long.rep"
-    has map.svg 'Close-up: the heap has its final size from line 2<'
+    has map.svg 'Close-up of the top finding, overhead, at line 1:'
     has map.svg '<title>block 2: 800 bytes'
     grep -o '#[0-9a-f]\{6\}' "$tmp/map.svg" | sort -u >"$tmp/colours"
     counts colours . 6
-    grep -E '>(payload|overhead|free|heap size|live bytes|the heap grew needlessly)</text>' "$tmp/map.svg" |
+    grep -E '>(payload|overhead|free|heap size|live bytes|needless growth)</text>' "$tmp/map.svg" |
         grep -o '#[0-9a-f]\{6\}' | sort | cmp - "$tmp/colours"
 }
 
@@ -135,6 +170,9 @@ check no_split
 check no_split_in_realloc
 check no_merge_names_its_side
 check missed_fit
+check an_unused_top_that_fits_is_a_missed_fit
+check a_free_that_does_nothing_is_told_so
+check an_exact_best_fit_is_told_how_to_grow_and_not_how_to_choose
 check growth
 check needless_copies
 check fragmentation

@@ -5,46 +5,79 @@
 #include "driver/os/util.h"
 
 typedef struct {
+    policy_t policy;
     gaps_t gaps;
     size_t heap;
 } simulation_t;
 
+static void grow_to(simulation_t *s, size_t heap)
+{
+    gaps_add(&s->gaps, (span_t){s->heap, heap});
+    s->heap = larger_of(s->heap, heap);
+}
+
 static span_t place_at(simulation_t *s, size_t start, size_t size)
 {
     const span_t block = {start, start + size};
+    grow_to(s, block.end);
     gaps_take(&s->gaps, block);
-    s->heap = larger_of(s->heap, block.end);
     return block;
 }
 
-static span_t allocate(simulation_t *s, size_t size)
+/* Returns the free block at the heap's end, which then has at least this size. */
+static span_t extend(simulation_t *s, size_t size, bool for_realloc)
 {
-    const span_t fit = gaps_best_fit(&s->gaps, size);
-    const size_t wilderness = s->heap - span_size(gaps_at(&s->gaps, s->heap - 1));
-    return place_at(s, span_size(fit) != 0 ? fit.start : wilderness, size);
+    const policy_t *const policy = &s->policy;
+    const size_t top = span_size(gaps_at(&s->gaps, s->heap - 1));
+    const bool exact =
+        (policy->exact_after_top && top != 0) || (policy->exact_for_realloc && for_realloc);
+    const size_t usual = larger_of(policy->ignores_top ? size : size - top, policy->step);
+    grow_to(s, s->heap + (exact ? size - top : usual));
+    return gaps_at(&s->gaps, s->heap - 1);
 }
 
-static span_t resize(simulation_t *s, span_t old, size_t size)
+static span_t allocate(simulation_t *s, size_t size, uint32_t request, bool for_realloc)
+{
+    span_t fit = gaps_best_fit(&s->gaps, size);
+    if (span_size(fit) == 0)
+        fit = extend(s, size, for_realloc);
+    const bool takes_end = s->policy.small_limit != 0 && request > s->policy.small_limit;
+    return place_at(s, takes_end ? fit.end - size : fit.start, size);
+}
+
+static bool stays(const simulation_t *s, span_t old, size_t size)
 {
     const size_t end = larger_of(old.end, gaps_at(&s->gaps, old.end).end);
-    const bool stays = span_size(old) != 0 && (end - old.start >= size || end == s->heap);
-    const span_t moved = stays || size == 0 ? (span_t){0, 0} : allocate(s, size);
-    gaps_add(&s->gaps, old);
-    return stays ? place_at(s, old.start, size) : moved;
+    if (span_size(old) == 0 || size == 0)
+        return false;
+    if (end - old.start >= size)
+        return !s->policy.moves_with_room;
+    return end == s->heap && !s->policy.moves_last;
 }
 
-size_t bestfit_heap_bytes(const layout_t *layout)
+/* A malloc has an empty old block, and a free has a size of 0. */
+static span_t resize(simulation_t *s, span_t old, size_t size, uint32_t request)
+{
+    const bool in_place = stays(s, old, size);
+    const span_t moved =
+        in_place || size == 0 ? (span_t){0, 0} : allocate(s, size, request, span_size(old) != 0);
+    gaps_add(&s->gaps, old);
+    return in_place ? place_at(s, old.start, size) : moved;
+}
+
+size_t bestfit_heap_bytes(const layout_t *layout, policy_t policy)
 {
     const trace_t *const trace = layout->trace;
-    simulation_t s = {.gaps = {.joins = {true, true}}, .heap = layout->base};
+    simulation_t s = {.policy = policy, .gaps = {.joins = {true, true}}, .heap = layout->base};
     span_t *const blocks = must_calloc(trace->handle_count, sizeof *blocks);
+    grow_to(&s, policy.first_heap);
     for (size_t i = 0; i < layout->count; i++) {
         const op_t op = trace->ops[i];
-        const size_t size = layout->extents[i].size;
-        if (op.kind != OP_WRITE)
-            blocks[op.handle] =
-                resize(&s, blocks[op.handle],
-                       smaller_of(size, probe_footprint(layout->behavior, op.size)));
+        if (op.kind == OP_WRITE)
+            continue;
+        const size_t size =
+            smaller_of(layout->extents[i].size, probe_footprint(layout->behavior, op.size));
+        blocks[op.handle] = resize(&s, blocks[op.handle], size, op.size);
     }
     gaps_clear(&s.gaps);
     free(blocks);

@@ -1,12 +1,23 @@
-/* What fragmentation is compared with: a plain best fit, simulated on another allocator's blocks.
- */
+/* Simulates a best-fit allocator on a trace, with the block sizes of the allocator under test. It
+ * always splits and coalesces. */
 #ifndef DRIVER_BESTFIT_H
 #define DRIVER_BESTFIT_H
 
 #include "layout.h"
 
-/* The heap that it needs, if it splits, coalesces, resizes in place where it can, and grows by only
- * what it lacks. */
-size_t bestfit_heap_bytes(const layout_t *layout);
+/* All zeros is a best fit that resizes in place and grows the heap by only what is missing. */
+typedef struct {
+    size_t first_heap;      /* the heap's size before the first request */
+    size_t step;            /* the least that the heap grows by for a new block */
+    bool ignores_top;       /* it grows by a whole block even if the heap ends with free space */
+    bool exact_after_top;   /* if the heap ends with free space, it grows by only what is missing */
+    bool exact_for_realloc; /* likewise for any block that realloc moves */
+    bool moves_with_room;   /* realloc moves a block that has room to grow where it is */
+    bool moves_last;        /* realloc moves the last block, and does not grow the heap after it */
+    size_t small_limit; /* if not 0, larger requests take the end of a free block, not its start */
+} policy_t;
+
+/* The heap's final size. */
+size_t bestfit_heap_bytes(const layout_t *layout, policy_t policy);
 
 #endif

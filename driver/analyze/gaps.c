@@ -9,6 +9,7 @@ static void insert(gaps_t *gaps, span_t gap)
     ordered_add(&gaps->by_start, (entry_t){gap.start, gap.end});
     ordered_add(&gaps->by_size, (entry_t){span_size(gap), gap.start});
     gaps->bytes += span_size(gap);
+    gaps->count++;
 }
 
 static void erase(gaps_t *gaps, span_t gap)
@@ -16,6 +17,7 @@ static void erase(gaps_t *gaps, span_t gap)
     ordered_remove(&gaps->by_start, (entry_t){gap.start, gap.end});
     ordered_remove(&gaps->by_size, (entry_t){span_size(gap), gap.start});
     gaps->bytes -= span_size(gap);
+    gaps->count--;
 }
 
 /* The last gap that starts below `offset`. */
@@ -81,5 +83,5 @@ void gaps_clear(gaps_t *gaps)
 {
     ordered_clear(&gaps->by_start);
     ordered_clear(&gaps->by_size);
-    gaps->bytes = 0;
+    gaps->bytes = gaps->count = 0;
 }

@@ -1,4 +1,4 @@
-/* The free stretches of a heap, as the driver models it. Every call takes logarithmic time. */
+/* The free space of a heap, as the driver models it. Every call takes logarithmic time. */
 #ifndef DRIVER_GAPS_H
 #define DRIVER_GAPS_H
 
@@ -11,7 +11,7 @@ typedef struct {
     size_t start, end;
 } span_t;
 
-/* With which of its free neighbours a stretch is joined when it becomes free. */
+/* With which of its free neighbours a span is joined when it becomes free. */
 typedef struct {
     bool before, after;
 } joins_t;
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     ordered_t by_start, by_size;
     joins_t joins;
-    size_t bytes;
+    size_t bytes, count;
 } gaps_t;
 
 static inline size_t span_size(span_t span)

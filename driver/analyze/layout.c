@@ -13,7 +13,7 @@ static bool has_block(const layout_t *layout, size_t i)
            layout->placements[i].offset < layout->placements[i].heap_bytes;
 }
 
-/* The one walk that follows handles. All others go by `replaces` and `until`. */
+/* Only this loop follows handles. All others use `replaces` and `until`. */
 static void link_ops(layout_t *layout)
 {
     const trace_t *const trace = layout->trace;
@@ -54,8 +54,8 @@ static void find_rooms(layout_t *layout)
     ordered_clear(&live);
 }
 
-/* Sizes the blocks, and returns how far a block begins before its payload: as far as one that began
- * at its payload would reach past the break. */
+/* Finds each block's size. Returns how many bytes of a block lie before its payload, which is the
+ * least number that keeps every block inside the heap. */
 static size_t find_sizes(layout_t *layout)
 {
     size_t lead = 0;
@@ -111,17 +111,12 @@ static request_t request_of(const layout_t *layout, size_t op)
     return op != NO_OP ? trace_request(layout->trace, op) : (request_t){0};
 }
 
-neighbours_t layout_neighbours(const layout_t *layout, size_t now, span_t span)
+nearest_t layout_nearest(const layout_t *layout, size_t now, span_t span)
 {
     const extent_t *const extents = layout->extents;
     size_t before = NO_OP;
     size_t after = NO_OP;
-    size_t vacated = NO_OP;
     for (size_t i = 0; i < now; i++) {
-        const size_t old = extents[i].replaces;
-        if (old != NO_OP && extents[old].start < span.end &&
-            extent_span(&extents[old]).end > span.start)
-            vacated = i;
         if (!layout_is_live(layout, i, now))
             continue;
         const size_t start = extents[i].start;
@@ -130,6 +125,20 @@ neighbours_t layout_neighbours(const layout_t *layout, size_t now, span_t span)
         if (start >= span.end && (after == NO_OP || start < extents[after].start))
             after = i;
     }
-    return (neighbours_t){request_of(layout, before), request_of(layout, after),
+    return (nearest_t){before, after};
+}
+
+neighbours_t layout_neighbours(const layout_t *layout, size_t now, span_t span)
+{
+    const extent_t *const extents = layout->extents;
+    size_t vacated = NO_OP;
+    for (size_t i = 0; i < now; i++) {
+        const size_t old = extents[i].replaces;
+        if (old != NO_OP && extents[old].start < span.end &&
+            extent_span(&extents[old]).end > span.start)
+            vacated = i;
+    }
+    const nearest_t nearest = layout_nearest(layout, now, span);
+    return (neighbours_t){request_of(layout, nearest.before), request_of(layout, nearest.after),
                           request_of(layout, vacated)};
 }

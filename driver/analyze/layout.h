@@ -13,10 +13,10 @@ typedef struct {
     size_t until;    /* the op that frees or resizes this block, or NO_OP */
     size_t start;
     size_t size; /* with its headers and padding */
-    size_t room; /* the least distance to the next block in all its life */
+    size_t room; /* the least distance to the next block while it was live */
     /* waste_find fills these in. */
-    size_t slack;         /* an unsplit remainder behind it */
-    bool needless_growth; /* the op grew the heap, to lasting cost, when it had room */
+    size_t slack;         /* a remainder after it that was not split off */
+    bool needless_growth; /* the op grew a heap that had room, and that cost utilization */
 } extent_t;
 
 typedef struct {
@@ -56,7 +56,15 @@ static inline bool layout_is_live(const layout_t *layout, size_t op, size_t now)
     return op < now && layout->extents[op].size != 0 && layout->extents[op].until >= now;
 }
 
-/* Requests that show which blocks a stretch of the heap had to do with. Any may be absent. */
+/* The ops that left the nearest live block on each side of a span, or NO_OP. */
+typedef struct {
+    size_t before, after;
+} nearest_t;
+
+/* As they were just before the op `now`. */
+nearest_t layout_nearest(const layout_t *layout, size_t now, span_t span);
+
+/* The requests for the blocks in and around a span of the heap. Any may be absent. */
 typedef struct {
     request_t before, after; /* left the nearest live block on each side */
     request_t vacated;       /* was the last to free or move a block that lay in it */

@@ -1,5 +1,5 @@
-/* Every probe of reuse goes on allocating until the heap has grown by far more than is at stake.
- * An allocator that splits or merges late, but before it wastes memory, therefore passes. */
+/* Every probe of reuse goes on allocating until the heap has grown by twice the free space that it
+ * tests. An allocator that splits or merges late, but before it wastes memory, therefore passes. */
 #include "probe.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static const allocator_t *mm; /* in the child */
 static result_t *progress;
 static size_t alignment;
 
-static void start_afresh(void)
+static void start_new_heap(void)
 {
     progress->at.replay++; /* the timeout is for each probe */
     mem_reset_brk();
@@ -61,7 +61,7 @@ static int by_address(const void *a, const void *b)
 /* Fills a new heap with equal blocks, sorts them by address and returns their least distance. */
 static size_t lay_row(void **row, size_t count, size_t size)
 {
-    start_afresh();
+    start_new_heap();
     for (size_t i = 0; i < count; i++)
         row[i] = allocate(size);
     qsort(row, count, sizeof *row, by_address);
@@ -134,8 +134,17 @@ static size_t reuse_of(freeing_t freeing)
     return landed != SIZE_MAX ? 100 * landed / count : 100;
 }
 
-/* A buddy system can join only every other pair. One that does not reuse single blocks either has
- * another flaw than this. */
+/* Whether a freed block is given to a later request of the same size, or that cannot be told. */
+static bool reuses(size_t size)
+{
+    void *row[3];
+    lay_row(row, 3, size);
+    mm->release(row[1]);
+    return count_reuse(&row[1], 1, size, size) != 0;
+}
+
+/* The bound is low because a buddy system can join only every other pair. An allocator that does
+ * not even reuse single blocks has a different flaw. */
 static void probe_merging(void)
 {
     if (reuse_of(ONE_BLOCK) >= 75)
@@ -164,6 +173,25 @@ static void probe_sizes(void)
     }
 }
 
+/* Whether the heap's only block is copied to a higher place when it must grow. */
+static bool moves_last_block(void)
+{
+    start_new_heap();
+    void *const old = allocate(LARGE);
+    const size_t heap = mem_heapsize();
+    const uintptr_t old_end = (uintptr_t)old + LARGE;
+    return (uintptr_t)mm->resize(old, 2 * (size_t)LARGE) >= old_end && mem_heapsize() > heap;
+}
+
+static void probe_resizing(void)
+{
+    if (reuse_after(LARGEST_HOLE / 4, BY_MALLOC) != 0) {
+        behavior->shrink_keeps = reuse_after(LARGEST_HOLE / 4, BY_SHRINKING) == 0;
+        behavior->growth_keeps = reuse_after(LARGEST_HOLE / 4, BY_GROWING) == 0;
+    }
+    behavior->moves_last = moves_last_block();
+}
+
 static void run_probes(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     (void)trace;
@@ -175,10 +203,9 @@ static void run_probes(const trace_t *trace, const plan_t *plan, result_t *resul
     probe_splitting();
     probe_sizes();
     probe_merging();
-    if (mm->resize == NULL || reuse_after(LARGEST_HOLE / 4, BY_MALLOC) == 0)
-        return;
-    behavior->shrink_keeps = reuse_after(LARGEST_HOLE / 4, BY_SHRINKING) == 0;
-    behavior->growth_keeps = reuse_after(LARGEST_HOLE / 4, BY_GROWING) == 0;
+    behavior->never_reuses = !reuses(SMALLEST_HOLE) && !reuses(LARGEST_HOLE);
+    if (mm->resize != NULL)
+        probe_resizing();
 }
 
 static int by_request(const void *a, const void *b)

@@ -12,6 +12,7 @@
 #include "driver/replay/verify.h"
 
 enum { HELPER_ACCESSES = 3, MAX_DEPTH = 256, COPY_UNIT = 8, MAX_FUNCTIONS = 1021 };
+enum { WORD = 8 };
 enum { SLOWDOWN = 50 }; /* more than hooks and no optimisation cost a call */
 
 typedef struct {
@@ -36,6 +37,9 @@ static struct {
     uint64_t accesses;
     size_t depth;
     uint64_t owed[MAX_DEPTH]; /* what was not yet credited when each call began */
+    uint8_t *headers;         /* a bit for each word of the heap: a live payload follows it */
+    size_t last_header;       /* the word of the latest visit in this call */
+    work_t work;              /* of this call */
 } p;
 
 /* Does nothing if the table is full. */
@@ -63,16 +67,52 @@ static bool in_heap(const void *at)
     return (uintptr_t)at - p.heap_start < p.heap_limit;
 }
 
+static size_t word_of(const void *at)
+{
+    return ((uintptr_t)at - p.heap_start) / WORD;
+}
+
+static bool is_header(size_t word)
+{
+    return (p.headers[word / CHAR_BIT] >> word % CHAR_BIT & 1) != 0;
+}
+
+/* Notes whether a payload, which may be NULL, is live. */
+static void set_live(const void *payload, bool live)
+{
+    if (!in_heap(payload) || word_of(payload) == 0)
+        return;
+    const size_t word = word_of(payload) - 1;
+    if (is_header(word) == live)
+        return;
+    p.headers[word / CHAR_BIT] ^= (uint8_t)(1U << word % CHAR_BIT);
+    p.work.live = live ? p.work.live + 1 : p.work.live - 1;
+}
+
+static size_t accesses_for(size_t size)
+{
+    return (size + COPY_UNIT - 1) / COPY_UNIT;
+}
+
 static void on_copy(const void *pc, void *to, const void *from, size_t size)
 {
     (void)pc;
-    if (in_heap(to) || in_heap(from))
-        p.accesses += (size + COPY_UNIT - 1) / COPY_UNIT;
+    if (!in_heap(to) && !in_heap(from))
+        return;
+    p.accesses += accesses_for(size);
+    p.work.copying += accesses_for(size);
 }
 
 static void on_access(const void *pc, void *at, size_t size)
 {
-    on_copy(pc, at, at, size);
+    (void)pc;
+    if (!in_heap(at))
+        return;
+    p.accesses += accesses_for(size);
+    if (word_of(at) != p.last_header && is_header(word_of(at))) {
+        p.last_header = word_of(at);
+        p.work.visits++;
+    }
 }
 
 static void on_enter(const void *function, const void *caller)
@@ -96,14 +136,32 @@ static void on_leave(const void *function)
 
 static void count(const trace_t *trace, const op_t *op, uint64_t accesses)
 {
-    cost_t *const cost =
-        &shared->profile.costs[op->kind == OP_REALLOC_NULL ? OP_REALLOC : op->kind];
+    const size_t kind = op->kind == OP_REALLOC_NULL ? OP_REALLOC : op->kind;
+    cost_t *const cost = &shared->profile.costs[kind];
+    work_t *const work = &shared->profile.work[kind];
     if (cost->calls++ == 0 || accesses > cost->worst) {
         cost->worst = accesses;
         cost->worst_trace = shared->trace;
         cost->worst_line = trace->lines[op - trace->ops];
     }
     cost->accesses += accesses;
+    *work = (work_t){work->copying + p.work.copying, work->visits + p.work.visits,
+                     work->live + p.work.live};
+}
+
+/* Makes one request on the block that has this payload, and returns the new payload. */
+static void *count_call(const allocator_t *mm, const trace_t *trace, const op_t *op, void *payload)
+{
+    const uint64_t before = p.accesses;
+    p.work = (work_t){.live = p.work.live};
+    p.last_header = SIZE_MAX;
+    void *const result = verify_call(mm, *op, op->size, payload);
+    count(trace, op, p.accesses - before);
+    if (op->kind == OP_FREE || op->kind == OP_REALLOC)
+        set_live(payload, false);
+    if (op->kind != OP_FREE)
+        set_live(result, true);
+    return result;
 }
 
 static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
@@ -116,16 +174,17 @@ static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
     redzone_reset(REDZONE_UNOBSERVED);
     result->at.activity = IN_REQUEST;
     shared->complete = mm.init();
+    p.headers = must_calloc((size_t)result->heap_limit / WORD / CHAR_BIT + 1, 1);
     p.heap_limit = (size_t)result->heap_limit; /* counting starts here */
     for (const op_t *op = trace->ops; shared->complete && op < trace->ops + trace->op_count; op++) {
         if (op->kind == OP_WRITE)
             continue;
-        const uint64_t before = p.accesses;
         result->at.op = (uint32_t)(op - trace->ops);
-        payloads[op->handle] = verify_call(&mm, *op, op->size, payloads[op->handle]);
+        payloads[op->handle] = count_call(&mm, trace, op, payloads[op->handle]);
         shared->complete = payloads[op->handle] != NULL || op->size == 0;
-        count(trace, op, p.accesses - before);
     }
+    p.heap_limit = 0;
+    free(p.headers);
     free(payloads);
 }
 

@@ -1,18 +1,18 @@
 /* The trace is replayed on a model of the allocator's free blocks, which splits and merges as the
- * probes saw the allocator do. The heap's excess is its size less the most that live blocks have
- * yet taken. Each time the heap grows, any rise in the excess is charged to the reason why the free
- * space of that moment did not serve. When a higher peak uses excess up, the latest charges are
- * refunded. What stands at the end is what the score paid for. */
+ * probes saw the allocator do. The heap's excess is its size minus the most that live blocks have
+ * taken so far. Each time the heap grows, any rise in the excess is charged to the reason why the
+ * free space was not used. When a higher peak uses some of the excess, the latest charges are taken
+ * back. The charges that remain at the end are the findings. */
 #include "waste.h"
 
 #include <stdlib.h>
 
-#include "bestfit.h"
+#include "changes.h"
 #include "driver/os/util.h"
 
-/* One request that shows a cause at work; finding_t says what the fields are. */
+/* One request that is an example of a cause; finding_t says what the fields are. */
 typedef struct {
-    size_t op, needed, grown, free_bytes;
+    size_t op, needed, grown, free_bytes, free_blocks, top, chosen;
     span_t span;
     bool left_span;
 } instance_t;
@@ -35,9 +35,15 @@ typedef struct {
     size_t heap;
     size_t payload, taken, slack; /* of the live blocks */
     size_t most_taken, fullest_op;
-    size_t stays; /* reallocs that grew a block where it lay */
+    size_t stays;           /* reallocs that grew a block in place, */
+    size_t last_stays;      /* and those of them that grew the heap to do so */
+    bool reused;            /* a block has been placed where a freed one lay */
+    size_t poor_fits;       /* so far, */
+    instance_t poorest_fit; /* and the one that was furthest from the best fit */
+    policy_t policy;        /* as far as the trace has shown it */
     size_t worst_slack_op;
     instance_t last_growth;
+    bool last_growth_unneeded; /* its request fitted in the heap as it was */
     charge_t *charges;
     size_t charge_count, charged;
 } model_t;
@@ -80,7 +86,12 @@ static void settle(model_t *m, size_t excess, charge_t charge)
 
 /* ---- One request ---- */
 
-/* The block and the free one behind it, if that is room enough or ends the heap. */
+static bool overlap(const extent_t *a, const extent_t *b)
+{
+    return a->start < b->start + b->size && b->start < a->start + a->size;
+}
+
+/* The block and the next free block, if together they are large enough or end the heap. */
 static span_t room_to_stay(const model_t *m, const extent_t *old, size_t needed)
 {
     span_t room = extent_span(old);
@@ -88,16 +99,33 @@ static span_t room_to_stay(const model_t *m, const extent_t *old, size_t needed)
     return span_size(room) >= needed || room.end == m->heap ? room : (span_t){0, 0};
 }
 
-/* Why the heap had to grow, going by the heap as it was before. `moved` is a block that realloc
- * moved, or NULL, and `stay` the room that it had where it lay. */
-static charge_t blame(const model_t *m, instance_t instance, const extent_t *moved, span_t stay)
+static bool has_held_a_block(const model_t *m, size_t offset)
 {
-    const span_t fit = gaps_best_fit(&m->blocks, instance.needed);
-    const span_t joined_fit = gaps_best_fit(&m->joined, instance.needed);
+    return span_size(gaps_at(&m->fresh, offset)) == 0;
+}
+
+static bool never_reuses(const model_t *m)
+{
+    return m->layout->behavior->never_reuses && !m->reused && m->waste->freed_blocks != 0;
+}
+
+/* Why the heap had to grow, judged by the heap as it was before. `old` is the block that a realloc
+ * resized, or NULL, and `stay` the room that it had if it moved. */
+static charge_t blame(const model_t *m, instance_t instance, const extent_t *old, span_t stay)
+{
+    /* A block that grows in place is right not to search for a fit. */
+    const bool in_place = old != NULL && overlap(old, &m->layout->extents[instance.op]);
+    const extent_t *const moved = in_place ? NULL : old;
+    const size_t wanted = in_place ? SIZE_MAX : instance.needed;
+    const span_t fit = gaps_best_fit(&m->blocks, wanted);
+    const span_t joined_fit = gaps_best_fit(&m->joined, wanted);
     const span_t top = gaps_at(&m->blocks, m->heap - 1);
     waste_kind_t kind = WASTE_FRAGMENTATION;
     instance.span = gaps_largest(&m->blocks);
-    if (m->slack > m->blocks.bytes) {
+    if (never_reuses(m) && span_size(fit) != 0) {
+        kind = WASTE_NO_REUSE;
+        instance.span = fit;
+    } else if (m->slack > m->blocks.bytes) {
         kind = WASTE_NO_SPLIT;
     } else if (span_size(fit) == 0 && span_size(joined_fit) != 0) {
         kind = WASTE_NO_MERGE;
@@ -118,9 +146,10 @@ static charge_t blame(const model_t *m, instance_t instance, const extent_t *mov
         kind = WASTE_GROWTH;
         instance.span = top;
     }
-    /* A stretch that has never held a block may be the allocator's own table. */
-    const bool was_used = span_size(gaps_at(&m->fresh, (fit.start + fit.end) / 2)) == 0;
-    const bool clear = kind == WASTE_MISSED_FIT ? was_used : instance.free_bytes >= instance.needed;
+    /* Space that has never held a block may be the allocator's own table. */
+    const bool clear = kind == WASTE_MISSED_FIT || kind == WASTE_NO_REUSE
+                           ? has_held_a_block(m, (fit.start + fit.end) / 2)
+                           : instance.free_bytes >= wanted;
     return (charge_t){.kind = kind, .clear = clear && kind != WASTE_GROWTH, .instance = instance};
 }
 
@@ -193,48 +222,147 @@ static void note_peaks(model_t *m, size_t op, bool grew)
     }
 }
 
-static void follow(model_t *m, size_t i)
+/* The request, with the heap as it is before it. */
+static instance_t instance_of(const model_t *m, size_t op)
 {
-    layout_t *const layout = m->layout;
-    const op_t op = layout->trace->ops[i];
-    const size_t old_op = layout->extents[i].replaces;
-    const extent_t *const old = old_op != NO_OP ? &layout->extents[old_op] : NULL;
-    extent_t *const new = layout->extents[i].size != 0 ? &layout->extents[i] : NULL;
-    const bool moved = old != NULL && new != NULL && old->start != new->start;
-    instance_t instance = {.op = i,
-                           .needed = new != NULL ? probe_footprint(layout->behavior, op.size) : 0,
-                           .grown = excess_of(layout->placements[i].heap_bytes, m->heap),
-                           .free_bytes = m->blocks.bytes};
+    const layout_t *const layout = m->layout;
+    const extent_t *const new = &layout->extents[op];
+    instance_t instance = {.op = op,
+                           .grown = excess_of(layout->placements[op].heap_bytes, m->heap),
+                           .free_bytes = m->blocks.bytes,
+                           .free_blocks = m->blocks.count,
+                           .top = span_size(gaps_at(&m->blocks, m->heap - 1))};
+    if (new->size != 0) {
+        instance.needed = probe_footprint(layout->behavior, layout->trace->ops[op].size);
+        instance.chosen = span_size(gaps_at(&m->blocks, new->start + new->size / 2));
+    }
+    return instance;
+}
 
-    const span_t stay = moved ? room_to_stay(m, old, instance.needed) : (span_t){0, 0};
-    if (span_size(stay) != 0 && m->waste->needless_copies++ == 0) {
+/* `stay` is the room that the block had where it lay. */
+static void note_move(model_t *m, instance_t instance, const extent_t *old, span_t stay)
+{
+    if (span_size(stay) == 0) {
+        instance.span = extent_span(old);
+        instance.left_span = true;
+        if (m->waste->needless_copies == 0 && instance.grown != 0)
+            m->instances[WASTE_REALLOC] = instance;
+        return;
+    }
+    m->waste->last_block_copies += span_size(stay) < instance.needed;
+    if (m->waste->needless_copies++ == 0) {
+        instance.span = stay;
         m->instances[WASTE_REALLOC] = instance;
-        m->instances[WASTE_REALLOC].span = stay;
     }
-    m->stays +=
-        old != NULL && new != NULL && !moved &&new->size > extent_span(old).end - old->start;
+}
 
-    /* Only the new bytes that the block lies on are this request's doing. */
-    const size_t used = new != NULL ? excess_of(new->start + new->size, m->heap) : 0;
-    const size_t heap_used = m->heap + smaller_of(used, layout->extents[i].size);
+/* Compares the free block that a request took with the best fit. Many allocators use the free block
+ * at the heap's end last, so passing over that one is not a poor choice. */
+static void note_choice(model_t *m, instance_t instance)
+{
+    instance.span = gaps_best_fit(&m->blocks, instance.needed);
+    const size_t best = span_size(instance.span);
+    if (best == 0 || instance.span.end == m->heap || instance.chosen <= best)
+        return;
+    m->poor_fits++;
+    if (instance.chosen - best > m->poorest_fit.chosen - span_size(m->poorest_fit.span))
+        m->poorest_fit = instance;
+}
+
+/* By how much a growth was more than its request lacked. */
+static size_t surplus(instance_t instance)
+{
+    return excess_of(instance.grown + instance.top, instance.needed);
+}
+
+/* Learns how the allocator grows its heap for a new block. The first growth includes mm_init's. */
+static void note_step(model_t *m, instance_t instance)
+{
+    policy_t *const policy = &m->policy;
+    if (surplus(instance) >= surplus(m->instances[WASTE_GROWTH]))
+        m->instances[WASTE_GROWTH] = instance;
+    if (policy->first_heap == 0) {
+        policy->first_heap = m->heap + instance.grown;
+        return;
+    }
+    policy->step = policy->step != 0 ? smaller_of(policy->step, instance.grown) : instance.grown;
+    policy->ignores_top = policy->ignores_top && instance.grown >= instance.needed;
+}
+
+/* For a request that gets a new place. */
+static void note_placement(model_t *m, instance_t instance)
+{
+    const extent_t *const new = &m->layout->extents[instance.op];
+    const size_t middle = new->start + new->size / 2;
+    m->reused = m->reused || (middle < m->heap && has_held_a_block(m, middle));
+    if (instance.grown != 0)
+        note_step(m, instance);
+    else
+        note_choice(m, instance);
+}
+
+/* Returns the charge for a request that grows the heap, without its bytes. `heap_used` becomes the
+ * size of heap that is charged to this request: the rest of the growth may still be used later. */
+static charge_t note_growth(model_t *m, instance_t instance, const extent_t *old, span_t stay,
+                            size_t *heap_used)
+{
+    const extent_t *const new = &m->layout->extents[instance.op];
+    const size_t used = smaller_of(excess_of(new->start + new->size, m->heap), new->size);
+    m->last_growth = instance;
+    m->last_growth_unneeded = used == 0 && (old == NULL || !overlap(old, new)) &&
+                              instance.chosen >= larger_of(instance.needed, 1);
+    m->waste->poor_fits = m->poor_fits;
+    m->instances[WASTE_POOR_FIT] = m->poorest_fit;
+    *heap_used = m->heap + (m->last_growth_unneeded ? instance.grown : used);
     charge_t charge = {.kind = WASTE_GROWTH, .instance = instance};
-    if (instance.grown != 0) {
-        if (used != 0)
-            charge = blame(m, instance, moved ? old : NULL, stay);
-        m->last_growth = instance;
-        grow(m, layout->placements[i].heap_bytes);
-    }
+    if (used != 0 || m->last_growth_unneeded)
+        charge = blame(m, instance, old, stay);
+    charge.op = instance.op;
+    return charge;
+}
 
+static void update_blocks(model_t *m, size_t op, const extent_t *old, bool moved)
+{
+    const extent_t *const new = &m->layout->extents[op];
     if (old != NULL && !moved)
-        vacate(m, old_op);
-    if (new != NULL)
-        occupy(m, i, old);
-    if (moved) { /* it may have slid into its own old place */
-        vacate(m, old_op);
+        vacate(m, new->replaces);
+    if (new->size != 0)
+        occupy(m, op, old);
+    if (moved) { /* the new place may overlap the old one */
+        vacate(m, new->replaces);
         take(m, extent_span(new));
     }
-    note_peaks(m, i, instance.grown != 0 || i == 0);
-    charge.op = i;
+    m->waste->freed_blocks += old != NULL && (moved || new->size == 0);
+}
+
+static void follow(model_t *m, size_t op)
+{
+    const layout_t *const layout = m->layout;
+    const extent_t *const new = &layout->extents[op];
+    const extent_t *const old = new->replaces != NO_OP ? &layout->extents[new->replaces] : NULL;
+    const bool resized = old != NULL && new->size != 0;
+    const bool moved = resized && old->start != new->start;
+    const instance_t instance = instance_of(m, op);
+    const bool left = moved && !overlap(old, new); /* a block that slides leaves no hole */
+    const span_t stay = left ? room_to_stay(m, old, instance.needed) : (span_t){0, 0};
+
+    if (left)
+        note_move(m, instance, old, stay);
+    if (moved || (old == NULL && new->size != 0)) {
+        note_placement(m, instance);
+    } else if (resized && new->size > span_size(extent_span(old))) {
+        m->stays++;
+        m->last_stays += instance.grown != 0;
+    }
+
+    size_t heap_used = 0;
+    charge_t charge = {0};
+    if (instance.grown != 0) {
+        charge = note_growth(m, instance, old, stay, &heap_used);
+        grow(m, layout->placements[op].heap_bytes);
+    }
+    update_blocks(m, op, old, moved);
+    note_peaks(m, op, instance.grown != 0 || op == 0);
     if (instance.grown != 0)
         settle(m, excess_of(heap_used, layout->base + m->most_taken), charge);
 }
@@ -276,6 +404,28 @@ static bool is_clearer(const charge_t *a, const charge_t *b)
     return b == NULL || (a->clear != b->clear ? a->clear : a->bytes > b->bytes);
 }
 
+/* The part of the last growth that no block ever used. */
+static span_t never_used(const model_t *m)
+{
+    const span_t fresh = gaps_largest(&m->fresh);
+    const size_t old_heap = m->heap - m->last_growth.grown;
+    return fresh.end > old_heap && !m->last_growth_unneeded
+               ? (span_t){larger_of(fresh.start, old_heap), fresh.end}
+               : (span_t){0, 0};
+}
+
+/* What the last growth left unused is charged to growth, whatever made the heap grow. */
+static void settle_last_growth(model_t *m, size_t excess)
+{
+    charge_t unused = {.kind = WASTE_GROWTH, .op = m->last_growth.op, .instance = m->last_growth};
+    unused.instance.span = never_used(m);
+    charge_t rest = unused;
+    if (m->slack > m->blocks.bytes || m->layout->extents[m->last_growth.op].slack != 0)
+        rest.kind = WASTE_NO_SPLIT;
+    settle(m, excess_of(excess, span_size(unused.instance.span)), rest);
+    settle(m, excess, unused);
+}
+
 static void total_charges(model_t *m)
 {
     waste_t *const waste = m->waste;
@@ -283,20 +433,12 @@ static void total_charges(model_t *m)
     const size_t excess = smaller_of(all, excess_of(m->heap, m->layout->base + m->most_taken));
     waste->findings[WASTE_OVERHEAD].bytes = all - excess;
     find_overhead(m);
-
-    /* What the last growth left unused is its own fault, whatever made the heap grow. */
-    charge_t unused = {.kind = WASTE_GROWTH, .op = m->last_growth.op, .instance = m->last_growth};
-    const span_t fresh = gaps_largest(&m->fresh);
-    if (fresh.end > m->heap - m->last_growth.grown)
-        unused.instance.span = fresh;
-    charge_t rest = unused;
-    if (m->slack > m->blocks.bytes || m->layout->extents[m->last_growth.op].slack != 0)
-        rest.kind = WASTE_NO_SPLIT;
-    settle(m, excess_of(excess, span_size(unused.instance.span)), rest);
-    settle(m, excess, unused);
+    settle_last_growth(m, excess);
 
     const charge_t *clearest[WASTE_KINDS] = {NULL};
-    for (const charge_t *charge = m->charges; charge < m->charges + m->charge_count; charge++) {
+    for (charge_t *charge = m->charges; charge < m->charges + m->charge_count; charge++) {
+        if (charge->kind == WASTE_NO_REUSE && m->reused) /* a later request did reuse a block */
+            charge->kind = WASTE_MISSED_FIT;
         waste->findings[charge->kind].bytes += charge->bytes;
         if (charge->kind != WASTE_FRAGMENTATION && charge->kind != WASTE_GROWTH)
             m->layout->extents[charge->op].needless_growth = true;
@@ -308,17 +450,32 @@ static void total_charges(model_t *m)
     const extent_t *const worst = &m->layout->extents[m->worst_slack_op];
     m->instances[WASTE_NO_SPLIT] =
         (instance_t){.op = m->worst_slack_op, .needed = worst->size, .span = extent_span(worst)};
+    m->instances[WASTE_MIXED_SIZES] = m->instances[WASTE_FRAGMENTATION];
+}
+
+/* For each case of realloc, the simulation does what the allocator did more often. */
+static policy_t policy_of(const model_t *m)
+{
+    const waste_t *const waste = m->waste;
+    policy_t policy = m->policy;
+    policy.moves_last = waste->last_block_copies + waste->moves_last > m->last_stays;
+    policy.moves_with_room =
+        waste->needless_copies - waste->last_block_copies > m->stays - m->last_stays;
+    return policy;
 }
 
 static finding_t describe(const layout_t *layout, instance_t instance, wide_t bytes)
 {
     return (finding_t){.bytes = bytes,
                        .request = trace_request(layout->trace, instance.op),
-                       .is_first = instance.op == 0,
+                       .op = instance.op,
                        .left_span = instance.left_span,
                        .needed = instance.needed,
                        .grown = instance.grown,
                        .free_bytes = instance.free_bytes,
+                       .free_blocks = instance.free_blocks,
+                       .top = instance.top,
+                       .chosen = instance.chosen,
                        .start = instance.span.start,
                        .size = span_size(instance.span),
                        .neighbours = layout_neighbours(layout, instance.op, instance.span)};
@@ -331,7 +488,8 @@ waste_t waste_find(layout_t *layout)
                      .joins = layout->behavior->joins,
                      .malloc_keeps = layout->behavior->unsplit != 0,
                      .shrink_keeps = layout->behavior->shrink_keeps,
-                     .growth_keeps = layout->behavior->growth_keeps};
+                     .growth_keeps = layout->behavior->growth_keeps,
+                     .moves_last = layout->behavior->moves_last};
     size_t growths = 1;
     for (size_t i = 1; i < layout->count; i++)
         growths += layout->placements[i].heap_bytes != layout->placements[i - 1].heap_bytes;
@@ -341,6 +499,7 @@ waste_t waste_find(layout_t *layout)
                  .joined = {.joins = {true, true}},
                  .fresh = {.joins = {true, true}},
                  .heap = layout->base,
+                 .policy = {.ignores_top = true},
                  .charges = must_calloc(growths + 2, sizeof(charge_t))};
     for (size_t i = 0; i < layout->count; i++)
         if (layout->trace->ops[i].kind != OP_WRITE)
@@ -348,8 +507,7 @@ waste_t waste_find(layout_t *layout)
     total_charges(&m);
     for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++)
         waste.findings[kind] = describe(layout, m.instances[kind], waste.findings[kind].bytes);
-    if (waste.findings[WASTE_FRAGMENTATION].bytes != 0)
-        waste.best_fit_bytes = bestfit_heap_bytes(layout);
+    changes_try(layout, policy_of(&m), &waste);
     waste.final_bytes = m.payload;
     gaps_clear(&m.blocks);
     gaps_clear(&m.joined);

@@ -11,6 +11,7 @@ enum { LEFT = 112, WIDTH = 800, ABOVE_PANEL = 48, BELOW_PANEL = 52, LINE_HEIGHT 
 #define PAYLOAD_COLOUR "#3d7ab8"
 #define OVERHEAD_COLOUR "#e8890c"
 #define FREE_COLOUR "#e3eddc"
+#define HATCHING_PAINT "url(#hatching)" /* the overview defines it */
 #define HEAP_COLOUR "#1f2328"
 #define LIVE_COLOUR "#c8102e"
 #define NEEDLESS_COLOUR "#8e24aa"

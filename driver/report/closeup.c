@@ -1,4 +1,4 @@
-/* The offsets are stretched wherever a payload would be too thin for its label. */
+/* The offsets are not to scale: a payload that would be too thin for its label is drawn taller. */
 #include "closeup.h"
 
 #include <inttypes.h>
@@ -10,12 +10,14 @@
 enum { FEW_BOXES = 24 }; /* for a part of a trace, which is not worth a tall panel */
 enum { MAX_BOXES = 64, MAX_EDGES = 4 * MAX_BOXES + 2, TRUE_HEIGHT = 260, DIGIT_WIDTH = 7 };
 
+enum { NEAREST = 4 }; /* blocks on each side of an outlined span */
+
 static const double THINNEST = 1.5; /* pixels between any two edges */
 
 /* A block's life between two requests. */
 typedef struct {
     size_t op, end_op;
-    span_t block, payload;
+    span_t block, payload; /* as far as they are in view */
 } box_t;
 
 typedef struct {
@@ -53,23 +55,44 @@ static span_t choose_view(const panel_t *panel)
     return view;
 }
 
+/* The span, with the nearest blocks that are live before the op `focus`. */
+static span_t view_around(const panel_t *panel, size_t focus, span_t span)
+{
+    const layout_t *const layout = panel->layout;
+    span_t view = span;
+    for (size_t added = 0; added < NEAREST; added++) {
+        const nearest_t nearest = layout_nearest(layout, focus, view);
+        widen(&view, layout, nearest.before);
+        widen(&view, layout, nearest.after);
+        if (nearest.after == NO_OP)
+            view.end = larger_of(view.end, layout->placements[panel->to - 1].heap_bytes);
+    }
+    return view;
+}
+
+/* The part of a span that is in view, which may be empty. */
+static span_t clip(const closeup_t *c, span_t span)
+{
+    const size_t start = smaller_of(larger_of(span.start, c->view.start), c->view.end);
+    return (span_t){start, larger_of(start, smaller_of(span.end, c->view.end))};
+}
+
 static bool add_box(closeup_t *c, size_t op)
 {
     const layout_t *const layout = c->panel.layout;
-    if (layout->extents[op].size == 0 || layout->extents[op].start < c->view.start)
+    const span_t block = clip(c, extent_span(&layout->extents[op]));
+    if (span_size(block) == 0)
         return true;
     const bool whole = c->panel.to - c->panel.from == layout->count;
     if (c->box_count == (whole ? MAX_BOXES : FEW_BOXES))
         return false;
-    c->boxes[c->box_count++] =
-        (box_t){op, smaller_of(layout->extents[op].until, c->panel.to),
-                extent_span(&layout->extents[op]), layout_payload(layout, op)};
+    c->boxes[c->box_count++] = (box_t){op, smaller_of(layout->extents[op].until, c->panel.to),
+                                       block, clip(c, layout_payload(layout, op))};
     return true;
 }
 
 static bool choose_boxes(closeup_t *c)
 {
-    c->view = choose_view(&c->panel);
     for (size_t i = 0; i < c->panel.to; i++)
         if (c->panel.layout->extents[i].until > c->panel.from && !add_box(c, i))
             return false;
@@ -142,12 +165,13 @@ static void draw_box(const closeup_t *c, const box_t *box)
 {
     FILE *const out = c->panel.out;
     const trace_t *const trace = c->panel.layout->trace;
+    const span_t payload = layout_payload(c->panel.layout, box->op);
     const uint32_t id = trace->ids[trace->ops[box->op].handle];
     fprintf(out,
             "<g><title>block %" PRIu32
             ": %zu bytes at heap offset %zu, in a block of %zu, from line %" PRIu32 "</title>",
-            id, span_size(box->payload), box->payload.start, span_size(box->block),
-            trace->lines[box->op]);
+            id, span_size(payload), payload.start,
+            span_size(extent_span(&c->panel.layout->extents[box->op])), trace->lines[box->op]);
     draw_rectangle(c, box->op, box->end_op, box->block, OVERHEAD_COLOUR);
     draw_rectangle(c, box->op, box->end_op, box->payload, PAYLOAD_COLOUR);
     const double left = canvas_x(&c->panel, larger_of(box->op, c->panel.from));
@@ -186,21 +210,52 @@ static void draw_offsets(const closeup_t *c)
     }
 }
 
+static void draw_outline(const closeup_t *c, size_t op, span_t span)
+{
+    const double x = canvas_x(&c->panel, op);
+    fprintf(c->panel.out,
+            "<path fill='none' stroke='" NEEDLESS_COLOUR
+            "' stroke-width='2.5' d='M%.1f %.1fH%.1fV%.1fH%.1fz'/>\n",
+            x, y_of(c, span.start), canvas_x(&c->panel, op + 1), y_of(c, span.end), x);
+}
+
+/* Draws what is in the view. Returns false, having drawn nothing, if that is too many blocks. */
+static bool draw_view(closeup_t *c)
+{
+    FILE *const out = c->panel.out;
+    const size_t base = c->panel.layout->base;
+    if (!choose_boxes(c))
+        return false;
+    make_scale(c);
+    begin_break(c);
+    fprintf(out, "V%.1fz' fill='" FREE_COLOUR "'/>\n", y_of(c, 0));
+    if (c->view.start < base)
+        draw_rectangle(c, c->panel.from, c->panel.to, (span_t){0, base}, OVERHEAD_COLOUR);
+    for (size_t i = 0; i < c->box_count; i++)
+        draw_box(c, &c->boxes[i]);
+    if (c->panel.to == 0 || c->panel.layout->placements[c->panel.from].heap_bytes <= c->view.end) {
+        begin_break(c);
+        fputs("' fill='none' stroke='" HEAP_COLOUR "' stroke-width='1.6'/>\n", out);
+    }
+    draw_offsets(c);
+    canvas_frame(&c->panel, "heap offset, not to scale");
+    return true;
+}
+
 double closeup_draw(FILE *out, const layout_t *layout, size_t from, size_t to, double top)
 {
     closeup_t c = {.panel = {out, layout, from, to, top, 0}};
-    if (!choose_boxes(&c))
+    c.view = choose_view(&c.panel);
+    return draw_view(&c) ? c.panel.height : 0;
+}
+
+double closeup_draw_span(FILE *out, const layout_t *layout, size_t from, size_t to, double top,
+                         size_t focus, span_t span)
+{
+    closeup_t c = {.panel = {out, layout, from, to, top, 0}};
+    c.view = view_around(&c.panel, focus, span);
+    if (!draw_view(&c))
         return 0;
-    make_scale(&c);
-    begin_break(&c);
-    fprintf(out, "V%.1fz' fill='" FREE_COLOUR "'/>\n", y_of(&c, 0));
-    if (c.view.start < layout->base)
-        draw_rectangle(&c, from, to, (span_t){0, layout->base}, OVERHEAD_COLOUR);
-    for (size_t i = 0; i < c.box_count; i++)
-        draw_box(&c, &c.boxes[i]);
-    begin_break(&c);
-    fputs("' fill='none' stroke='" HEAP_COLOUR "' stroke-width='1.6'/>\n", out);
-    draw_offsets(&c);
-    canvas_frame(&c.panel, "heap offset, not to scale");
+    draw_outline(&c, focus, span);
     return c.panel.height;
 }

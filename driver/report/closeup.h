@@ -8,4 +8,9 @@
  * panel's height; or 0, having drawn nothing, if that part has too many blocks. */
 double closeup_draw(FILE *out, const layout_t *layout, size_t from, size_t to, double top);
 
+/* The same for a span of the heap and the nearest blocks on each side. The span is outlined at the
+ * op `focus`, which is one of those drawn. */
+double closeup_draw_span(FILE *out, const layout_t *layout, size_t from, size_t to, double top,
+                         size_t focus, span_t span);
+
 #endif

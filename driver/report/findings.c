@@ -2,34 +2,8 @@
 
 #include <inttypes.h>
 
+#include "causes.h"
 #include "words.h"
-
-const cause_t *findings_cause(waste_kind_t kind)
-{
-    static const cause_t CAUSES[WASTE_KINDS] = {
-        [WASTE_OVERHEAD] = {"overhead", "headers, padding or a minimum size take up the blocks",
-                            "Look at how a request is rounded up to a block's size."},
-        [WASTE_NO_SPLIT] = {"no-split", "a small request used up a much larger free block",
-                            "Look at what becomes of the remainder when a block is placed."},
-        [WASTE_NO_MERGE] = {"no-merge", "neighbouring free blocks were not joined",
-                            "Look at the cases of coalescing."},
-        [WASTE_MISSED_FIT] = {"missed-fit",
-                              "the heap grew although one free stretch was large enough",
-                              "Look at which lists the search visits, when it gives up, and what "
-                              "is held back from it."},
-        [WASTE_GROWTH] =
-            {"growth", "the heap grew by more than was then used",
-             "Look at how much mem_sbrk is asked for, and whether a free block at the top counts."},
-        [WASTE_REALLOC] = {"realloc",
-                           "blocks were copied that could have been resized where they lay",
-                           "Look at whether realloc tries the block's own room, the free block "
-                           "behind it, and the heap's end."},
-        [WASTE_FRAGMENTATION] =
-            {"fragmentation", "the free space lay in pieces that were too small",
-             "Look at which free block is chosen, and which end of it is taken."},
-    };
-    return &CAUSES[kind];
-}
 
 typedef struct {
     FILE *out;
@@ -37,6 +11,18 @@ typedef struct {
     const waste_t *waste;
     const finding_t *finding;
 } context_t;
+
+static double utilization(const context_t *s, wide_t heap_bytes)
+{
+    return 100.0 * (double)s->waste->peak_bytes / (double)heap_bytes;
+}
+
+/* Ends a sentence whose subject is a simulation. */
+static void say_simulated(const context_t *s)
+{
+    fprintf(s->out, " reaches %.1f%% on this trace; this allocator has %.1f%%.",
+            utilization(s, s->finding->simulated_bytes), utilization(s, s->waste->heap_bytes));
+}
 
 /* As in: 96 bytes at heap offset 400, between block 3 and block 9 */
 static void say_span(const context_t *s)
@@ -78,30 +64,45 @@ static void say_overhead(const context_t *s)
                 s->waste->base);
 }
 
+static void say_no_reuse(const context_t *s)
+{
+    say_growth(s);
+    fprintf(s->out, "%sBut nothing was live in the ", s->between);
+    say_span(s);
+    fprintf(s->out,
+            "%sBlocks freed in this trace: %" PRIu64
+            ". None was used again, here or in a small test.",
+            s->between, s->waste->freed_blocks);
+}
+
+/* All the probes share one line. */
 static void say_no_split(const context_t *s)
 {
+    const struct {
+        bool seen;
+        const char *text;
+    } probes[] = {
+        {s->waste->malloc_keeps, "malloc gave a whole free block to a request for an eighth of it"},
+        {s->waste->shrink_keeps, "realloc shrank a block, and the rest was never used again"},
+        {s->waste->growth_keeps,
+         "realloc grew a block a little, and took all of the next free block"}};
     fprintf(s->out, " needed %" PRIu64 " bytes, and took %" PRIu64 " at heap offset %" PRIu64 ".",
             s->finding->needed, s->finding->size, s->finding->start);
-    if (s->waste->malloc_keeps)
-        fprintf(s->out,
-                "%sIn a probe, malloc gave a whole free block to a request for an eighth of it.",
-                s->between);
-    if (s->waste->shrink_keeps)
-        fprintf(s->out, "%sIn a probe, realloc shrank a block, and the rest was never used again.",
-                s->between);
-    if (s->waste->growth_keeps)
-        fprintf(s->out,
-                "%sIn a probe, realloc grew a block by taking all of a large free one behind it.",
-                s->between);
+    const char *before = s->between;
+    for (size_t i = 0; i < sizeof probes / sizeof *probes; i++)
+        if (probes[i].seen) {
+            fprintf(s->out, "%sIn a small test, %s.", before, probes[i].text);
+            before = " ";
+        }
 }
 
 static void say_no_merge(const context_t *s)
 {
     const joins_t joins = s->waste->joins;
     say_growth(s);
-    fprintf(s->out, "%sYet neighbouring free blocks made up ", s->between);
+    fprintf(s->out, "%sBut free blocks lay side by side in the ", s->between);
     say_span(s);
-    fprintf(s->out, "%sIn a probe, a freed block was not joined with the free block %s it.",
+    fprintf(s->out, "%sIn a small test, a freed block was not joined with the free block %s it.",
             s->between,
             joins.before  ? "after"
             : joins.after ? "before"
@@ -111,62 +112,113 @@ static void say_no_merge(const context_t *s)
 static void say_missed_fit(const context_t *s)
 {
     say_growth(s);
-    fprintf(s->out, "%sYet no live block lay in the ", s->between);
+    fprintf(s->out, "%sBut no live block lay in the ", s->between);
     say_span(s);
 }
 
 static void say_overgrowth(const context_t *s)
 {
-    if (s->finding->is_first)
+    const finding_t *const finding = s->finding;
+    if (finding->op == 0)
         fprintf(s->out,
                 " needed %" PRIu64 " bytes, and with mm_init it grew the heap by %" PRIu64 ".",
-                s->finding->needed, s->finding->grown + s->waste->base);
+                finding->needed, finding->grown + s->waste->base);
     else
         say_growth(s);
-    if (s->finding->size != 0)
+    if (finding->top != 0)
+        fprintf(s->out, "%sThe heap already ended with %" PRIu64 " free bytes.", s->between,
+                finding->top);
+    if (finding->size != 0)
         fprintf(s->out, "%sThat left %" PRIu64 " bytes unused, at heap offset %" PRIu64 ".",
-                s->between, s->finding->size, s->finding->start);
+                s->between, finding->size, finding->start);
+}
+
+/* What room a block that was copied had where it lay. */
+static void say_room(const context_t *s)
+{
+    const finding_t *const finding = s->finding;
+    if (finding->left_span) {
+        fputs("It had no room to grow there", s->out);
+        if (finding->neighbours.after.line != 0)
+            fprintf(s->out, ", before block %" PRIu32, finding->neighbours.after.id);
+        fputc('.', s->out);
+        if (s->waste->moves_last)
+            fputs(" In a small test, even the last block was copied, where the heap could have "
+                  "grown after it.",
+                  s->out);
+        return;
+    }
+    if (finding->size >= finding->needed)
+        fprintf(s->out, "It had room for %" PRIu64 " bytes there.", finding->size);
+    else
+        fputs("It was the last block, so the heap could have grown after it.", s->out);
+    fprintf(s->out, " Needless copies in this trace: %" PRIu64 ".", s->waste->needless_copies);
 }
 
 static void say_realloc(const context_t *s)
 {
-    fprintf(s->out, " needed %" PRIu64 " bytes, and moved the block.", s->finding->needed);
-    fprintf(s->out, "%sWhere it lay, at heap offset %" PRIu64 ", it had ", s->between,
-            s->finding->start);
-    if (s->finding->size >= s->finding->needed)
-        fprintf(s->out, "room for %" PRIu64 ".", s->finding->size);
+    const finding_t *const finding = s->finding;
+    fprintf(s->out,
+            " needed %" PRIu64 " bytes, and copied the block from heap offset %" PRIu64 ".%s",
+            finding->needed, finding->start, s->between);
+    say_room(s);
+    if (finding->simulated_bytes != 0) {
+        fprintf(s->out, "%sA simulated best fit with the changes below", s->between);
+        say_simulated(s);
+    }
+}
+
+static void say_best_fit(const context_t *s)
+{
+    fprintf(s->out, "%sA simulated best fit", s->between);
+    say_simulated(s);
+}
+
+static void say_poor_fit(const context_t *s)
+{
+    fprintf(s->out, " needed %" PRIu64 " bytes, and took them from a free block of %" PRIu64 ".",
+            s->finding->needed, s->finding->chosen);
+    fprintf(s->out, "%sThe best fit was the ", s->between);
+    say_span(s);
+    say_best_fit(s);
+}
+
+static void say_small_pieces(const context_t *s)
+{
+    const finding_t *const finding = s->finding;
+    say_growth(s);
+    fputs(s->between, s->out);
+    if (finding->left_span)
+        fputs("The block had no room to grow, so it moved and left a hole of ", s->out);
     else
-        fputs("only the heap's end to push back.", s->out);
-    fprintf(s->out, "%sThis trace has %" PRIu64 " such moves.", s->between,
-            s->waste->needless_copies);
+        fprintf(s->out, "%" PRIu64 " bytes were free, in %" PRIu64 " %s. The largest was the ",
+                finding->free_bytes, finding->free_blocks,
+                finding->free_blocks == 1 ? "piece" : "pieces");
+    say_span(s);
+}
+
+static void say_mixed_sizes(const context_t *s)
+{
+    say_small_pieces(s);
+    fprintf(s->out, "%sA simulated best fit that keeps small blocks apart", s->between);
+    say_simulated(s);
 }
 
 static void say_fragmentation(const context_t *s)
 {
-    const double peak = 100.0 * (double)s->waste->peak_bytes;
-    say_growth(s);
-    fputs(s->between, s->out);
-    if (s->finding->left_span)
-        fputs("The block had no room to grow, and so left a hole of ", s->out);
-    else
-        fprintf(s->out, "%" PRIu64 " bytes were free, but the largest piece was the ",
-                s->finding->free_bytes);
-    say_span(s);
-    fprintf(s->out,
-            "%sWith blocks of these sizes, a plain best fit reaches %.1f%% on this trace; this "
-            "allocator has %.1f%%.",
-            s->between, peak / (double)s->waste->best_fit_bytes,
-            peak / (double)s->waste->heap_bytes);
+    say_small_pieces(s);
+    say_best_fit(s);
 }
 
 void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
                              const char *between)
 {
     static void (*const SAY[WASTE_KINDS])(const context_t *) = {
-        [WASTE_OVERHEAD] = say_overhead,          [WASTE_NO_SPLIT] = say_no_split,
-        [WASTE_NO_MERGE] = say_no_merge,          [WASTE_MISSED_FIT] = say_missed_fit,
-        [WASTE_GROWTH] = say_overgrowth,          [WASTE_REALLOC] = say_realloc,
-        [WASTE_FRAGMENTATION] = say_fragmentation};
+        [WASTE_OVERHEAD] = say_overhead,           [WASTE_NO_SPLIT] = say_no_split,
+        [WASTE_NO_MERGE] = say_no_merge,           [WASTE_MISSED_FIT] = say_missed_fit,
+        [WASTE_GROWTH] = say_overgrowth,           [WASTE_REALLOC] = say_realloc,
+        [WASTE_FRAGMENTATION] = say_fragmentation, [WASTE_NO_REUSE] = say_no_reuse,
+        [WASTE_POOR_FIT] = say_poor_fit,           [WASTE_MIXED_SIZES] = say_mixed_sizes};
     fputs("mm_", out);
     words_request(out, waste->findings[kind].request);
     SAY[kind](&(context_t){out, between, waste, &waste->findings[kind]});
@@ -174,19 +226,18 @@ void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
 
 void findings_print_chief(FILE *out, const waste_t *waste)
 {
-    waste_kind_t chief = 0;
-    for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++)
-        chief = waste->findings[kind].bytes > waste->findings[chief].bytes ? kind : chief;
+    const waste_kind_t chief = waste_largest(waste);
     const finding_t *const finding = &waste->findings[chief];
     fprintf(out, "\n    %" PRIu64 " bytes are live, and at most %" PRIu64 " have been.",
             waste->final_bytes, waste->peak_bytes);
     if (finding->bytes == 0)
         return;
-    const cause_t *const cause = findings_cause(chief);
+    const cause_t *const cause = causes_get(chief);
     fprintf(out,
             "\n    The chief waste is %s, with %" PRIu64 " bytes: %s.\n        At line %" PRIu32
             ", ",
             cause->name, finding->bytes, cause->meaning, finding->request.line);
     findings_print_instance(out, waste, chief, "\n        ");
-    fprintf(out, "\n        %s", cause->advice);
+    fputs("\n        ", out);
+    causes_print_advice(out, waste, chief, " ");
 }

@@ -1,4 +1,4 @@
-/* Puts the causes of waste into words. */
+/* Describes the request that is the example of a finding. */
 #ifndef DRIVER_FINDINGS_H
 #define DRIVER_FINDINGS_H
 
@@ -6,18 +6,12 @@
 
 #include "driver/analyze/waste.h"
 
-typedef struct {
-    const char *name, *meaning, *advice;
-} cause_t;
-
-const cause_t *findings_cause(waste_kind_t kind);
-
 /* Prints sentences on the finding's request, with `between` between them. */
 void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
                              const char *between);
 
-/* For a heap that ran full: its live bytes and the cause that wasted most. Begins each line with a
- * newline, and ends none. */
+/* For a heap that ran full: its live bytes and the cause that wasted most. Prints up to 6 lines. It
+ * begins each with a newline, and ends none. */
 void findings_print_chief(FILE *out, const waste_t *waste);
 
 #endif

@@ -1,17 +1,18 @@
 /* A short trace is drawn block by block. A long one gets an overview, and below it a close-up of
- * the heap's last growth if that has few enough blocks. */
+ * the top finding, or of the last requests before a failure. */
 #include "map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "causes.h"
 #include "closeup.h"
 #include "driver/os/output.h"
 #include "overview.h"
 #include "quote.h"
 
-enum { RIGHT = 44, KEYS_Y = 72, SHORT_TRACE = 100, CLOSEUP_OPS = 24, FEWEST_OPS = 6 };
+enum { RIGHT = 44, KEYS_Y = 72, SHORT_TRACE = 100, CLOSEUP_OPS = 24 };
 
 static int draw_label(FILE *out, int x, const char *label)
 {
@@ -32,12 +33,14 @@ static void draw_legend(FILE *out, bool overview)
     int x = draw_key(out, LEFT, PAYLOAD_COLOUR, 12, "payload");
     x = draw_key(out, x, OVERHEAD_COLOUR, 12, "overhead");
     x = draw_key(out, x, FREE_COLOUR, 12, "free");
+    if (overview)
+        x = draw_key(out, x, HATCHING_PAINT, 12, "small blocks and holes");
     x = draw_key(out, x, HEAP_COLOUR, 2, "heap size");
     if (overview)
         x = draw_key(out, x, LIVE_COLOUR, 2, "live bytes");
     canvas_begin_mark(out, x + 12, KEYS_Y + 5);
     fputs("/>", out);
-    draw_label(out, x, "the heap grew needlessly");
+    draw_label(out, x, "needless growth");
 }
 
 static void draw_heading(FILE *out, const char *title, const layout_t *layout, const waste_t *waste)
@@ -51,31 +54,63 @@ static void draw_heading(FILE *out, const char *title, const layout_t *layout, c
         waste->heap_bytes, layout->count == layout->trace->op_count ? "" : ", up to the failure");
 }
 
-/* Returns the height that it took. After a failure it shows the requests that led up to that. */
-static double draw_closeup(FILE *out, const layout_t *layout, double top)
+/* The span that a finding is about, or else the block that its request took. */
+static span_t span_of(const layout_t *layout, const finding_t *finding)
+{
+    if (finding->size == 0)
+        return extent_span(&layout->extents[finding->op]);
+    return (span_t){(size_t)finding->start, (size_t)(finding->start + finding->size)};
+}
+
+/* Draws as many requests around `focus` as there is room for, and returns the panel's height or 0.
+ * `span` is the part of the heap to outline, or NULL. */
+static double draw_around(FILE *out, const layout_t *layout, size_t focus, const span_t *span,
+                          double top)
+{
+    double height = 0;
+    for (size_t ops = CLOSEUP_OPS; ops != 0 && height == 0; ops /= 2) {
+        const size_t to = smaller_of(excess_of(focus, ops / 2) + ops, layout->count);
+        const size_t from = excess_of(to, ops);
+        height = span != NULL ? closeup_draw_span(out, layout, from, to, top, focus, *span)
+                              : closeup_draw(out, layout, from, to, top);
+    }
+    return height;
+}
+
+static void describe_finding(FILE *out, const waste_t *waste, waste_kind_t kind, span_t span)
+{
+    const finding_t *const finding = &waste->findings[kind];
+    fprintf(out, "Close-up of the top finding, %s, at line %" PRIu32 ": %zu bytes are outlined",
+            causes_get(kind)->name, finding->request.line, span_size(span));
+    if (finding->free_blocks > 1)
+        fprintf(out, " (free blocks: %" PRIu64 ")", finding->free_blocks);
+}
+
+/* Returns the height that it took. */
+static double draw_closeup(FILE *out, const layout_t *layout, const waste_t *waste, double top)
 {
     const bool failed = layout->count < layout->trace->op_count;
-    size_t focus = layout->count - 1;
-    while (!failed && focus > 0 &&
-           layout->placements[focus - 1].heap_bytes == layout_heap_bytes(layout))
-        focus--;
-    for (size_t ops = CLOSEUP_OPS; ops >= FEWEST_OPS; ops /= 2) {
-        const size_t to = smaller_of(excess_of(focus, ops / 2) + ops, layout->count);
-        const double height = closeup_draw(out, layout, excess_of(to, ops), to, top + ABOVE_PANEL);
-        if (height == 0)
-            continue;
-        fprintf(out,
-                "<text x='%d' y='%.1f' font-weight='bold'>Close-up: %s line %" PRIu32 "</text>\n",
-                LEFT, top + LINE_HEIGHT,
-                failed ? "the last sound request is at" : "the heap has its final size from",
+    const waste_kind_t kind = waste_largest(waste);
+    const finding_t *const finding = &waste->findings[kind];
+    if (!failed && finding->bytes == 0)
+        return 0;
+    const size_t focus = failed ? layout->count - 1 : (size_t)finding->op;
+    const span_t span = span_of(layout, finding);
+    const double height = draw_around(out, layout, focus, failed ? NULL : &span, top + ABOVE_PANEL);
+    if (height == 0)
+        return 0;
+    fprintf(out, "<text x='%d' y='%.1f' font-weight='bold'>", LEFT, top + LINE_HEIGHT);
+    if (failed)
+        fprintf(out, "Close-up: the last correct request is at line %" PRIu32,
                 layout->trace->lines[focus]);
-        return ABOVE_PANEL + height + BELOW_PANEL;
-    }
-    return 0;
+    else
+        describe_finding(out, waste, kind, span);
+    fputs("</text>\n", out);
+    return ABOVE_PANEL + height + BELOW_PANEL;
 }
 
 /* Returns the page's height. */
-static double draw_panels(FILE *out, const layout_t *layout)
+static double draw_panels(FILE *out, const layout_t *layout, const waste_t *waste)
 {
     const double top = KEYS_Y + ABOVE_PANEL + 4;
     double height =
@@ -84,7 +119,7 @@ static double draw_panels(FILE *out, const layout_t *layout)
     if (height != 0)
         return top + height + BELOW_PANEL;
     height = top + overview_draw(out, layout, top) + BELOW_PANEL;
-    return height + draw_closeup(out, layout, height);
+    return height + draw_closeup(out, layout, waste, height);
 }
 
 void map_write(const char *path, const char *title, const layout_t *layout, const waste_t *waste)
@@ -92,7 +127,7 @@ void map_write(const char *path, const char *title, const layout_t *layout, cons
     text_t body; /* the page's height comes first, but is known last */
     FILE *const page = text_open(&body);
     draw_heading(page, title, layout, waste);
-    const int height = (int)draw_panels(page, layout);
+    const int height = (int)draw_panels(page, layout, waste);
 
     const int width = LEFT + WIDTH + RIGHT;
     const output_t svg = output_open(path);

@@ -1,27 +1,33 @@
-/* A grid of fixed size. Each column shows the heap at one moment, the fullest of its stretch of
- * time, since an average over a busy stretch is a blur. Each cell gets one pure colour: where a
- * stretch of heap is a fine mixture, its rows take each colour in proportion. */
+/* A grid of fixed size. Each column covers several requests, and shows the heap after the one that
+ * left it fullest, since an average would be blurred. A cell mixes the colours of what it holds. If
+ * that is several blocks and also free space, it is hatched, so that it does not look like part of
+ * one large hole. */
 #include "overview.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/os/util.h"
 
 enum { COLUMNS = 400, ROWS = 200, HEIGHT = 400, MAX_TICKS = 6 };
 
-typedef enum { FREE, OVERHEAD, PAYLOAD } cell_t;
+enum { SHADES = 8 };
+
+/* They are drawn in this order, over the colour of free space. */
+typedef enum { OVERHEAD, PAYLOAD, HATCHING, LAYERS } layer_t;
 
 typedef struct {
     size_t op; /* the one after which it shows the heap */
     size_t live_bytes;
-    cell_t cells[ROWS];
+    uint8_t shades[LAYERS][ROWS]; /* from 0, which is clear, to SHADES */
 } column_t;
 
 typedef struct {
     panel_t panel;
     size_t columns, row_bytes, heap_bytes;
     int64_t in_blocks[ROWS], in_payloads[ROWS]; /* bytes */
+    int64_t starts[ROWS];                       /* of blocks */
     column_t column[COLUMNS];
 } grid_t;
 
@@ -46,16 +52,28 @@ static void count_block(grid_t *grid, size_t op, int64_t sign)
         return;
     spread(grid, grid->in_blocks, extent_span(&layout->extents[op]), sign);
     spread(grid, grid->in_payloads, layout_payload(layout, op), sign);
+    grid->starts[layout->extents[op].start / grid->row_bytes] += sign;
 }
 
-/* Multiples of the golden ratio spread each row's threshold evenly among its neighbours'. */
-static cell_t cell_of(const grid_t *grid, size_t row)
+/* The nearest shade to this share. */
+static uint8_t shade_of(int64_t part, int64_t whole)
 {
-    const double share = ((double)(row * 618 % 1000) + 0.5) / 1000;
-    const double threshold = (0.02 + 0.96 * share) * (double)grid->row_bytes;
-    return (double)grid->in_payloads[row] > threshold ? PAYLOAD
-           : (double)grid->in_blocks[row] > threshold ? OVERHEAD
-                                                      : FREE;
+    if (part <= 0 || whole <= 0)
+        return 0;
+    return part >= whole ? SHADES : (uint8_t)((SHADES * part + whole / 2) / whole);
+}
+
+static void shade_cell(const grid_t *grid, column_t *column, size_t row)
+{
+    const int64_t payload = grid->in_payloads[row];
+    const int64_t bytes = (int64_t)grid->row_bytes;
+    column->shades[PAYLOAD][row] = shade_of(payload, bytes);
+    if (column->shades[PAYLOAD][row] != SHADES)
+        column->shades[OVERHEAD][row] = shade_of(grid->in_blocks[row] - payload, bytes - payload);
+    const size_t heap = grid->panel.layout->placements[column->op].heap_bytes;
+    const size_t in_heap = smaller_of(excess_of(heap, row * grid->row_bytes), grid->row_bytes);
+    if (grid->starts[row] > 1 && shade_of((int64_t)in_heap - grid->in_blocks[row], bytes) != 0)
+        column->shades[HATCHING][row] = SHADES;
 }
 
 static size_t column_start(const grid_t *grid, size_t x)
@@ -91,7 +109,7 @@ static void fill_cells(grid_t *grid)
             count_block(grid, i, 1);
         }
         for (size_t row = 0; row < ROWS; row++)
-            column->cells[row] = cell_of(grid, row);
+            shade_cell(grid, column, row);
     }
 }
 
@@ -119,18 +137,30 @@ static void begin_steps(const grid_t *grid, bool live)
     }
 }
 
-/* A run of like cells in a row is one stroke. */
-static void draw_cells(const grid_t *grid, cell_t kind, const char *colour)
+static bool has_shade(const grid_t *grid, layer_t layer, uint8_t shade)
 {
+    for (size_t x = 0; x < grid->columns; x++)
+        if (memchr(grid->column[x].shades[layer], shade, ROWS) != NULL)
+            return true;
+    return false;
+}
+
+/* Neighbouring cells of one shade in a row are one stroke. */
+static void draw_cells(const grid_t *grid, layer_t layer, uint8_t shade)
+{
+    static const char *const PAINTS[LAYERS] = {OVERHEAD_COLOUR, PAYLOAD_COLOUR, HATCHING_PAINT};
+    if (!has_shade(grid, layer, shade))
+        return;
     FILE *const out = grid->panel.out;
     fprintf(out,
-            "<path stroke='%s' shape-rendering='crispEdges' "
+            "<path stroke='%s' stroke-opacity='%.3f' shape-rendering='crispEdges' "
             "transform='translate(%d %.1f) scale(%f %d) translate(0 .5)' d='M0 0",
-            colour, LEFT, y_of(grid, 0), x_of(grid, 1) - LEFT, -HEIGHT / ROWS);
+            PAINTS[layer], (double)shade / SHADES, LEFT, y_of(grid, 0), x_of(grid, 1) - LEFT,
+            -HEIGHT / ROWS);
     for (size_t row = 0; row < ROWS; row++)
         for (size_t x = 0; x < grid->columns; x++) {
             const size_t start = x;
-            while (x < grid->columns && grid->column[x].cells[row] == kind)
+            while (x < grid->columns && grid->column[x].shades[layer][row] == shade)
                 x++;
             if (x > start)
                 fprintf(out, "M%zu %zuh%zu", start, row, x - start);
@@ -143,8 +173,13 @@ static void draw_heap(const grid_t *grid)
     FILE *const out = grid->panel.out;
     begin_steps(grid, false);
     fprintf(out, "V%.1fz' fill='" FREE_COLOUR "'/>\n", y_of(grid, 0));
-    draw_cells(grid, OVERHEAD, OVERHEAD_COLOUR);
-    draw_cells(grid, PAYLOAD, PAYLOAD_COLOUR);
+    for (layer_t layer = OVERHEAD; layer <= PAYLOAD; layer++)
+        for (uint8_t shade = SHADES; shade > 0; shade--)
+            draw_cells(grid, layer, shade);
+    fputs("<pattern id='hatching' width='4' height='4' patternUnits='userSpaceOnUse'>"
+          "<path stroke='" PAYLOAD_COLOUR "' stroke-width='.5' d='M0 0l4 4M0 4l4-4'/></pattern>\n",
+          out);
+    draw_cells(grid, HATCHING, SHADES);
     begin_steps(grid, false);
     fputs("' fill='none' stroke='" HEAP_COLOUR "' stroke-width='1.6'/>\n", out);
     begin_steps(grid, true);

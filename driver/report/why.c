@@ -2,118 +2,126 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "causes.h"
 #include "findings.h"
+#include "losses.h"
 #include "quote.h"
+#include "speed.h"
 
-static const double LEAST_POINTS = 0.05; /* a finding that would print as 0.0 is left out */
-static const char *const CALLS[CALL_KINDS] = {
-    [OP_MALLOC] = "malloc", [OP_FREE] = "free", [OP_REALLOC] = "realloc"};
-
-/* A cause of waste, over all the traces. */
-typedef struct {
-    waste_kind_t kind;
-    double points;        /* the mean */
-    const waste_t *waste; /* of the trace on which it cost most, */
-    const char *path;     /* and its file */
-} total_t;
-
-/* Only traces that pass are studied. */
-static const waste_t *waste_of(const evaluation_t *e, size_t trace)
-{
-    const outcome_t *const outcome = &e->outcomes[trace];
-    return outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome) ? outcome->waste : NULL;
-}
-
-static size_t count_studied(const evaluation_t *e)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
-        count += waste_of(e, i) != NULL;
-    return count;
-}
+#define NEXT_LINE "\n        "
 
 static double percent(uint64_t part, uint64_t whole)
 {
     return whole != 0 ? 100.0 * (double)part / (double)whole : 0;
 }
 
-static double mean_of(const cost_t *cost)
-{
-    return (double)cost->accesses / (double)cost->calls;
-}
+/* ---- One finding, for both text and JSON ---- */
 
-/* ---- Ranking ---- */
+typedef struct {
+    cause_t cause;
+    const char *path; /* with the line, the request that is its example; or NULL */
+    uint32_t line;
+    char *instance, *advice;
+} wording_t;
 
-static total_t total_of(const evaluation_t *e, waste_kind_t kind)
+static wording_t word_speed(const evaluation_t *e, const char *between)
 {
-    const double traces = (double)count_studied(e);
-    total_t total = {.kind = kind};
-    double worst = 0;
-    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
-        const waste_t *const waste = waste_of(e, i);
-        if (waste == NULL)
-            continue;
-        const double points = percent(waste->findings[kind].bytes, waste->heap_bytes);
-        total.points += points / traces;
-        if (points > worst) {
-            worst = points;
-            total.waste = waste;
-            total.path = e->traces.paths.items[i];
-        }
+    const slowness_t slowness = speed_cause(&e->profile);
+    const constants_t course = evaluation_constants(e);
+    wording_t wording = {.cause = {"speed", slowness.meaning},
+                         .advice = must_copy(slowness.advice)};
+    text_t text;
+    FILE *const out = text_open(&text);
+    if (slowness.cost != NULL) {
+        wording.path = e->traces.paths.items[slowness.cost->worst_trace];
+        wording.line = slowness.cost->worst_line;
+        fprintf(out, "this request made %" PRIu64 " heap accesses.", slowness.cost->worst);
+        speed_print_counts(out, &e->profile, between);
+        fputs(between, out);
     }
-    return total;
+    fprintf(out, "The speed is %.0f Kops, and full marks need %.0f.", losses_totals(e).speed / 1e3,
+            course.max_speed * (course.relative ? e->course.reference : 1) / 1e3);
+    wording.instance = text_close(&text);
+    return wording;
 }
 
-static int costliest_first(const void *left, const void *right)
+static bool free_does_nothing(const profile_t *profile)
 {
-    const total_t *const a = left;
-    const total_t *const b = right;
-    return a->points != b->points ? (a->points < b->points) - (a->points > b->points)
-                                  : order_of(a->kind, b->kind);
+    return profile->costs[OP_FREE].calls != 0 && profile->costs[OP_FREE].accesses == 0;
 }
 
-/* Gives the findings that are worth a line. */
-static size_t rank(const evaluation_t *e, total_t ranked[WASTE_KINDS])
+static wording_t word_waste(const evaluation_t *e, const loss_t *loss, const char *between)
 {
-    size_t count = 0;
-    for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++) {
-        ranked[count] = total_of(e, kind);
-        count += ranked[count].points >= LEAST_POINTS;
-    }
-    qsort(ranked, count, sizeof *ranked, costliest_first);
-    return count;
+    const waste_t *const waste = losses_waste(e, loss->trace);
+    text_t instance;
+    text_t advice;
+    findings_print_instance(text_open(&instance), waste, loss->kind, between);
+    if (loss->kind == WASTE_NO_REUSE && free_does_nothing(&e->profile))
+        fprintf(instance.out, "%smm_free does nothing to the heap: it never read or wrote it.",
+                between);
+    causes_print_advice(text_open(&advice), waste, loss->kind, between);
+    return (wording_t){*causes_get(loss->kind), e->traces.paths.items[loss->trace],
+                       waste->findings[loss->kind].request.line, text_close(&instance),
+                       text_close(&advice)};
+}
+
+/* `between` goes between sentences. */
+static wording_t word(const evaluation_t *e, const loss_t *loss, const char *between)
+{
+    return loss->is_speed ? word_speed(e, between) : word_waste(e, loss, between);
+}
+
+static void wording_free(wording_t *wording)
+{
+    free(wording->instance);
+    free(wording->advice);
 }
 
 /* ---- Text ---- */
 
-static void print_heaps(const evaluation_t *e)
+/* With the blanks before it. */
+static int column_width(waste_kind_t kind)
 {
-    puts("\nEach heap at its largest:\n       bytes  payload  overhead  free between  unused top  "
-         "name");
-    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
-        const waste_t *const waste = waste_of(e, i);
-        if (waste == NULL)
-            continue;
-        const wide_t bytes = waste->heap_bytes;
-        printf("%12" PRIu64 " %7.1f%% %8.1f%% %12.1f%% %10.1f%%  %s\n", bytes,
-               percent(waste->split.payload, bytes), percent(waste->split.overhead, bytes),
-               percent(waste->split.between, bytes), percent(waste->split.top, bytes),
-               path_name(e->traces.paths.items[i]));
-    }
+    return 2 + (int)strlen(causes_get(kind)->name);
 }
 
-static void print_findings(const evaluation_t *e)
+static void print_heap(const waste_t *waste, const char *path, const loss_t *ranked, size_t count)
 {
-    total_t ranked[WASTE_KINDS];
-    const size_t count = rank(e, ranked);
-    puts(count != 0 ? "\nPoints of utilization lost, and why:" : "\nNo utilization is lost.");
-    for (const total_t *total = ranked; total < ranked + count; total++) {
-        const cause_t *const cause = findings_cause(total->kind);
-        printf("%6.1f  %s: %s\n        %s:%" PRIu32 ": ", total->points, cause->name,
-               cause->meaning, total->path, total->waste->findings[total->kind].request.line);
-        findings_print_instance(stdout, total->waste, total->kind, "\n        ");
-        printf("\n        %s\n", cause->advice);
+    printf("%12" PRIu64 " %7.1f%%", waste->heap_bytes,
+           percent(waste->peak_bytes, waste->heap_bytes));
+    for (const loss_t *loss = ranked; loss < ranked + count; loss++)
+        if (!loss->is_speed)
+            printf("%*.1f%%", column_width(loss->kind) - 1, losses_share(waste, loss->kind));
+    printf("  %s\n", path_name(path));
+}
+
+/* A row for each trace, and a column for each cause of waste. */
+static void print_heaps(const evaluation_t *e, const loss_t *ranked, size_t count)
+{
+    fputs("\nWhere the bytes of each heap went:\n       bytes  payload", stdout);
+    for (const loss_t *loss = ranked; loss < ranked + count; loss++)
+        if (!loss->is_speed)
+            printf("%*s", column_width(loss->kind), causes_get(loss->kind)->name);
+    puts("  name");
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
+        if (losses_waste(e, i) != NULL)
+            print_heap(losses_waste(e, i), e->traces.paths.items[i], ranked, count);
+}
+
+static void print_findings(const evaluation_t *e, const loss_t *ranked, size_t count)
+{
+    while (count != 0 && ranked[count - 1].points < LEAST_POINTS)
+        count--;
+    puts(count != 0 ? "\nPoints of the score lost, and why:" : "\nNo points are lost.");
+    for (const loss_t *loss = ranked; loss < ranked + count; loss++) {
+        wording_t wording = word(e, loss, NEXT_LINE);
+        printf("%6.1f  %s: %s" NEXT_LINE, loss->points, wording.cause.name, wording.cause.meaning);
+        if (wording.path != NULL)
+            printf("%s:%" PRIu32 ": ", wording.path, wording.line);
+        printf("%s" NEXT_LINE "%s\n", wording.instance, wording.advice);
+        wording_free(&wording);
     }
 }
 
@@ -134,9 +142,9 @@ static void print_accesses(const evaluation_t *e, size_t studied)
         const cost_t *const cost = &profile->costs[kind];
         accesses += cost->accesses;
         if (cost->calls != 0)
-            printf("%-8s %10" PRIu64 " %10.1f %10" PRIu64 "  %s:%" PRIu32 "\n", CALLS[kind],
-                   cost->calls, mean_of(cost), cost->worst,
-                   e->traces.paths.items[cost->worst_trace], cost->worst_line);
+            printf("%-8s %10" PRIu64 " %10.1f %10" PRIu64 "  %s:%" PRIu32 "\n",
+                   speed_call_name(kind), cost->calls, speed_mean(cost, cost->accesses),
+                   cost->worst, e->traces.paths.items[cost->worst_trace], cost->worst_line);
     }
     for (size_t i = 0; i < BUSIEST && profile->busiest[i].accesses != 0; i++) {
         const symbol_t *const symbol = &profile->busiest[i].function;
@@ -148,13 +156,15 @@ static void print_accesses(const evaluation_t *e, size_t studied)
 
 void why_print(const evaluation_t *e)
 {
-    const size_t studied = count_studied(e);
+    const size_t studied = losses_count_studied(e);
     if (studied == 0) {
         puts("\n--why needs a trace that the allocator passes with no bug.");
         return;
     }
-    print_heaps(e);
-    print_findings(e);
+    loss_t ranked[MAX_LOSSES];
+    const size_t count = losses_rank(e, ranked);
+    print_heaps(e, ranked, count);
+    print_findings(e, ranked, count);
     print_accesses(e, studied);
 }
 
@@ -173,36 +183,47 @@ static void begin_item(FILE *out, size_t index, const char *key, const char *val
 
 static void print_findings_json(FILE *out, const evaluation_t *e)
 {
-    total_t ranked[WASTE_KINDS];
-    const size_t count = rank(e, ranked);
+    loss_t ranked[MAX_LOSSES];
+    const size_t count = losses_rank(e, ranked);
     for (size_t i = 0; i < count; i++) {
-        const total_t *const total = &ranked[i];
-        const cause_t *const cause = findings_cause(total->kind);
-        text_t instance;
-        findings_print_instance(text_open(&instance), total->waste, total->kind, "\n");
-        begin_item(out, i, "kind", cause->name);
-        fprintf(out, ", \"points\": %.3f", total->points);
-        print_member(out, ", ", "trace", total->path);
-        fprintf(out, ", \"line\": %" PRIu32, total->waste->findings[total->kind].request.line);
-        print_member(out, ", ", "instance", text_close(&instance));
-        print_member(out, ", ", "advice", cause->advice);
+        wording_t wording = word(e, &ranked[i], "\n");
+        begin_item(out, i, "kind", wording.cause.name);
+        fprintf(out, ", \"points\": %.3f, \"score_points\": %.3f", ranked[i].utilization,
+                ranked[i].points);
+        print_member(out, ", ", "trace", wording.path);
+        if (wording.path != NULL)
+            fprintf(out, ", \"line\": %" PRIu32, wording.line);
+        else
+            fputs(", \"line\": null", out);
+        print_member(out, ", ", "instance", wording.instance);
+        print_member(out, ", ", "advice", wording.advice);
         fputc('}', out);
-        free(instance.bytes);
+        wording_free(&wording);
     }
+}
+
+static void print_wasted_json(FILE *out, const waste_t *waste)
+{
+    for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++)
+        fprintf(out, "%s\"%s\": %" PRIu64, kind == 0 ? ", \"wasted\": {" : ", ",
+                causes_get(kind)->name, waste->findings[kind].bytes);
+    fputc('}', out);
 }
 
 static void print_heaps_json(FILE *out, const evaluation_t *e)
 {
     for (size_t i = 0, printed = 0; i < evaluation_outcome_count(e); i++) {
-        const waste_t *const waste = waste_of(e, i);
+        const waste_t *const waste = losses_waste(e, i);
         if (waste == NULL)
             continue;
         begin_item(out, printed++, "trace", e->traces.paths.items[i]);
         fprintf(out,
                 ", \"payload\": %" PRIu64 ", \"overhead\": %" PRIu64 ", \"free\": %" PRIu64
-                ", \"top\": %" PRIu64 "}",
+                ", \"top\": %" PRIu64,
                 waste->split.payload, waste->split.overhead, waste->split.between,
                 waste->split.top);
+        print_wasted_json(out, waste);
+        fputc('}', out);
     }
 }
 
@@ -212,11 +233,13 @@ static void print_accesses_json(FILE *out, const evaluation_t *e)
         const cost_t *const cost = &e->profile.costs[kind];
         if (cost->calls == 0)
             continue;
-        begin_item(out, printed++, "call", CALLS[kind]);
+        begin_item(out, printed++, "call", speed_call_name(kind));
         fprintf(out, ", \"calls\": %" PRIu64 ", \"mean\": %.3f, \"worst\": %" PRIu64, cost->calls,
-                mean_of(cost), cost->worst);
+                speed_mean(cost, cost->accesses), cost->worst);
         print_member(out, ", ", "trace", e->traces.paths.items[cost->worst_trace]);
-        fprintf(out, ", \"line\": %" PRIu32 "}", cost->worst_line);
+        fprintf(out, ", \"line\": %" PRIu32 ", \"visited\": %.3f, \"live\": %.3f}",
+                cost->worst_line, speed_mean(cost, e->profile.work[kind].visits),
+                speed_mean(cost, e->profile.work[kind].live));
     }
 }
 
