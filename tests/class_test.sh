@@ -220,7 +220,7 @@ feedback_is_what_the_student_would_see() {
     cd 'the lab'
     without_speeds() { sed -E 's/ 0\.[0-9]{9} +[0-9]+//; s/^[^ ]*: warning/warning/'; }
     "$mdriver" -a --bits "$native" -v --why mm.c 2>&1 | without_speeds >"$tmp/alone"
-    has alone 'Points of utilization lost'
+    has alone 'Points of the score lost'
     without_speeds <"$tmp/sound" | diff - "$tmp/alone"
 }
 
