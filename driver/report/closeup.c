@@ -233,7 +233,8 @@ static bool draw_view(closeup_t *c)
         draw_rectangle(c, c->panel.from, c->panel.to, (span_t){0, base}, OVERHEAD_COLOUR);
     for (size_t i = 0; i < c->box_count; i++)
         draw_box(c, &c->boxes[i]);
-    if (c->panel.to == 0 || c->panel.layout->placements[c->panel.from].heap_bytes <= c->view.end) {
+    if (c->panel.to == 0 ||
+        c->panel.layout->placements[c->panel.to - 1].heap_bytes <= c->view.end) {
         begin_break(c);
         fputs("' fill='none' stroke='" HEAP_COLOUR "' stroke-width='1.6'/>\n", out);
     }

@@ -52,7 +52,7 @@ static void count_block(grid_t *grid, size_t op, int64_t sign)
         return;
     spread(grid, grid->in_blocks, extent_span(&layout->extents[op]), sign);
     spread(grid, grid->in_payloads, layout_payload(layout, op), sign);
-    grid->starts[layout->extents[op].start / grid->row_bytes] += sign;
+    grid->starts[smaller_of(layout->extents[op].start / grid->row_bytes, ROWS - 1)] += sign;
 }
 
 /* The nearest shade to this share. */

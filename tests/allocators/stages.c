@@ -54,7 +54,7 @@ static void link_block(char *bp)
     free_head = offset;
 }
 
-static void unlink_block(char *bp)
+static void unlink_block(char *bp) // NOLINT(readability-non-const-parameter): GET drops const
 {
     if (!FREE_LIST)
         return;
@@ -155,7 +155,7 @@ static char *place(char *bp, size_t asize)
     const size_t room = GET_SIZE(HDRP(bp));
     const size_t rest = room - asize;
     unlink_block(bp);
-    if (!SIZES_APART || asize <= SMALL_REQUEST + DSIZE || rest < MIN_BLOCK)
+    if (rest < MIN_BLOCK || asize <= SMALL_REQUEST + DSIZE || !SIZES_APART)
         return take_start(bp, room, asize);
     set_tags(bp + rest, asize, 1);
     coalesce(bp, rest);
@@ -171,7 +171,7 @@ static size_t growth_for(size_t asize, int for_realloc)
 {
     char *const last_footer = (char *)mem_heap_hi() + 1 - DSIZE;
     const size_t top = GET_ALLOC(last_footer) ? 0 : GET_SIZE(last_footer);
-    if ((RESIZE_IN_PLACE && for_realloc) || (COUNT_TOP && top != 0))
+    if ((RESIZE_IN_PLACE && for_realloc) || (top != 0 && COUNT_TOP))
         return asize - top;
     return MAX(asize, CHUNKSIZE);
 }
