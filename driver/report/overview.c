@@ -60,7 +60,7 @@ static uint8_t shade_of(int64_t part, int64_t whole)
 {
     if (part <= 0 || whole <= 0)
         return 0;
-    return part >= whole ? SHADES : (uint8_t)((SHADES * part + whole / 2) / whole);
+    return (uint8_t)(part >= whole ? SHADES : (SHADES * part + whole / 2) / whole);
 }
 
 static void shade_cell(const grid_t *grid, column_t *column, size_t row)
