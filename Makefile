@@ -137,7 +137,7 @@ malloc-handin.zip: FORCE
 	else echo "$@ was not made: install zip (apt-get install zip) and run make again"; fi
 
 debug: ## build mdriver for gdb, with mm.c's assertions
-	@$(MAKE) --no-print-directory mdriver CFLAGS='-O0 -g3 -DMM_DEBUG'
+	@$(MAKE) --no-print-directory mdriver CFLAGS='-O0 -g3 -DDEBUG -DMM_DEBUG'
 
 profile: ## build mdriver for gprof
 	@$(MAKE) --no-print-directory mdriver CFLAGS='-O2 -g -pg -DPROFILING'

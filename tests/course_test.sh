@@ -193,10 +193,10 @@ any_checker_is_used() {
     has out 'mm_checkheap, called'
 }
 
-a_checker_that_fails_the_fresh_heap_is_set_aside() {
-    checker 'int mm_check(void) { return bad; }'
+a_checker_that_crashes_on_the_fresh_heap_is_set_aside() {
+    checker 'int mm_check(void) { return *(volatile int *)8; }'
     judge 0 --check mm.c "$sample"
-    has err 'mm_check reports failure on the fresh heap'
+    has err 'mm_check crashes, exits or hangs on the fresh heap'
     checker 'int mm_check; int mm_checkheap(int);'
     judge 2 --check mm.c "$sample"
     has err 'has none'
@@ -252,7 +252,7 @@ in_new_folder colorado_has_narrow_sizes
 in_new_folder virginia_tech_links_its_list_without_assertions
 in_new_folder a_lone_file_of_any_version_builds
 in_new_folder any_checker_is_used
-in_new_folder a_checker_that_fails_the_fresh_heap_is_set_aside
+in_new_folder a_checker_that_crashes_on_the_fresh_heap_is_set_aside
 in_new_folder another_lab_gets_one_sentence
 in_new_folder a_config_h_that_lacks_something_is_told_so
 in_new_folder speed_earns_points_by_the_courses_scale

@@ -1,5 +1,4 @@
-/* What diagnosis keeps account of: each byte's last writer, altered words, and faults seen. */
-#include "driver/diagnose/dedupe.h"
+/* What diagnosis keeps account of: each byte's last writer, and altered words. */
 #include "driver/diagnose/perturb.h"
 #include "driver/diagnose/shadow.h"
 #include "tests/check.h"
@@ -79,60 +78,18 @@ static void a_copy_of_the_process_sees_16_more_and_reports_back(void)
         influence_t heard = SAME_POINTER;
         if (perturb_branch((word_t){&byte, 1, 3}, &heard))
             perturb_conclude(byte == 19 ? told : NO_INFLUENCE);
-        CHECK(byte == 3 && heard == (told == SAME_POINTER ? NO_INFLUENCE : told));
+        CHECK(byte == 3 && heard == (told < SETS_ADDRESS ? NO_INFLUENCE : told));
     }
 }
 
-static dedupe_t seen;
-
-static bool repeats(uint32_t trace, fault_kind_t kind, clues_t clues, unsigned how, uint32_t of)
+static void each_global_has_a_record_of_its_own_while_there_is_room(void)
 {
-    const repeat_t repeat = dedupe_add(&seen, trace, kind, &clues);
-    return repeat.how == how && repeat.trace == of;
-}
-
-static clues_t last_at(site_t site, site_t caller, site_t outer)
-{
-    return (clues_t){.last.access = {.kind = ACCESS_READ, .code = {{site, caller, outer}}}};
-}
-
-static void a_fault_repeats_one_at_the_same_place_with_the_same_caller(void)
-{
-    CHECK(repeats(1, FAULT_CRASH, last_at(10, 20, 30), REPEATS_NONE, 0));
-    CHECK(repeats(2, FAULT_CRASH, last_at(10, 21, 30), REPEATS_NONE, 0));
-    CHECK(repeats(3, FAULT_CRASH, last_at(11, 20, 30), REPEATS_NONE, 0));
-    CHECK(repeats(4, FAULT_HANG, last_at(10, 21, 31), REPEATS_LINE, 2));
-    CHECK(!dedupe_has_kind(&seen, FAULT_HANG) && dedupe_has_kind(&seen, FAULT_CRASH));
-    clues_t other_build = last_at(10, 20, 30);
-    other_build.optimised = true;
-    CHECK(repeats(5, FAULT_CRASH, other_build, REPEATS_NONE, 0));
-}
-
-static void the_first_wrong_access_and_the_headers_writer_are_places_too(void)
-{
-    const clues_t wrong = {.first_wrong = last_at(10, 20, 0).last};
-    const clues_t header = {.header.origin.code = {{10, 20}}};
-    CHECK(repeats(1, FAULT_CRASH, wrong, REPEATS_NONE, 0));
-    CHECK(repeats(2, FAULT_CRASH, header, REPEATS_NONE, 0));
-    CHECK(repeats(3, FAULT_CRASH, wrong, REPEATS_LINE, 1));
-    CHECK(repeats(4, FAULT_CRASH, header, REPEATS_LINE, 2));
-}
-
-static void without_a_place_the_kind_decides(void)
-{
-    clues_t none = last_at(10, 20, 0);
-    none.last.access.kind = ACCESS_NONE;
-    CHECK(repeats(1, FAULT_NULL, none, REPEATS_NONE, 0));
-    CHECK(repeats(2, FAULT_INIT, none, REPEATS_NONE, 0));
-    CHECK(repeats(3, FAULT_INIT, none, REPEATS_KIND, 2));
-}
-
-static void only_so_many_faults_are_remembered(void)
-{
-    for (uint32_t i = 1; i <= MAX_SIGNATURES + 1; i++)
-        CHECK(repeats(i, FAULT_CRASH, last_at(i, 0, 0), REPEATS_NONE, 0));
-    CHECK(repeats(99, FAULT_CRASH, last_at(MAX_SIGNATURES, 0, 0), REPEATS_LINE, MAX_SIGNATURES));
-    CHECK(seen.count == MAX_SIGNATURES);
+    for (uint32_t i = 1; i <= 2000; i++)
+        shadow_global(8 * i)->order = i;
+    shadow_reset();
+    for (uint32_t i = 1; i <= 500; i++)
+        CHECK(shadow_global(8 * i)->order == i);
+    CHECK(shadow_global(8 * 2000)->order == 0);
 }
 
 int main(void)
@@ -142,8 +99,5 @@ int main(void)
     RUN(a_payload_is_live_until_its_release_and_the_users_until_it_is_written);
     RUN(an_altered_word_is_restored_unless_it_was_written);
     RUN(a_copy_of_the_process_sees_16_more_and_reports_back);
-    RUN(a_fault_repeats_one_at_the_same_place_with_the_same_caller);
-    RUN(the_first_wrong_access_and_the_headers_writer_are_places_too);
-    RUN(without_a_place_the_kind_decides);
-    RUN(only_so_many_faults_are_remembered);
+    RUN(each_global_has_a_record_of_its_own_while_there_is_room);
 }

@@ -99,7 +99,6 @@ static void each_outcome_is_sent(void)
     outcomes[1].course_view = COURSE_ONLY;
     outcomes[1].course_line = 8;
     outcomes[1].remark.line = 6;
-    outcomes[1].repeat.trace = 7;
     outcomes[1].clues = &clues;
     outcomes[0].waste = &waste;
     send();
@@ -107,7 +106,7 @@ static void each_outcome_is_sent(void)
     CHECK(o->kind == OUTCOME_FAILED && o->requests == 3000 && o->peak_bytes == 100);
     CHECK(o->heap_bytes == 400 && o->seconds[LIBC] == outcomes[1].seconds[LIBC]);
     CHECK(o->course_view == COURSE_ONLY && o->course_line == 8);
-    CHECK(o->remark.line == 6 && o->repeat.trace == 7 && o->result.fault.kind == FAULT_HANG);
+    CHECK(o->remark.line == 6 && o->result.fault.kind == FAULT_HANG);
     CHECK(o->clues->symbols[MAX_SITES - 1].line == 4 && o->waste == NULL);
     CHECK(got.outcomes[0].clues == NULL && got.outcomes[0].waste->growth_keeps);
 }

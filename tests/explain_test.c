@@ -8,6 +8,7 @@
 #include "tests/driver/sample.h"
 
 enum { HEAP = 0x10000000 };
+static wide_t heap = HEAP;
 
 static const char *message(void)
 {
@@ -24,20 +25,19 @@ static const char *verdict(void)
 
 static const char *place(wide_t address)
 {
-    CAPTURE(words_place(stdout, &e, &(result_t){.heap_start = HEAP}, 400, address));
+    CAPTURE(words_place(stdout, &e, &(result_t){.heap_start = heap}, 400, address));
     return printed;
 }
 
 static void a_place_is_named_by_what_it_is_near(void)
 {
     e.bits = 64;
-    CHECK(has_figures(place(HEAP), "0") && lacks(printed, "before"));
-    CHECK(has_figures(place(HEAP + 399), "399"));
-    CHECK(has_figures(place(HEAP + 400), "400 400") && has_figures(place(HEAP + 401), "401 400"));
-    CHECK(has(place(HEAP - 1), " -1, before") && has(place(HEAP - (16 << 20)), " -16777216,"));
+    CHECK(has_figures(place(HEAP), "0 0x10000000") && lacks(printed, "before"));
+    CHECK(has_figures(place(HEAP + 399), "399 0x1000018f"));
+    CHECK(has_figures(place(HEAP + 400), "400 0x10000190 400"));
+    CHECK(has(place(HEAP - 1), " -1 .*before") && has(place(HEAP - (16 << 20)), " -16777216 "));
     CHECK(has(place(HEAP - (16 << 20) - 1), "0xeffffff, far"));
-    CHECK(has(place(HEAP + 399 + (16 << 20)), "break") &&
-          has(place(HEAP + 400 + (16 << 20)), "far"));
+    CHECK(has(place(HEAP + 399 + (16 << 20)), "end") && has(place(HEAP + 400 + (16 << 20)), "far"));
     CHECK(has(place(4095), "NULL\\+4095") && has(place(4096), "0x1000,"));
     CHECK(has(place((wide_t)-4095), "NULL-4095") && lacks(place((wide_t)-4096), "NULL"));
     CHECK(lacks(place(0xfffffff8), "NULL"));
@@ -45,15 +45,29 @@ static void a_place_is_named_by_what_it_is_near(void)
     CHECK(has(place(0xfffffff8), "NULL-8"));
 }
 
+static void a_cut_pointer_and_the_filler_are_recognised(void)
+{
+    e.bits = 64;
+    heap = 0x200090000000;
+    CHECK(has(place(0x90000020), "offset 32 cut") && has(place(0xffffffff90000020), "32 cut"));
+    CHECK(has(place(0x90000191), "far") && has(place(0x190000020), "far"));
+    CHECK(has(place(0xa5a5a5a5a5a5a5a1), "which is made of the bytes 0xa5"));
+    CHECK(has(place(heap + 40 + 0xa5a5a5a0), "distance") &&
+          has(place(heap - 0xa5a5a5a0), "distance"));
+    CHECK(has(place(heap + 0xa5b5a5a0), "far"));
+    heap = 0x800000000;
+    CHECK(lacks(place(0x1010), "cut") && lacks(place(0x20), "cut"));
+}
+
 static void each_request_is_named_as_its_call(void)
 {
     request_t *const request = &sample_fails(1, FAULT_EXIT)->request;
     request->kind = OP_REALLOC_NULL;
-    CHECK(has(message(), "mm_realloc.NULL, 24. for block 5 .*\n +set/two.rep:9: r 5 24$"));
+    CHECK(has(message(), "mm_realloc.NULL, 24. for block 5 .*(\n.*)* set/two.rep:9: r 5 24$"));
     *request = (request_t){.kind = OP_FREE, .line = 9, .of_null = true};
-    CHECK(has(message(), "mm_free.NULL. .*\n +set/two.rep:9: f -1$"));
+    CHECK(has(message(), "mm_free.NULL. .*(\n.*)* set/two.rep:9: f -1$"));
     outcomes[1].result.at.activity = IN_INIT;
-    CHECK(has(message(), "]: mm_init .*\n +set/two.rep:9: before f -1$"));
+    CHECK(has(message(), "]: mm_init .*(\n.*)* set/two.rep:9: before f -1$"));
 }
 
 static void each_fault_gives_its_figures(void)
@@ -72,7 +86,7 @@ static void each_fault_gives_its_figures(void)
                                                      .wanted = 0xab,
                                                      .found = 0x0c,
                                                      .noticed_line = 9};
-    CHECK(has_figures(verdict(), "3 5 35 0xab 0x0c") && has(verdict(), "overwrote"));
+    CHECK(has_figures(verdict(), "3 5 35 0x10000023 0xab 0x0c") && has(verdict(), "overwrote"));
     outcomes[1].result.request = (request_t){OP_REALLOC, .line = 9, .id = 6, .size = 24};
     CHECK(has(message(), "overwrote"));
 }
@@ -80,12 +94,12 @@ static void each_fault_gives_its_figures(void)
 static void a_refusal_gives_the_increment_and_the_limit(void)
 {
     result_t *const result = sample_fails(1, FAULT_NULL);
-    CHECK(has_figures(verdict(), "400 3"));
+    CHECK(same(verdict(), " returned NULL"));
     result->refused_sbrk = 1;
     result->heap_limit += 1024;
     CHECK(has_figures(verdict(), "1 400 3146752") && has(verdict(), "out of memory"));
     result->refused_sbrk = -8;
-    CHECK(has_figures(verdict(), "-8 400 3146752") && lacks(verdict(), "out of memory"));
+    CHECK(has_figures(verdict(), "-8") && lacks(verdict(), "out of memory"));
 }
 
 static void a_crash_names_its_signal(void)
@@ -126,18 +140,22 @@ static void the_blocks_and_the_pass_are_named_where_they_matter(void)
     result_t *const result = sample_fails(1, FAULT_OVERLAP);
     result->block = result->fault.victim = (block_t){HEAP + 48, 24, 1, 5, 2, 7};
     result->fault.noticed_line = 9;
-    CHECK(has(message(), "24\n +block 5: 24 .* 48, .* 2, .* 7\n +gdb"));
+    CHECK(has(message(), "24\n +Block 5 has 24 .* 48 .* 2, .* 7\n +gdb"));
     result->block.address = 0;
     result->at.pass = PASS_TIMED;
     result->at.allocator = LIBC;
-    CHECK(has(message(), "]: libc's malloc.*\n.*24\n +gdb"));
+    CHECK(has(message(), "]: libc's malloc.*\n.*\n.*24\n +gdb"));
 }
 
-static void a_repeat_only_refers_back(void)
+static void only_one_failure_is_explained(void)
 {
     sample_fails(1, FAULT_NULL);
-    outcomes[1].repeat = (repeat_t){REPEATS_KIND, 4};
-    CHECK(has(message(), "trace 4, .*same way") && lacks(message(), "gdb"));
+    sample_fails(0, FAULT_EXIT);
+    CHECK(same(message(), "ERROR [trace 1, line 9]: mm_malloc(24) for block 5 returned NULL"));
+    CHECK(has(kept(explain_cause(&options, &e)), "^Failure: .*exit.*\n.*one.rep:9"));
+    outcomes[1].clues = &(clues_t){0};
+    CHECK(
+        has(kept(explain_first(&options, &e)), "^ERROR .trace 0.*\nFailure: .*NULL\n.*two.rep:9"));
 }
 
 static void the_command_repeats_each_option_that_matters(void)
@@ -149,7 +167,7 @@ static void the_command_repeats_each_option_that_matters(void)
     options.heap_limit = 4096;
     options.course = "the course";
     CHECK(has(message(), "lab --course 'the course' --debug --break 9 --heap 4096 --touch -f"));
-    e.inspection.checker = CHECKER_USABLE;
+    e.inspection.checker = CHECKER_NONZERO;
     e.source.name = "-x.c";
     result->at.pass = PASS_TIMED;
     CHECK(has(message(), " ./-x.c .* --check ") && lacks(message(), "--break"));
@@ -184,7 +202,7 @@ static access_t access_of(access_kind_t kind, wide_t serial)
 {
     return (access_t){.kind = kind,
                       .serial = serial,
-                      .moment = {IN_REQUEST, {OP_MALLOC, .line = 9, .id = 5, .size = 24}},
+                      .moment = {0, 0, IN_REQUEST, {OP_MALLOC, .line = 9, .id = 5, .size = 24}},
                       .code = {{1, 2}},
                       .address = HEAP + 40,
                       .size = 4,
@@ -194,39 +212,68 @@ static access_t access_of(access_kind_t kind, wide_t serial)
 
 static const char *evidence(void)
 {
-    CAPTURE(evidence_print(stdout, &e, &clues));
+    CAPTURE((clues.cause != CAUSE_NONE ? evidence_print_cause(stdout, &e, &clues) : (void)0,
+             evidence_print_end(stdout, &e, &clues), evidence_print_remedies(stdout, &clues)));
     return printed;
+}
+
+static access_t *cause_is(cause_kind_t cause, access_kind_t kind)
+{
+    clues.cause = cause;
+    clues.first = access_of(kind, 1);
+    return &clues.first;
+}
+
+/* By other from outer, in "f 7" on line 8. */
+static origin_t written(uint32_t order)
+{
+    const moment_t moment = {.activity = IN_REQUEST, .request = {OP_FREE, .line = 8, .id = 7}};
+    return (origin_t){BY_ALLOCATOR, moment, 0, order, {{3, 2}}};
+}
+
+static access_t tag_at(wide_t offset, wide_t value, uint32_t order)
+{
+    access_t tag = access_of(ACCESS_READ, 1);
+    tag.address = HEAP + offset;
+    tag.value = value;
+    tag.origin = written(order);
+    return tag;
 }
 
 static void a_wrong_write_names_its_moment_its_victim_and_its_callers(void)
 {
-    access_t *const write = &clues.first_wrong.access;
-    *write = access_of(ACCESS_WRITE, 1);
+    access_t *const write = cause_is(CAUSE_WRONG_WRITE, ACCESS_WRITE);
     write->origin = (origin_t){.writer = BY_USER, .moment.request.id = 6, .byte = 12};
-    CHECK(has_figures(evidence(), "24 5 9 4 40 6 12 11 22"));
-    CHECK(has(printed,
-              "wrote 4 bytes .*live.*\n +in inner .mm.c:11.: a; b;\n +from outer .mm.c:22.$"));
+    CHECK(has_figures(evidence(), "4 40 0x10000028 6 12  11  22 24 5 9"));
+    CHECK(has(printed, "^Cause: inner wrote .*live.*\n +in inner .mm.c:11.: a; b;\n +from outer "));
+    write->origin.writer = BY_NOTHING;
     write->moment.activity = IN_CHECK;
     write->size = 1;
     write->in_heap = false;
-    CHECK(has(evidence(), "check after mm_malloc.*\n.* 1 byte .*beyond the break"));
+    CHECK(has(evidence(), " 1 byte .*goes past.*\n.*\n.*check after mm_malloc"));
     write->moment.activity = IN_INIT;
     write->address = HEAP + 400;
-    CHECK(has(evidence(), "during mm_init:") && lacks(printed, "beyond"));
+    CHECK(has(evidence(), "during mm_init$") && lacks(printed, "goes past"));
 }
 
 static void frames_that_repeat_or_have_no_line_are_left_out(void)
 {
-    clues.last.access = access_of(ACCESS_STOP, 1);
-    clues.last.access.code = (callers_t){{1, 1, 1, 4, 2, 2, 3, 2}};
-    CHECK(has_figures(evidence(), "11 11 22 33 22"));
-    clues.last.access.code = (callers_t){{4}};
-    CHECK(has(evidence(), "addr2line"));
+    cause_is(CAUSE_FAILURE, ACCESS_STOP)->code = (callers_t){{1, 1, 1, 4, 2, 2, 3, 2}};
+    CHECK(has_figures(evidence(), "11 11 22 33 22 24 5 9"));
+    clues.first.code = (callers_t){{4}};
+    CHECK(has(evidence(), "the allocator crashed.*\n.*addr2line"));
+}
+
+static void a_helper_that_only_returns_acts_for_its_caller(void)
+{
+    strcpy(clues.symbols[0].text, "return *p;");
+    cause_is(CAUSE_FAILURE, ACCESS_READ);
+    CHECK(has(evidence(), "^Cause: outer crashed on reading.*\n +in inner"));
 }
 
 static void a_long_line_is_cut_between_characters(void)
 {
-    clues.last.access = access_of(ACCESS_STOP, 1);
+    cause_is(CAUSE_FAILURE, ACCESS_STOP);
     char *const text = memset(clues.symbols[0].text, 'x', 100);
     CHECK(has(evidence(), ": x{100}$"));
     text[100] = 'x';
@@ -236,44 +283,64 @@ static void a_long_line_is_cut_between_characters(void)
     CHECK(has(evidence(), ": x{99}\\.\\.\\.$"));
 }
 
-static void an_end_without_an_access_says_how_it_came(void)
+static void an_end_is_given_only_if_it_is_at_another_line(void)
 {
-    clues.last.access = access_of(ACCESS_STOP, 1);
+    clues.last = *cause_is(CAUSE_FAILURE, ACCESS_STOP);
     clues.watched.fault.kind = FAULT_EXIT;
     clues.depth = DEEP_CALLS - 1;
-    CHECK(has(evidence(), "exited here:"));
+    CHECK(has(evidence(), "inner exited\\.$") && lacks(printed, "Later"));
     clues.depth = DEEP_CALLS;
-    CHECK(has_figures(evidence(), "1000 11 22"));
-    clues.last.access = clues.first_wrong.access = access_of(ACCESS_READ, 1);
-    CHECK(has(evidence(), "one that crashed") && has_figures(printed, "24 5 9 4 40 11 22"));
+    CHECK(has(evidence(), "1000 calls deep"));
+    clues.last.code.frames[0] = 3;
+    CHECK(has(evidence(), "Later it exited, in other .mm.c:33., from outer"));
 }
 
 static void a_source_gives_its_value_and_its_last_writer(void)
 {
-    access_t *const source = &clues.last.source;
-    clues.last.access = access_of(ACCESS_WRITE, 3);
-    *source = access_of(ACCESS_READ, 2);
-    source->influence = SETS_ADDRESS;
-    source->address = HEAP + 64;
-    source->value = HEAP + 400;
-    source->origin = (origin_t){
-        BY_ALLOCATOR, {IN_REQUEST, {OP_FREE, .line = 8, .id = 7, .size = 0}}, 0, 0, {{3, 2}}};
-    CHECK(has_figures(evidence(), "4 40 11 22  400 4 64 11  7 8 33 22"));
-    source->code.frames[1] = 3;
-    source->value = (1 << 24) - 1;
-    source->in_heap = false;
-    CHECK(has_figures(evidence(), "4 40 11 22  16777215 4 64 11 33") && lacks(printed, "0x"));
-    source->value = HEAP + 401;
-    CHECK(has(evidence(), "value 0x10000191"));
+    cause_is(CAUSE_FAILURE, ACCESS_WRITE);
+    clues.source = tag_at(64, HEAP + 400, 1);
+    clues.source.influence = SETS_ADDRESS;
+    CHECK(has_figures(strstr(evidence(), "The address"),
+                      "0x10000190 400 11 64 0x10000040  33  22 7 8"));
+    clues.source.value = (1 << 24) - 1;
+    clues.source.is_global = true;
+    CHECK(has(evidence(), "value 0xffffff .16777215., .* from a global\\. "));
+    clues.source.value = HEAP + 401;
+    clues.source.in_heap = false;
+    clues.source.origin.writer = BY_NOTHING;
+    CHECK(has(evidence(), "value 0x10000191, .*never been set"));
 }
 
-static void a_wrong_payload_is_explained_only_by_a_source_or_a_header(void)
+static void of_two_tags_that_disagree_the_newer_comes_first(void)
 {
-    clues.last.access = access_of(ACCESS_RETURN, 3);
-    CHECK(same(evidence(), ""));
-    clues.header = (access_t){.kind = ACCESS_READ, .value = 33, .origin.moment.activity = IN_INIT};
-    clues.header.origin.code.frames[0] = 2;
-    CHECK(has_figures(evidence(), "40 4 33 22"));
+    cause_is(CAUSE_BAD_TAGS, ACCESS_READ);
+    clues.tags = (bad_tags_t){TAGS_FOOTER, tag_at(12, 0x30, 2), tag_at(56, 0x19, 1)};
+    clues.tags.header.origin.code.frames[0] = 1;
+    CHECK(has(evidence(),
+              "0x30 .size 48, free.*0x19 .size 24, allocated.* header was written:\n +in inner"));
+    CHECK(has(printed, "other word was written earlier:\n +in other"));
+    clues.tags.other.origin.order = 3;
+    CHECK(has(evidence(), "second of these words was written:\n +in other"));
+    clues.tags.kind = TAGS_PAST_END;
+    CHECK(has(evidence(), "past the heap's 400 bytes") && lacks(printed, "earlier"));
+}
+
+static void the_longest_explanation_has_15_lines(void)
+{
+    result_t *const result = sample_fails(1, FAULT_OVERLAP);
+    result->block = (block_t){HEAP + 48, 24, 1, 5, 2, 7};
+    result->at.pass = PASS_SECOND;
+    outcomes[1].clues = &clues;
+    outcomes[1].course_view = COURSE_ELSEWHERE;
+    e.size_note.kind = SIZE_FAILS_OTHERWISE;
+    cause_is(CAUSE_WRONG_WRITE, ACCESS_WRITE);
+    clues.rerun = RERUN_OTHER;
+    clues.fresh_globals = clues.no_optimisation = CURES;
+    clues.source = tag_at(64, HEAP + 16, 1);
+    clues.source.influence = SETS_ADDRESS;
+    clues.block = (block_state_t){BLOCK_MERGED, HEAP + 32, tag_at(12, 0x30, 2), {{0}}};
+    const char *const text = kept(explain_cause(&options, &e));
+    CHECK(has(text, "^Cause.*(\n.*){13}\n +gdb") && lacks(text, "(\n.*){15}"));
 }
 
 static void each_result_of_a_rerun_has_its_own_note(void)
@@ -282,9 +349,6 @@ static void each_result_of_a_rerun_has_its_own_note(void)
     CHECK(has(evidence(), "compiler"));
     clues.rerun = RERUN_TOO_SLOW;
     CHECK(has(evidence(), "--shrink"));
-    clues.rerun = RERUN_OTHER;
-    clues.watched.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
-    CHECK(has_figures(evidence(), "7 8"));
     clues.rerun = RERUN_PASSED;
     clues.no_optimisation = DOES_NOT_CURE;
     CHECK(has(evidence(), "no source line") && lacks(printed, "optimi"));
@@ -292,25 +356,33 @@ static void each_result_of_a_rerun_has_its_own_note(void)
     CHECK(has(evidence(), "undefined") && lacks(printed, "no source line|aliasing"));
     clues.no_strict_aliasing = CURES;
     CHECK(has(evidence(), "-fno-strict-aliasing") && lacks(printed, "undefined"));
+    cause_is(CAUSE_FAILURE, ACCESS_STOP);
+    clues.rerun = RERUN_OTHER;
+    clues.watched.at.activity = IN_REQUEST;
+    clues.watched.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
+    CHECK(has(evidence(), "another way, during mm_free.block 7. at trace line 8"));
 }
 
 int main(void)
 {
     RUN(a_place_is_named_by_what_it_is_near);
+    RUN(a_cut_pointer_and_the_filler_are_recognised);
     RUN(each_request_is_named_as_its_call);
     RUN(each_fault_gives_its_figures);
     RUN(a_refusal_gives_the_increment_and_the_limit);
     RUN(a_crash_names_its_signal);
     RUN(a_request_is_blamed_only_if_it_is_known_to_be_the_cause);
     RUN(the_blocks_and_the_pass_are_named_where_they_matter);
-    RUN(a_repeat_only_refers_back);
+    RUN(only_one_failure_is_explained);
     RUN(the_command_repeats_each_option_that_matters);
     RUN(the_command_fixes_the_word_size_if_it_could_differ);
     RUN(a_wrong_write_names_its_moment_its_victim_and_its_callers);
     RUN(frames_that_repeat_or_have_no_line_are_left_out);
+    RUN(a_helper_that_only_returns_acts_for_its_caller);
     RUN(a_long_line_is_cut_between_characters);
-    RUN(an_end_without_an_access_says_how_it_came);
+    RUN(an_end_is_given_only_if_it_is_at_another_line);
     RUN(a_source_gives_its_value_and_its_last_writer);
-    RUN(a_wrong_payload_is_explained_only_by_a_source_or_a_header);
+    RUN(of_two_tags_that_disagree_the_newer_comes_first);
+    RUN(the_longest_explanation_has_15_lines);
     RUN(each_result_of_a_rerun_has_its_own_note);
 }

@@ -21,7 +21,7 @@ fails() {
     shift 3
     exits 1 "$broken" -a "$@" -f "$trace"
     has out "^ERROR \\[trace 0, line $line\\]: $pattern"
-    has out "^    $trace:$line: "
+    has out "^    The failing request is $trace:$line: "
     has out "^    gdb --args $broken --no-fork .*-f $trace\$"
     has out '^Terminated with 1 errors$'
     cp "$tmp/out" "$tmp/verdict"
@@ -39,36 +39,36 @@ bad='mm_malloc\(77\) for block 9'
 
 wrong_answers_are_caught() {
     fails init 1 'mm_init failed'
-    fails null 4 "$bad returned NULL; .* limit is 256 MiB"
+    fails null 4 "$bad returned NULL\$"
     fails misalign 4 "$bad returned a payload that is not aligned to 8 bytes"
     fails outside 4 "$bad returned a payload that lies outside the heap's 192 bytes"
     fails enclose 4 "$bad returned a payload that overlaps block 200"
     fails overlap 4 "$bad returned a payload that overlaps block 200"
-    has verdict '^    block 9: 77 bytes at heap offset 88, allocated at line 4$'
-    has verdict '^    block 200: 16 bytes at heap offset 88, allocated at line 3$'
+    has verdict '^    Block 9 has 77 bytes at heap offset 88 .*, allocated at trace line 4$'
+    has verdict '^    Block 200 has 16 bytes at heap offset 88 .*, allocated at trace line 3$'
 }
 
 damage_is_traced_to_its_cause() {
     fails flip 4 "$bad overwrote byte 5 of block 200's payload, at heap offset 93 "
-    has verdict 'came to light at line 9'
+    has verdict 'first noticed at trace line 9'
     has verdict ' --break 4 '
     fails free-scribbles 6 "mm_free\\(block 8\\) overwrote byte 0 of block 10's payload"
-    has verdict 'came to light at line 11'
+    has verdict 'first noticed at trace line 11'
 }
 
 realloc_must_keep_every_byte() {
     fails realloc-zeroes 7 'mm_realloc\(block 7, 9000\) did not preserve byte 0 of block 7'
     fails realloc-drops-byte 7 'mm_realloc\(block 7, 9000\) did not preserve byte 39 of block 7'
     fails realloc-in-place 8 'mm_realloc\(block 7, 8000\) did not preserve byte 7999 of block 7'
-    has verdict 'allocated at line 1, resized at line 8$'
+    has verdict 'allocated at trace line 1, resized at line 8$'
 }
 
 writes_outside_the_heap_are_caught() {
-    fails past-break 4 "$bad wrote outside the heap, at heap offset 192, past the break at 192"
-    fails well-past-break 4 "$bad wrote outside the heap, at heap offset 5192, past the break"
-    fails write-then-grow 4 "$bad wrote outside the heap, at what was then past the break"
-    fails before-heap 4 "$bad wrote outside the heap, at heap offset -1, before"
-    fails far-past-break 4 "$bad crashed with SIGSEGV .* at heap offset 1000192, past the break"
+    fails past-break 4 "$bad wrote outside the heap, at heap offset 192 .*, past the heap's end at 192"
+    fails well-past-break 4 "$bad wrote outside the heap, at heap offset 5192 .*, past the heap's end"
+    fails write-then-grow 4 "$bad wrote outside the heap, at what was then past the heap's end"
+    fails before-heap 4 "$bad wrote outside the heap, at heap offset -1 .*, before"
+    fails far-past-break 4 "$bad crashed with SIGSEGV .* at heap offset 1000192 .*, past the heap's end"
 }
 
 later_passes_are_checked_too() {
@@ -90,20 +90,20 @@ crashes_exits_and_hangs_name_their_line() {
     fails recurse 4 "$bad crashed with SIGSEGV"
     fails exit 4 "$bad called exit\\(0\\)"
     fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
-    has verdict '^    block 8: 24 bytes at heap offset 56, allocated at line 2$'
+    has verdict '^    Block 8 has 24 bytes at heap offset 56 .*, allocated at trace line 2$'
     fails hang 4 "$bad hung: it timed out after 0.5 s" --timeout 0.05
 }
 
 check_names_the_first_bad_line() {
     fails inconsistent 4 "mm_check, called after $bad, returned 0" --check
     fails inconsistent 4 "mm_check, called after $bad, returned 0" --check=7
-    has verdict 'came to light at line 7'
+    has verdict 'first noticed at trace line 7'
     fails check-crashes 1 'mm_check, called after .* crashed with SIGABRT' --check
     FAULT=inconsistent
     exits 0 "$broken" -f "$trace"
     FAULT=count-checks
     exits 0 "$broken" --check=5 -f "$trace"
-    counts out '^checked$' 5 # after requests 5, 10 and 11, and at the end of two more passes
+    counts out '^checked$' 3 # after requests 5, 10 and 11
 }
 
 odd_but_correct_allocators_pass() {

@@ -1,207 +1,181 @@
 # Natural mistakes, planted in the segregated example: each failure names the line that matters.
-. tests/plant.sh
-
-trace=$tmp/churn.rep
-churn 400 400 >"$trace"
-
-# fails SED-COMMAND...: plants the mistake, and leaves the explanation on one line in $tmp/said.
-# It runs at the driver's own word size, which saves a second build.
-fails() {
-    plant "$@"
-    exits 1 $mdriver --bits "$bits" --timeout "${timeout:-5}" "$tmp/mine.c" "$trace"
-    tr -s '\n ' ' ' <"$tmp/out" >"$tmp/said"
-    lacks said 'There is no source line'
-    [ -n "$SANITIZE" ] || lacks said 'fails in another way' # a sanitizer stops a wild memcpy itself
-}
-
-# at FUNCTION TEXT: a pattern for the frame that quotes mine.c's first line with TEXT in FUNCTION.
-at() {
-    awk -v name="$1" -v text="$2" '
-        /^[a-z].*\)$/ { inside = index($0, name "(") }
-        inside && index($0, text) { sub(/^ */, ""); print name " (mine.c:" NR "): " $0; exit }' \
-        "$tmp/mine.c" | sed 's/[][().*+?|^$]/\\&/g' | grep . || echo 'no such line'
-}
-
-says() { has said "$*"; }
-first_wrong='The first wrong access came during [^:]*: It'
-unwritten='bytes at heap offset [0-9]+, which nothing had written\. in'
-over_payload="bytes at heap offset [0-9]+, over block [0-9]+'s live payload, from byte [0-9]+\\. in"
+. tests/explained.sh
 
 a_missing_epilogue() {
     fails '/^    \*header(epilogue()) = 1;/d'
-    says "$first_wrong read 4 $unwritten $(at size_of 'return') from $(at mm_malloc 'extend_heap(')"
+    says "^Cause: mm_malloc read 4 $unwritten $(at size_of return).* from $(at mm_malloc 'extend_heap(')"
 }
 
 list_heads_left_unset() {
     fails '/^int mm_init/,/^}/s/index < CLASSES/index < CLASSES \/ 2/'
-    says "$first_wrong read [48] $unwritten $(at best_fit 'heads[index]')"
-    says "The crash came on reading 4 bytes at .* in $(at size_of return) from best_fit"
-    says 'Its address comes from what the first wrong access read'
+    says "^Cause: best_fit read [48] $unwritten $(at best_fit 'heads[index]')"
+    says "Later it crashed, in $(at size_of return), from best_fit"
+    lacks said 'from a global'
 }
 
 a_stale_back_link() {
     fails 's/links(next)->prev = prev;/;/'
-    says "$first_wrong wrote [48] $over_payload $(at unlink_free 'links(prev)->next')"
-    says "Its address comes from a pointer to heap offset .* in $(at unlink_free 'links(bp)->prev')" \
-        "That was last written during mm_[^:]* at line [0-9]+: in $(at push_free '->prev = bp')"
+    says "^Cause: unlink_free wrote [48] $over_payload $(at unlink_free 'links(prev)->next')"
+    says "read by $(at unlink_free 'links(bp)->prev') .* That was last written: in $(at push_free '->prev = bp')"
+    says "that address was an allocated block of [0-9]+ bytes .* from place "
 }
 
 the_old_head_gets_no_back_link() {
     fails 's/links(\*head)->prev = bp;/;/'
-    says "$first_wrong wrote [48] $over_payload unlink_free "
+    says "^Cause: unlink_free wrote [48] $over_payload unlink_free .* last written: in push_free "
 }
 
 a_back_link_left_unset() {
     fails '/links(bp)->prev = NULL;/d'
-    says "$first_wrong read [48] $unwritten $(at unlink_free 'links(bp)->prev')"
+    says "^Cause: unlink_free read [48] $unwritten $(at unlink_free 'links(bp)->prev')"
 }
 
 coalesce_forgets_to_unlink() {
     fails '/is_free(header(after))) {/{n;d;}'
-    says "$first_wrong (read|wrote) [48] bytes at heap offset [0-9]+, [^.]* live payload, from byte [0-9]+\\. in "
-    says 'Its address comes from .* That was last written during mm_'
+    says "^Cause: best_fit chose a block at heap offset [0-9]+, but that address lay inside a larger, merged free block"
+    says "the header of the larger block held .* from $(at coalesce set_tags)"
 }
 
 malloc_forgets_to_unlink() {
     trace=$tmp/again.rep
     printf '%s\n' 'a 0 32' 'a 1 8' 'f 0' 'a 2 32' 'a 3 32' >"$trace"
     fails '/unlink_free(fit);/d'
-    says "overlaps block .* a pointer to heap offset .* in $(at best_fit 'heads[index]')"
-    says "That was last written during mm_free.* in $(at push_free '*head = bp')"
+    says "^Cause: best_fit chose an allocated block of 40 bytes .* which holds a live payload"
+    says "held 0x29. That was last written: .* from place .* for block 2 at trace line 4"
+    says "read by $(at best_fit 'heads[index]') .* in $(at push_free '*head = bp')"
 }
 
 a_short_minimum_block() {
     trace=$tmp/sliver.rep
     printf '%s\n' 'a 0 32' 'a 1 100' 'f 0' 'a 2 24' 'r 1 200' >"$trace"
     fails 's/MIN_BLOCK = ALIGN(.*/MIN_BLOCK = TAG + TAG,/'
-    says "during mm_malloc\\(24\\) for block 2 at line 4: .*in $(at push_free '->prev = NULL') from coalesce"
-    lacks said 'every global'
+    says "^Cause: .*in $(at push_free '->prev = NULL').* from coalesce .* during mm_malloc.24. for block 2 at trace line 4"
+    lacks said 'global'
 }
 
 realloc_reads_the_wrong_word() {
     fails 's/bp, size_of(bp) - TAG - TAG)/bp, *(tag_t *)bp)/'
-    says "in $(at mm_realloc memcpy) Its size comes from the value [^ ]*, in 4 bytes at heap offset" \
-        "[0-9]+, which is the user's data: block [0-9]+'s old payload, from byte 0"
+    says "^Cause: mm_realloc read 4 .* byte 0 of block [0-9]+'s old payload, .* for a size. in $(at mm_realloc memcpy)"
 }
 
 realloc_copies_words_for_bytes() {
     fails 's/bp, size_of(bp) - TAG - TAG)/bp, size_of(bp) \/ TAG)/'
-    says "realloc copied [0-9]+ bytes of the payload: in $(at mm_realloc memcpy) Its size comes from"
-    lacks said 'first wrong'
+    says "^Cause: mm_realloc copied only [0-9]+ bytes .* in $(at mm_realloc memcpy).* The size came from"
 }
 
 realloc_frees_before_it_copies() {
     fails 's/memcpy(moved, bp, .*/const size_t n = size_of(bp) - 8; mm_free(bp); return memcpy(moved, bp, n);/'
-    says "over a part of the payload that realloc has to keep\\. in push_free .* from $(at mm_realloc memcpy)"
+    says "over a part of the payload that realloc has to keep. in push_free .* from $(at mm_realloc memcpy)"
 }
 
 a_misplaced_footer() {
     fails 's/\*footer_before(bp + size) =/*header(bp + size) =/'
-    says "$first_wrong read 4 $unwritten is_free .* from $(at free_before return)"
+    says "^Cause: [a-z_]+ read 4 $unwritten is_free .* from $(at free_before return)"
 }
 
 no_room_for_the_footer() {
     fails 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request)/'
-    says "$first_wrong read 4 bytes at heap offset [0-9]+, which is the user's data: block [0-9]+'s" \
-        "live payload, .* from $(at free_before return)"
+    says "but its footer would be at heap offset [0-9]+, which is byte [0-9]+ of block [0-9]+'s live payload.* from place "
 }
 
 an_unrounded_size() {
     fails 's/ALIGN(TAG + request + TAG)/TAG + request + TAG/'
-    says "not aligned .* The 4 bytes before it hold the value [0-9]+, .* in $(at set_tags '*header')"
+    says "The word before that payload holds 0x[0-9a-f]+. That was last written: in $(at set_tags '*header')"
 }
 
 a_missing_test_for_null() {
     fails '/^    if (next != NULL)/d'
-    says "writing [48] bytes at NULL\\+[48], outside the heap: in $(at unlink_free 'links(next)->prev')"
-    says "Its address comes from the value 0, .* in $(at unlink_free 'links(bp)->next')"
+    says "crashed on writing [48] bytes at NULL.[48], outside the heap. in $(at unlink_free 'links(next)->prev')"
+    says "The address came from the value 0, read by $(at unlink_free 'links(bp)->next')"
+    lacks said Later
 }
 
 coalesce_keeps_the_wrong_start() {
     fails '/bp = before;/d'
-    says "$first_wrong wrote 4 .* in $(at set_tags '*footer_before') from $(at coalesce set_tags)"
+    says "^Cause: .* in set_tags [^;]*; from $(at coalesce set_tags)"
 }
 
 the_heap_grows_too_little() {
     fails 's/extend_heap(size - size_of(bp))/extend_heap(size - size_of(bp) - MM_ALIGNMENT)/'
-    says "$first_wrong wrote 4 bytes at heap offset [0-9]+, past the break at [0-9]+\\." \
-        "in $(at set_tags '*footer_before') from place"
+    says "^Cause: set_tags wrote 4 bytes at heap offset [0-9]+, past the heap's end at [0-9]+. in $(at set_tags '*footer_before').* from place"
 }
 
 a_loop_that_never_advances() {
     timeout=0.5
     fails 's/^        index++;/        ;/'
-    says "hung: .* It is stuck at or just after this line: in $(at class_of while) from best_fit"
+    says "^Cause: class_of was stuck in a loop, at or just after this line: in $(at class_of while).* from best_fit"
 }
 
 a_block_listed_twice() {
     timeout=0.5
     fails 's/^    push_free(bp);/& if (before != NULL) push_free(bp);/'
-    says 'It is stuck at or just after this line: in best_fit '
-    says "the newest is a pointer to heap offset .* in $(at push_free '->next = *head') from coalesce"
+    says "^Cause: best_fit was stuck in a loop"
+    says "The newest word that the loop reads is .* in $(at push_free '->next = *head').* from coalesce"
 }
 
 endless_recursion() {
     fails 's/^    void \*const moved = mm_malloc(request);/    void *const moved = mm_realloc(bp, request);/'
-    says "calls deep: .*$(at mm_realloc 'moved =')"
+    says "calls deep.*$(at mm_realloc 'moved =')"
 }
 
 a_failed_assertion() {
     fails 's/^#include <limits.h>/#include <assert.h>\
 &/' 's/^    \*head = bp;/& assert(links(bp)->next == NULL);/'
-    says "It crashed here: in $(at push_free assert) from coalesce"
+    says "^Cause: push_free crashed.* in $(at push_free assert).* from coalesce"
 }
 
 a_word_read_with_memcpy() {
     fails '/links(bp)->prev = NULL;/d' \
         's/char \*const prev = links(bp)->prev;/char *prev; memcpy(\&prev, \&links(bp)->prev, sizeof prev);/'
-    says "$first_wrong read [48] $unwritten $(at unlink_free memcpy)"
+    says "^Cause: unlink_free read [48] $unwritten $(at unlink_free memcpy)"
 }
 
-# gcc gives such a statement a hook for its read alone.
 a_bit_set_in_a_payload() {
     fails 's/^    set_tags(bp, size, false);/&\
     tag_t *const next = (tag_t *)(bp + size);\
     if (size_of(bp + size) > 99)\
         *next ^= 2;/'
-    says "$first_wrong wrote 4 $over_payload $(at coalesce '^= 2')"
+    says "^Cause: coalesce wrote 4 $over_payload $(at coalesce '^= 2')"
 }
 
 a_global_that_is_not_reset() {
     fails 's/^    const size_t padding =/    if (heads != NULL) return 0;\
 &/'
-    says 'this is the second pass\. The same pass is right in a new process: does mm_init reset every global'
+    says "^Cause: [a-z_]+ used a global that mm_init did not reset.* this is the second pass"
 }
 
 old_bytes_are_not_blamed_on_a_global() {
     fails 's/^        heads\[index\] = NULL;/        if (*(unsigned char *)\&heads[index] == 0xA5) heads[index] = NULL;/'
-    says 'this is the second pass\. It fails in a new process too'
-    lacks said 'every global'
+    says "this is the second pass. It fails in a new process too"
+    lacks said 'did not reset'
 }
 
 a_harmless_read_is_not_blamed() {
     fails 's/^    \*header(bp) = (tag_t)size | allocated;/    *footer_before(bp + size) \&= (tag_t)size;\
 &/' '/^    if (next != NULL)/d'
-    says 'at NULL'
-    lacks said 'first wrong'
+    says "^Cause: unlink_free crashed on writing [48] bytes at NULL"
 }
 
 a_fault_that_needs_optimisation() {
     fails 's/^    if (next != NULL)/#ifndef __OPTIMIZE__\
 &\
 #endif/'
-    says 'It passes without optimisation, which points to undefined behaviour'
+    says "It passes without optimisation: look for undefined behaviour"
     says "in $(at unlink_free 'links(next)->prev')"
 }
 
-one_fault_is_explained_once() {
-    plant '/^    if (next != NULL)/d' 's/^    if (request == 0) {/    if (request == 77777) { return (char *)bp + *(int *)8; } &/'
-    printf 'a 0 8\nr 0 77777\n' >"$tmp/other.rep"
+the_soonest_failure_is_explained_once_and_last() {
     churn 600 90 >"$tmp/more.rep"
-    exits 1 $mdriver --bits "$bits" "$tmp/mine.c" "$trace" "$tmp/other.rep" "$tmp/more.rep"
-    counts out '^ERROR' 3
-    counts out 'The crash came' 2
-    counts out '^    See trace 0, which fails at the same line' 1
+    printf '%s\n' 'a 0 32' 'a 1 8' 'f 0' 'a 2 32' >"$tmp/soon.rep"
+    trace="-v $trace $tmp/soon.rep $tmp/more.rep"
+    fails '/^    if (next != NULL)/d'
+    says 'The failing request is [^ ]*soon.rep:4: a 2 32'
+    counts out '^Cause' 1
+    grep -A 3 -m 1 '^ERROR' "$tmp/out" >"$tmp/errors"
+    counts errors '^ERROR' 3
+    lacks errors '^ '
+    tail -n 3 "$tmp/out" | tr '\n' '|' >"$tmp/end"
+    has end '^    gdb --args .*soon.rep\|\|Terminated with 3 errors\|$'
 }
 
 a_full_heap_names_its_cause() {
@@ -242,5 +216,5 @@ check a_global_that_is_not_reset
 check old_bytes_are_not_blamed_on_a_global
 check a_harmless_read_is_not_blamed
 check a_fault_that_needs_optimisation
-check one_fault_is_explained_once
+check the_soonest_failure_is_explained_once_and_last
 check a_full_heap_names_its_cause

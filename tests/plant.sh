@@ -1,4 +1,4 @@
-# For the suites that put flaws into examples/segregated.c.
+# For the suites that put flaws into examples/segregated.c, or into the file in $original.
 . tests/lib.sh
 
 mdriver="$BUILD/mdriver -a"
@@ -6,7 +6,7 @@ bits=$(($(echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E -P -) * 8))
 
 # plant SED-COMMAND...: writes $tmp/mine.c.
 plant() {
-    cp examples/segregated.c "$tmp/mine.c"
+    cp "${original:-examples/segregated.c}" "$tmp/mine.c"
     edit_mine "$@"
 }
 

@@ -7,16 +7,17 @@ prints() {
 #include <stdint.h>
 #include "driver/diagnose/relay/relay.h"
 int printf(const char *, ...);
-static char b[] = "abcdef";
+static char b[9] = "abcdef";
 static int at(const void *p) { return (int)((const char *)p - b); }
 static void on_read(const void *pc, void *p, size_t n) { printf("r%d+%zu ", at(p), n); }
 static void on_write(const void *pc, void *p, size_t n) { printf("w%d+%zu ", at(p), n); }
 static void on_copy(const void *pc, void *p, const void *q, size_t n) { printf("c%d<%d+%zu ", at(p), at(q), n); }
+static void on_overlap(const void *pc, void *p, const void *q, size_t n) { printf("overlap "); }
 static void on_step(const void *pc) { printf("step "); }
 static void on_stop(const void *pc) { printf("stop "); }
 static void on_enter(const void *f, const void *pc) { printf("enter%d,%d ", at(f), at(pc)); }
 static void on_leave(const void *f) { printf("leave%d ", at(f)); }
-hooks_t mdriver_hooks = {on_read, on_write, on_copy, on_step, on_stop, on_enter, on_leave};
+hooks_t mdriver_hooks = {on_read, on_write, on_copy, on_overlap, on_step, on_stop, on_enter, on_leave};
 void *mdriver_memset(void *p, int c, size_t n) { while (n--) ((char *)p)[n] = (char)c; return p; }
 void *mdriver_memmove(void *p, const void *q, size_t n) { while (n--) ((char *)p)[n] = ((const char *)q)[n]; return p; }
 #include "driver/diagnose/relay/relay.c"
@@ -31,7 +32,8 @@ loads_and_stores_give_their_size() {
     calls= wanted_text=
     for size in 1 2 4 8 16; do
         calls="$calls __asan_load${size}_noabort(b); __asan_store${size}_noabort(b + 1);"
-        wanted_text="${wanted_text}r0+$size w1+$size "
+        calls="$calls __tsan_read$size(b + 2); __tsan_write$size(b + 3);"
+        wanted_text="${wanted_text}r0+$size w1+$size r2+$size w3+$size "
     done
     prints "$calls __asan_loadN_noabort(b, 3); __asan_storeN_noabort(b, 5);" "${wanted_text}r0+3 w0+5 abcdef"
 }
@@ -39,6 +41,11 @@ loads_and_stores_give_their_size() {
 copies_and_fills_are_announced_and_done() {
     prints 'memcpy(b, b + 4, 2); memset(b + 2, 120, 2); bcopy(b, b + 5, 1);' 'c0<4+2 w2+2 c5<0+1 efxxee'
     prints 'mem_write(b, mem_read(b + 3, 2), 2); bzero(b + 4, 1);' 'r3+2 w0+2 w4+1 decd'
+}
+
+only_a_memcpy_whose_ranges_overlap_is_announced_as_one() {
+    prints 'memcpy(b, b + 2, 2); memcpy(b, b, 2); memmove(b + 1, b, 2);' 'c0<2+2 c0<0+2 c1<0+2 ccddef'
+    prints 'memcpy(b + 1, b, 2); memcpy(b + 3, b + 5, 3);' 'overlap c1<0+2 overlap c3<5+3 aab'
 }
 
 steps_and_calls_are_announced() {
@@ -49,4 +56,5 @@ steps_and_calls_are_announced() {
 
 check loads_and_stores_give_their_size
 check copies_and_fills_are_announced_and_done
+check only_a_memcpy_whose_ranges_overlap_is_announced_as_one
 check steps_and_calls_are_announced

@@ -5,16 +5,17 @@
 #include "tests/driver/hooked.h"
 
 static size_t diagnosed, started, mapped;
-static bool had_time;
+static bool had_time, finds_cause;
 
 clues_t diagnose_fault(const trace_t *trace, const plan_t *given, build_t *build,
                        const result_t *failure, double *seconds)
 {
-    (void)trace, (void)given, (void)build, (void)failure;
+    (void)trace, (void)given, (void)build;
     diagnosed++;
     had_time = *seconds > 0;
     *seconds /= 2;
-    return (clues_t){.depth = 7};
+    return (clues_t){.cause = failure->fault.kind == FAULT_NULL && finds_cause ? CAUSE_FAILURE
+                                                                               : CAUSE_NONE};
 }
 
 static void count_start(const options_t *options, const char *path)
@@ -115,7 +116,8 @@ static void counting_failures_is_silent_and_stops_at_enough(void)
     add("oops\n");
     add("a 0 8\n");
     add("a 0 77\n");
-    CHECK(run_count_failures(&run, 1) == 1 && run_count_failures(&run, 9) == 2 && started == 0);
+    CHECK(run_count_failures(&run, PASS_SECOND, 1).count == 1);
+    CHECK(run_count_failures(&run, PASS_SECOND, 9).count == 2 && started == 0);
 }
 
 static void look_into_all(void)
@@ -125,18 +127,19 @@ static void look_into_all(void)
     find_causes(&run);
 }
 
-static void only_the_first_failure_is_shrunk_and_only_a_new_one_keeps_its_clues(void)
+static void the_first_failure_is_shrunk_and_the_soonest_with_a_cause_is_explained(void)
 {
     options.shrink_path = "small.rep";
+    finds_cause = true;
     add("a 0 8\n");
     add("a 0 8\na 1 77\n");
     add("a 0 8\na 1 8\na 2 78\n");
     add("a 0 78\n");
     look_into_all();
     CHECK(e.shrink_tried && e.shrunk.before == 2 && has(file_text("small.rep"), "^a 1 77$"));
-    CHECK(diagnosed == 3 && had_time && e.outcomes[0].clues == NULL &&
-          e.outcomes[2].clues->depth == 7);
-    CHECK(e.outcomes[3].clues == NULL && e.outcomes[3].repeat.trace == 2);
+    CHECK(diagnosed == 2 && had_time);
+    for (size_t i = 0; i < 4; i++)
+        CHECK((e.outcomes[i].clues != NULL) == (i == 1));
     CHECK(e.outcomes[0].waste == NULL && e.outcomes[1].waste == NULL && mapped == 0);
 }
 
@@ -179,7 +182,7 @@ int main(void)
     RUN(a_heap_limit_lifts_the_limit_on_live_bytes);
     RUN(a_heap_as_large_as_the_peak_is_enough);
     RUN(counting_failures_is_silent_and_stops_at_enough);
-    RUN(only_the_first_failure_is_shrunk_and_only_a_new_one_keeps_its_clues);
+    RUN(the_first_failure_is_shrunk_and_the_soonest_with_a_cause_is_explained);
     RUN(among_several_allocators_only_json_has_room_for_causes);
     RUN(a_map_gets_the_traces_name_and_its_layout);
 }

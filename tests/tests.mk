@@ -39,9 +39,9 @@ $(BUILD)/tests/waste_test $(BUILD)/tests/map_test: $(patsubst %,$(BUILD)/%.o,tes
 	analyze/layout analyze/waste analyze/bestfit analyze/changes analyze/gaps analyze/ordered \
 	report/map report/causes report/canvas report/closeup report/overview report/quote))
 $(BUILD)/tests/watch_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect memlib $(TRACE_READER:%.c=%) \
-	$(addprefix driver/,os/util os/scratch os/process os/clock analyze/profile \
-	$(addprefix replay/,heap pattern redzone replay sandbox timing verify) \
-	$(addprefix diagnose/,diagnose perturb shadow watch)))
+	$(addprefix driver/,os/util os/scratch os/output os/process os/clock analyze/profile \
+	$(addprefix replay/,checker heap pattern redzone replay sandbox timing verify) \
+	$(addprefix diagnose/,diagnose perturb shadow tags watch)))
 $(BUILD)/tests/run_test: $(BUILD)/tests/driver/expect.o \
 	$(filter-out %/mdriver.o %/diagnose.o,$(DRIVER_OBJECTS))
 $(BUILD)/tests/run_test: private LDLIBS += -ldl

@@ -45,6 +45,12 @@ site_t hooks_function(const void *function)
     return hooks_site(function);
 }
 
+bool hooks_is_global(const void *at)
+{
+    (void)at;
+    return false;
+}
+
 void symbols_find(const source_t *source, const char *library, symbol_t *symbols, size_t count)
 {
     (void)source, (void)library;
@@ -89,8 +95,8 @@ static void leave(site_t function)
 /* Payloads at 0-8, 16-24 and 32-40, each with 8 spare bytes behind it. */
 static const char THREE[] = "a 5 8\na 6 8\na 7 8\n";
 static clues_t clues;
-static const access_t *const wrong = &clues.first_wrong.access;
-static const access_t *const last = &clues.last.access;
+static const access_t *const wrong = &clues.first;
+static const access_t *const last = &clues.last;
 static double seconds = 1000;
 static void (*first_call)(void);
 static char *(*third_call)(char *payload);
@@ -158,7 +164,7 @@ static void the_first_write_to_a_payload_is_named_with_its_source_and_callers(vo
     CHECK(wrong->moment.request.line == 3 && wrong->moment.activity == IN_REQUEST);
     CHECK(wrong->origin.writer == BY_USER && wrong->origin.moment.request.id == 6);
     CHECK(wrong->origin.byte == 6 && last->kind == ACCESS_NONE);
-    const access_t *const source = &clues.first_wrong.source;
+    const access_t *const source = &clues.source;
     CHECK(is(source, ACCESS_READ, 10, 8) && source->influence == SETS_ADDRESS &&
           source->value == 16);
     CHECK(source->origin.code.frames[0] == 1 && source->origin.moment.request.line == 1);
@@ -182,10 +188,10 @@ static void a_source_is_sought_in_the_last_48_accesses(void)
     first_call = store_16_at_8;
     distance = 48;
     diagnose(THREE, write_long_after_the_read);
-    CHECK(is(&clues.first_wrong.source, ACCESS_READ, 10, 8));
+    CHECK(is(&clues.source, ACCESS_READ, 10, 8));
     distance = 49;
     diagnose(THREE, write_long_after_the_read);
-    CHECK(is(wrong, ACCESS_WRITE, 12, 16) && clues.first_wrong.source.kind == ACCESS_NONE);
+    CHECK(is(wrong, ACCESS_WRITE, 12, 16) && clues.source.kind == ACCESS_NONE);
 }
 
 static char *add_two_words(char *payload)
@@ -200,7 +206,7 @@ static void of_two_sources_the_later_is_named(void)
 {
     first_call = store_16_at_8;
     diagnose(THREE, add_two_words);
-    CHECK(is(&clues.first_wrong.source, ACCESS_READ, 11, 24));
+    CHECK(is(&clues.source, ACCESS_READ, 11, 24));
 }
 
 static ptrdiff_t target;
@@ -223,20 +229,6 @@ static void a_write_is_wrong_from_its_first_bad_byte(void)
     }
 }
 
-static char *write_after_reading(char *payload)
-{
-    load(10, 16);
-    *heap_at(16) ^= 1;
-    store(11, 24, 0);
-    return payload;
-}
-
-static void a_write_with_no_hook_is_put_down_to_the_read_before_it(void)
-{
-    diagnose(THREE, write_after_reading);
-    CHECK(is(wrong, ACCESS_WRITE, 10, 16) && wrong->size == 4);
-}
-
 static char *branch_on_a_read(char *payload)
 {
     store(9, 24, 0);
@@ -256,10 +248,10 @@ static void a_read_is_wrong_only_if_foreign_bytes_change_what_follows(void)
     diagnose(THREE, branch_on_a_read);
     CHECK(is(wrong, ACCESS_READ, 12, 20) && wrong->origin.writer == BY_USER);
     diagnose("a 5 8\na 6 8\nr 6 17\n", branch_on_a_read); /* realloc may read its own block */
-    CHECK(clues.rerun == RERUN_SAME && wrong->kind == ACCESS_NONE);
+    CHECK(clues.rerun == RERUN_SAME && clues.cause == CAUSE_FAILURE);
     target = 24;
     diagnose(THREE, branch_on_a_read);
-    CHECK(clues.rerun == RERUN_SAME && wrong->kind == ACCESS_NONE);
+    CHECK(clues.rerun == RERUN_SAME && clues.cause == CAUSE_FAILURE);
 }
 
 static char *read_before_the_payload(char *payload)
@@ -285,11 +277,12 @@ static void a_wrong_payload_is_given_with_its_source_and_the_word_before_it(void
     first_call = store_16_at_8;
     target = 12;
     diagnose(THREE, return_what_a_word_says);
-    CHECK(is(last, ACCESS_RETURN, 0, 16) && is(&clues.last.source, ACCESS_READ, 10, 8));
-    CHECK(clues.header.value == 77 && clues.header.origin.code.frames[0] == 9 && has_symbol(9));
+    CHECK(is(last, ACCESS_RETURN, 10, 16) && is(&clues.source, ACCESS_READ, 10, 8));
+    CHECK(clues.block.header.value == 77 && clues.block.header.origin.code.frames[0] == 9 &&
+          has_symbol(9));
     target = 24;
     diagnose(THREE, return_what_a_word_says);
-    CHECK(last->kind == ACCESS_RETURN && clues.header.kind == ACCESS_NONE);
+    CHECK(last->kind == ACCESS_RETURN && clues.block.kind == BLOCK_UNKNOWN);
 }
 
 static char *copy_too_little(char *payload)
@@ -303,8 +296,8 @@ static char *copy_too_little(char *payload)
 static void a_short_copy_is_named_with_the_source_of_its_size(void)
 {
     diagnose("a 5 16\na 6 8\nr 5 48\n", copy_too_little);
-    CHECK(is(last, ACCESS_COPY, 11, 0) && last->size == 12 && wrong->kind == ACCESS_NONE);
-    CHECK(is(&clues.last.source, ACCESS_READ, 10, 24) && clues.last.source.influence == SETS_SIZE);
+    CHECK(is(last, ACCESS_COPY, 11, 0) && last->size == 12 && clues.cause == CAUSE_FAILURE);
+    CHECK(is(&clues.source, ACCESS_READ, 10, 24) && clues.source.influence == SETS_SIZE);
 }
 
 static char *overwrite_the_copy(char *payload)
@@ -376,7 +369,7 @@ static void an_endless_loop_is_named_by_its_outermost_call_and_its_newest_word(v
     diagnose(THREE, loop_when_watched);
     CHECK(clues.rerun == RERUN_OTHER && clues.watched.fault.kind == FAULT_HANG);
     CHECK(last->kind == ACCESS_STEP && last->code.frames[0] == 101);
-    CHECK(is(&clues.loop_read, ACCESS_READ, 203, 28) && has_symbol(203) && has_symbol(9));
+    CHECK(is(&clues.source, ACCESS_READ, 203, 28) && has_symbol(203) && has_symbol(9));
 }
 
 static unsigned failing; /* a bit for each variant */
@@ -390,12 +383,11 @@ static void a_fault_that_watching_hides_is_tried_in_other_builds(void)
 {
     failing = 1 << VARIANTS;
     diagnose(THREE, fail_in_some_builds);
-    CHECK(clues.rerun == RERUN_PASSED && !clues.optimised && wrong->kind == ACCESS_NONE);
+    CHECK(clues.rerun == RERUN_PASSED && clues.cause == CAUSE_NONE);
     CHECK(clues.no_optimisation == CURES && clues.no_strict_aliasing == CURES);
     failing |= 1 << VARIANT_ALIASING | 1 << VARIANT_WATCHED_FAST;
     diagnose(THREE, fail_in_some_builds);
-    CHECK(clues.no_strict_aliasing == DOES_NOT_CURE && clues.optimised &&
-          wrong->kind == ACCESS_WRITE);
+    CHECK(clues.no_strict_aliasing == DOES_NOT_CURE && clues.cause == CAUSE_WRONG_WRITE);
     failing |= 1 << VARIANT_UNOPTIMISED;
     diagnose(THREE, fail_in_some_builds);
     CHECK(clues.no_optimisation == DOES_NOT_CURE && clues.no_strict_aliasing == UNTESTED);
@@ -430,15 +422,13 @@ static void a_fault_after_many_replays_is_watched_and_put_down_to_a_global(void)
     for (distance = 2; distance <= 4; distance += 2) {
         diagnose(THREE, fail_in_a_later_replay);
         CHECK(is(wrong, ACCESS_WRITE, 12, 0) && clues.fresh_globals == CURES);
-        CHECK(clues.watched.at.pass == (distance == 2 ? PASS_SECOND : PASS_LAST));
+        CHECK(clues.watched.at.replay == distance);
     }
 }
 
-static void a_full_heap_a_missing_realloc_and_a_peer_are_not_watched(void)
+static void a_missing_realloc_and_a_peer_are_not_watched(void)
 {
     static const result_t FAILURES[] = {
-        {.fault.kind = FAULT_NULL, .refused_sbrk = 8, .heap_limit = 64},
-        {.fault.kind = FAULT_INIT, .refused_sbrk = 8, .heap_limit = 64},
         {.fault.kind = FAULT_NO_REALLOC},
         {.fault.kind = FAULT_CRASH, .at.allocator = LIBC},
         {.fault.kind = FAULT_CRASH, .refused_sbrk = 8, .heap_limit = 64},
@@ -446,7 +436,7 @@ static void a_full_heap_a_missing_realloc_and_a_peer_are_not_watched(void)
     missing[VARIANT_WATCHED] = true;
     for (size_t i = 0; i < sizeof FAILURES / sizeof *FAILURES; i++) {
         clues = diagnose_fault(trace_of(THREE), &plan, &(build_t){0}, &FAILURES[i], &seconds);
-        CHECK(clues.rerun == (i < 4 ? RERUN_NONE : RERUN_NOT_BUILT));
+        CHECK(clues.rerun == (i < 2 ? RERUN_NONE : RERUN_NOT_BUILT));
     }
 }
 
@@ -533,7 +523,6 @@ int main(void)
     RUN(a_source_is_sought_in_the_last_48_accesses);
     RUN(of_two_sources_the_later_is_named);
     RUN(a_write_is_wrong_from_its_first_bad_byte);
-    RUN(a_write_with_no_hook_is_put_down_to_the_read_before_it);
     RUN(a_read_is_wrong_only_if_foreign_bytes_change_what_follows);
     RUN(a_freed_payload_is_still_the_users_data);
     RUN(a_wrong_payload_is_given_with_its_source_and_the_word_before_it);
@@ -544,7 +533,7 @@ int main(void)
     RUN(a_fault_that_watching_hides_is_tried_in_other_builds);
     RUN(a_rerun_that_fails_otherwise_says_so);
     RUN(a_fault_after_many_replays_is_watched_and_put_down_to_a_global);
-    RUN(a_full_heap_a_missing_realloc_and_a_peer_are_not_watched);
+    RUN(a_missing_realloc_and_a_peer_are_not_watched);
     RUN(each_kind_of_call_has_its_count_and_its_first_worst_request);
     RUN(a_call_of_up_to_three_accesses_counts_for_its_caller);
     RUN(a_copy_counts_once_for_every_8_bytes);

@@ -28,6 +28,13 @@ static const char LIBRARY_FLAGS[] = "-shared\n-Wl,-undefined,dynamic_lookup\n-lm
 static const char LIBRARY_FLAGS[] = "-shared\n-lm";
 #endif
 
+/* Lets clang take with a warning what gcc 12 does. compat/lenient.h does that for a newer gcc. */
+static const char LENIENT_CLANG[] =
+    "-Wno-unknown-warning-option\n-Wno-error=implicit-function-declaration\n"
+    "-Wno-error=implicit-int\n-Wno-error=incompatible-function-pointer-types\n"
+    "-Wno-error=incompatible-pointer-types\n-Wno-error=int-conversion\n"
+    "-Wno-error=return-mismatch\n-Wno-error=return-type";
+
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 /* ---- The text ---- */
@@ -116,6 +123,8 @@ static list_t flags_for(const build_t *build, const char *text, const char *own_
     list_t flags = {0};
     list_add_each(&flags, "-pipe", "-fno-common", "-DDRIVER", "-include", NULL);
     list_take(&flags, path_join(compat, "lenient.h"));
+    if (build->is_clang)
+        list_add_lines(&flags, LENIENT_CLANG);
     if (build->course->flags.count == 0)
         list_add(&flags, "-std=gnu11");
     list_take(&flags, must_format("-DMDRIVER_VERSION=%d", version));
@@ -296,9 +305,16 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     list_add_lines(&command, shared ? LIBRARY_FLAGS : list_c != NULL ? "-r\n-nostdlib" : "-c");
     if (build->is_clang)
         list_add(&command, "-Qunused-arguments"); /* macOS has no PLT */
+    if (build->is_clang && (list_has(flags, "-g3") || list_has(&build->flags, "-g3")))
+        list_add(&command, "-fdebug-macro"); /* which gcc's -g3 includes */
     /* A debugger cannot look inside a zip, or know where make ran. */
     if (strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
         list_take(&command, must_format("-fdebug-prefix-map=%s=%s", source->file, source->path));
+    /* It finds a macro by the name of the file that was included, whatever #line says. */
+    const int folder = (int)(path_name(build->unit) - build->unit);
+    if (strchr(source->path, '=') == NULL && strchr(build->unit, '=') == NULL)
+        list_take(&command, must_format("-fdebug-prefix-map=%.*scopy.c=%s", folder, build->unit,
+                                        source->path));
     list_add_list(&command, flags);
     free(list_c);
     return process_run(&command, messages);
@@ -319,24 +335,39 @@ char *compile_library(build_t *build, const list_t *flags, char **messages)
 }
 
 /* Returns the library's path, or NULL. */
-static char *link_library(const build_t *build, const char *object, bool with_memlib)
+static char *link_library(const build_t *build, const char *object, const list_t *more)
 {
     char *const library = scratch_path("mm.so");
     list_t command = compiler_command(build->compiler);
     list_add_each(&command, "-o", library, object, NULL);
     list_add_lines(&command, LIBRARY_FLAGS);
-    if (with_memlib) {
-        list_add_list(&command, &build->flags);
-        list_add_each(&command, "-w", "-fPIC", "-fvisibility=hidden", "-Umem_sbrk", "-x", "c",
-                      NULL);
-        list_take(&command, home_file("driver/allocator/compat/mdriver_memlib.h"));
-        if (build->course->constants.wide_sbrk)
-            list_add(&command, "-DMDRIVER_WIDE_SBRK");
-    }
+    list_add_list(&command, more);
     if (process_run(&command, NULL))
         return library;
     free(library);
     return NULL;
+}
+
+char *compile_link(const build_t *build, const char *object, const char *other)
+{
+    list_t more = {0};
+    list_add_each(&more, other, NULL);
+    char *const library = link_library(build, object, &more);
+    list_free(&more);
+    return library;
+}
+
+static char *link_with_memlib(const build_t *build, const char *object)
+{
+    list_t more = {0};
+    list_add_list(&more, &build->flags);
+    list_add_each(&more, "-w", "-fPIC", "-fvisibility=hidden", "-Umem_sbrk", "-x", "c", NULL);
+    list_take(&more, home_file("driver/allocator/compat/mdriver_memlib.h"));
+    if (build->course->constants.wide_sbrk)
+        list_add(&more, "-DMDRIVER_WIDE_SBRK");
+    char *const library = link_library(build, object, &more);
+    list_free(&more);
+    return library;
 }
 
 char *compile_for_course(build_t *build, const list_t *flags, char **messages, char **with_memlib)
@@ -344,9 +375,9 @@ char *compile_for_course(build_t *build, const list_t *flags, char **messages, c
     char *const object = scratch_path("mm.o");
     char *library = NULL;
     if (compile_object(build, flags, object, messages)) {
-        library = link_library(build, object, false);
+        library = compile_link(build, object, NULL);
         if (path_holds(build->course->folder, "memlib.c"))
-            *with_memlib = link_library(build, object, true);
+            *with_memlib = link_with_memlib(build, object);
     }
     free(object);
     return library;

@@ -31,8 +31,11 @@ bool compile_object(build_t *build, const list_t *flags, const char *object, cha
 /* The same as a shared library, whose path it returns for the caller to free; or NULL. */
 char *compile_library(build_t *build, const list_t *flags, char **messages);
 
-/* The same, and from the one compilation a second library that holds the handout's memlib.c too.
- * That is left alone, or NULL, if there is no memlib.c that builds. */
+/* Links an object, and another unless that is NULL. Returns as compile_library does. */
+char *compile_link(const build_t *build, const char *object, const char *other);
+
+/* As compile_library, and from the one compilation a second library that holds the handout's
+ * memlib.c too. That is left alone, or NULL, if there is no memlib.c that builds. */
 char *compile_for_course(build_t *build, const list_t *flags, char **messages, char **with_memlib);
 
 /* All that the course changes in a build, as one text for the caller to free. */

@@ -166,7 +166,8 @@ static void *count_call(const allocator_t *mm, const trace_t *trace, const op_t 
 
 static void replay(const trace_t *trace, const plan_t *plan, result_t *result)
 {
-    static const hooks_t HOOKS = {on_access, on_access, on_copy, NULL, NULL, on_enter, on_leave};
+    static const hooks_t HOOKS = {on_access, on_access, on_copy,  NULL,
+                                  NULL,      NULL,      on_enter, on_leave};
     hooks_attach(plan, &HOOKS);
     const allocator_t mm = plan->allocators.all[MM];
     void **const payloads = must_calloc(trace->handle_count, sizeof *payloads);

@@ -6,7 +6,7 @@
 
 enum {
     MAX_FRAMES = 8,
-    MAX_SITES = 12 * MAX_FRAMES, /* of six accesses, and of what last wrote their bytes */
+    MAX_SITES = 13 * MAX_FRAMES, /* of the accesses in the clues, and of what wrote their bytes */
     DEEP_CALLS = 1000,           /* a depth that only endless recursion reaches */
 };
 
@@ -15,10 +15,17 @@ typedef struct {
     site_t frames[MAX_FRAMES];
 } callers_t;
 
+/* One call of the allocator. */
 typedef struct {
+    uint32_t replay, op;
     activity_t activity;
     request_t request;
 } moment_t;
+
+static inline bool same_moment(moment_t a, moment_t b)
+{
+    return a.replay == b.replay && a.op == b.op && a.activity == b.activity;
+}
 
 typedef enum { BY_NOTHING, BY_ALLOCATOR, BY_USER, BY_PAST_USER } writer_t;
 
@@ -35,55 +42,109 @@ typedef enum {
     ACCESS_NONE,
     ACCESS_READ,
     ACCESS_WRITE,
-    ACCESS_COPY,   /* the reading half of memcpy or memmove */
-    ACCESS_RETURN, /* of a payload, at `address` */
-    ACCESS_STOP,   /* a call that never returns, such as abort or exit */
-    ACCESS_STEP,   /* the start of a run of statements without a branch */
+    ACCESS_COPY,    /* the reading half of memcpy or memmove */
+    ACCESS_RETURN,  /* of a payload, at `address` */
+    ACCESS_REFUSED, /* a call of mem_sbrk that failed */
+    ACCESS_STOP,    /* a call that never returns, such as abort or exit */
+    ACCESS_STEP,    /* the start of a run of statements without a branch */
 } access_kind_t;
 
 /* What a read has to do with a later access, from the weakest to the strongest. A test shows the
  * last two. */
-typedef enum { NO_INFLUENCE, SAME_POINTER, SETS_ADDRESS, SETS_SIZE } influence_t;
+typedef enum {
+    NO_INFLUENCE,
+    NEWEST_IN_LOOP, /* of the words that an endless loop reads, it was written last */
+    SAME_POINTER,
+    SETS_ADDRESS,
+    SETS_SIZE
+} influence_t;
+
+/* How a call ended. If it never returned, the serial is 0, and the payload is that of the free
+ * block that it was taking. */
+typedef struct {
+    wide_t serial, payload;
+    wide_t digest; /* of the place and address of every access so far */
+} call_end_t;
 
 typedef struct {
     access_kind_t kind;
     wide_t serial; /* counts the run's accesses */
-    uint32_t replay;
     moment_t moment;
     callers_t code;
     wide_t address, size;
     wide_t value;     /* that a read found */
     wide_t heap_size; /* at the time */
-    bool in_heap;
+    bool in_heap, is_global;
     influence_t influence; /* of a source */
-    origin_t origin; /* of bytes in the heap: the first that were not the allocator's own, if any */
+    origin_t origin; /* of the first byte that was not the allocator's, or else of the newest */
+    call_end_t end;  /* of its call; known for doubtful reads, wrong writes and bad tags */
 } access_t;
 
-/* An access, and the last of the reads with the strongest influence on it, if there is one. */
+/* The ways in which the headers and footers can fail to describe the heap. */
+typedef enum {
+    TAGS_SOUND,
+    TAGS_PAST_END,  /* a block reaches past the break */
+    TAGS_NO_HEADER, /* the allocator has written no header where the next block starts */
+    TAGS_EARLY_END, /* the next header has size 0, but is not at the heap's end */
+    TAGS_FOOTER,    /* a block's footer differs from its header */
+    TAGS_COVER,     /* a free block holds a live payload */
+} tag_fault_t;
+
 typedef struct {
-    access_t access, source;
-} evidence_t;
+    tag_fault_t kind;
+    access_t header; /* as it was at the end of a call, whose moment it has */
+    access_t other;  /* the next header, the footer, or a word of the payload */
+} bad_tags_t;
+
+/* What lay at an address just before a call. */
+typedef struct {
+    enum {
+        BLOCK_UNKNOWN,
+        BLOCK_ONE_WORD,  /* only the word before the payload is known, as the call left it */
+        BLOCK_FREE,      /* the start of a free block, or nothing that is wrong */
+        BLOCK_TOO_SMALL, /* the same, but the call's request cannot fit */
+        BLOCK_LIVE,      /* a block that holds a live payload */
+        BLOCK_MERGED,    /* the middle of a free block, where an old header still lay */
+        BLOCK_INSIDE,    /* the same, but with no such header */
+    } kind;
+    wide_t address;
+    access_t header;  /* of the block that held it */
+    callers_t reader; /* the first code in that call to read the word before the address */
+} block_state_t;
 
 typedef enum {
     RERUN_NONE,      /* the fault is of a kind that watching would not explain */
     RERUN_NOT_BUILT, /* the compiler cannot make a watched build */
     RERUN_TOO_SLOW,
     RERUN_SAME,  /* the watched build failed at the same request */
-    RERUN_OTHER, /* it failed otherwise, and the evidence is of that failure */
+    RERUN_OTHER, /* it failed otherwise, and the clues are to that failure */
     RERUN_PASSED,
 } rerun_t;
+
+/* The earliest thing that was seen to go wrong. */
+typedef enum {
+    CAUSE_NONE,
+    CAUSE_OVERLAPPING_COPY, /* `first` is a memcpy, whose `value` is where it copies to */
+    CAUSE_OLD_GLOBAL,       /* `first` read a global that an earlier replay had set */
+    CAUSE_WRONG_BLOCK,      /* the call of `first` took `block` */
+    CAUSE_BAD_TAGS,
+    CAUSE_WRONG_READ,  /* `first` read bytes that the allocator had not written, and used them */
+    CAUSE_WRONG_WRITE, /* `first` wrote to a live payload, or outside the heap */
+    CAUSE_FAILURE,     /* nothing was seen before the failure itself, which is `first` */
+} cause_kind_t;
 
 typedef enum { UNTESTED, CURES, DOES_NOT_CURE } remedy_t;
 
 typedef struct {
     rerun_t rerun;
-    result_t watched;       /* how the watched build failed */
-    bool optimised;         /* that build was, since the other one passed */
-    evidence_t first_wrong; /* the first access that no sound allocator makes */
-    evidence_t last;        /* where it crashed, stopped or looped, or its wrong answer or copy */
-    uint32_t depth;         /* of the calls there */
-    access_t loop_read;     /* of the words that an endless loop reads, the one written last */
-    access_t header; /* the word before a payload that was wrong, if the allocator wrote it */
+    result_t watched; /* how the watched build failed */
+    cause_kind_t cause;
+    access_t first;      /* a wrong read has the influence that it had on what followed */
+    access_t source;     /* the last of the reads with the strongest influence on `first` */
+    bad_tags_t tags;     /* for CAUSE_BAD_TAGS */
+    block_state_t block; /* that the call took, or else that the source points to */
+    access_t last;       /* where it crashed, stopped or looped, or its wrong answer or copy */
+    uint32_t depth;      /* of the calls there */
     remedy_t fresh_globals, no_optimisation, no_strict_aliasing;
     uint32_t symbol_count;
     symbol_t symbols[MAX_SITES]; /* for every site above */

@@ -8,19 +8,23 @@
 #include "driver/replay/redzone.h"
 #include "driver/replay/replay.h"
 #include "driver/replay/sandbox.h"
-#include "driver/replay/verify.h"
 #include "memlib.h"
 #include "watch.h"
 
 /* A watched call is slow, and one that loops is stopped by counting. This is for one that waits. */
 static const double WATCHED_TIMEOUT = 2;
 
+/* The first watched run gives the source line, and so may take this many times the seconds. */
+static const double FIRST_RUN_FACTOR = 5;
+
 typedef struct {
     const trace_t *trace;
     plan_t plan;
     build_t *build;
-    const char *library; /* the watched build that the clues come from, or NULL */
-    const result_t *failure;
+    const char *library;     /* the watched build that the clues come from, or NULL */
+    const result_t *failure; /* that the watched runs expect */
+    double seconds;
+    access_t old_global;
     clues_t clues;
 } diagnosis_t;
 
@@ -62,26 +66,6 @@ static bool is_fatal(const access_t *access, const result_t *result)
                               : access->address - result->heap_start >= access->heap_size;
 }
 
-static bool same_accesses(const watch_result_t *a, const watch_result_t *b)
-{
-    return a->digest == b->digest && a->result.refused_sbrk == b->result.refused_sbrk &&
-           (!is_fatal(&a->last, &a->result) || a->last.address == b->last.address);
-}
-
-/* A doubtful read is harmless if the run makes the same accesses whatever that read finds. */
-static access_t first_wrong(const diagnosis_t *in, const watch_result_t *seen)
-{
-    for (const access_t *doubt = seen->doubts; doubt < seen->doubts + seen->doubt_count; doubt++) {
-        const watch_result_t other =
-            watch(in, in->library, (experiment_t){.inverted = doubt->code});
-        if (ran_out(&other.result))
-            return (access_t){.kind = ACCESS_NONE};
-        if (!same_accesses(seen, &other))
-            return *doubt;
-    }
-    return seen->wrong_write;
-}
-
 static access_t last_access(const watch_result_t *seen)
 {
     access_t last = seen->last;
@@ -94,45 +78,162 @@ static access_t last_access(const watch_result_t *seen)
         else if (last.kind != ACCESS_STOP && !is_fatal(&last, &seen->result))
             last.kind = ACCESS_STEP;
         return last;
+    case FAULT_INIT:
+    case FAULT_NULL:
+        if (replay_heap_is_full(&seen->result))
+            return (access_t){.kind = ACCESS_NONE};
+        return seen->refusal.kind != ACCESS_NONE ? seen->refusal : last;
     case FAULT_MISALIGNED:
     case FAULT_OUTSIDE:
     case FAULT_OVERLAP:
         return last;
     case FAULT_DAMAGE:
-        return seen->wrong_write.kind == ACCESS_NONE ? seen->last_copy
-                                                     : (access_t){.kind = ACCESS_NONE};
+        if (seen->wrong_write.kind != ACCESS_NONE)
+            return (access_t){.kind = ACCESS_NONE};
+        return seen->last_copy.kind != ACCESS_NONE ? seen->last_copy : last;
     default:
         return (access_t){.kind = ACCESS_NONE};
     }
 }
 
-static access_t as_target(access_t access)
+/* The access that does the harm: the first wrong write, or else the failure itself. */
+static access_t harm_of(const watch_result_t *seen)
 {
-    return access.kind == ACCESS_STEP || access.kind == ACCESS_STOP || access.kind == ACCESS_NONE
-               ? (access_t){.kind = ACCESS_NONE}
-               : access;
+    return seen->wrong_write.kind != ACCESS_NONE ? seen->wrong_write : last_access(seen);
 }
 
-static void gather(diagnosis_t *in, const char *library, const watch_result_t *seen)
+/* With other bytes, the read sends its own call another way or moves the harm. A read that is only
+ * copied, as an unset field of a struct is, does neither. */
+static bool matters(const diagnosis_t *in, const watch_result_t *seen, size_t doubt)
+{
+    const watch_result_t other =
+        watch(in, in->library, (experiment_t){.inverted = seen->doubts[doubt].code});
+    const access_t harm = harm_of(seen);
+    const access_t other_harm = harm_of(&other);
+    if (ran_out(&other.result))
+        return false;
+    return other.doubts[doubt].end.digest != seen->doubts[doubt].end.digest ||
+           (harm.kind != ACCESS_NONE && other_harm.serial == harm.serial &&
+            (other_harm.address != harm.address || other_harm.size != harm.size));
+}
+
+static access_t source_of(const diagnosis_t *in, const access_t *access)
+{
+    if (access->kind == ACCESS_NONE || access->kind > ACCESS_RETURN ||
+        (access->kind == ACCESS_RETURN && access->address == 0))
+        return (access_t){.kind = ACCESS_NONE};
+    return watch(in, in->library, (experiment_t){.target = *access}).source;
+}
+
+static bool is_foreign(const access_t *read)
+{
+    return read->kind != ACCESS_NONE && !read->is_global && read->origin.writer != BY_ALLOCATOR;
+}
+
+/* ---- The cause ---- */
+
+/* Tags that nothing has read yet count only if they come with a misplaced payload. */
+static bool tags_came_before(const watch_result_t *seen, const access_t *access)
+{
+    const bad_tags_t *const tags = &seen->tags;
+    if (tags->kind == TAGS_SOUND)
+        return false;
+    if (access->kind == ACCESS_RETURN && same_moment(access->moment, tags->header.moment))
+        return true;
+    return seen->tags_used && (access->kind == ACCESS_NONE || tags->header.serial < access->serial);
+}
+
+static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
 {
     clues_t *const clues = &in->clues;
-    clues->rerun = fails_alike(&seen->result, in->failure) ? RERUN_SAME : RERUN_OTHER;
-    in->library = library;
-    clues->watched = seen->result;
-    clues->depth = seen->depth;
-    clues->loop_read = seen->loop_read;
-    clues->first_wrong.access = first_wrong(in, seen);
-    clues->last.access = last_access(seen);
-    if (clues->last.access.kind == ACCESS_RETURN && clues->rerun == RERUN_SAME)
-        clues->header = seen->header;
-
-    const experiment_t sources = {
-        .targets = {as_target(clues->first_wrong.access), as_target(clues->last.access)}};
-    if (sources.targets[0].kind != ACCESS_NONE || sources.targets[1].kind != ACCESS_NONE) {
-        const watch_result_t traced = watch(in, library, sources);
-        clues->first_wrong.source = traced.sources[0];
-        clues->last.source = traced.sources[1];
+    const access_t harm = harm_of(seen);
+    const access_t source = seen->result.fault.kind == FAULT_HANG && harm.kind == ACCESS_STEP
+                                ? seen->source
+                                : source_of(in, &harm);
+    access_t read = is_foreign(&source) ? source : (access_t){.kind = ACCESS_NONE};
+    for (size_t i = 0; i < seen->doubt_count; i++) {
+        const access_t *const doubt = &seen->doubts[i];
+        if (tags_came_before(seen, doubt) || (is_foreign(&read) && read.serial < doubt->serial))
+            break;
+        if (doubt->serial == read.serial || matters(in, seen, i)) {
+            read = *doubt;
+            read.influence = doubt->serial == source.serial ? source.influence : NO_INFLUENCE;
+            break;
+        }
     }
+
+    const bool has_read = read.kind != ACCESS_NONE;
+    if (tags_came_before(seen, has_read ? &read : &harm)) {
+        clues->cause = CAUSE_BAD_TAGS;
+        clues->tags = seen->tags;
+        clues->first = seen->tags.header;
+    } else if (has_read) {
+        clues->cause = CAUSE_WRONG_READ;
+        clues->first = read;
+        clues->source = source_of(in, &read);
+        if (clues->source.is_global && clues->source.origin.moment.activity == IN_INIT)
+            clues->source.kind = ACCESS_NONE; /* it only says where a table lies */
+    } else if (harm.kind != ACCESS_NONE) {
+        clues->cause = seen->wrong_write.kind != ACCESS_NONE ? CAUSE_WRONG_WRITE : CAUSE_FAILURE;
+        clues->first = harm;
+        clues->source = source;
+    }
+}
+
+static block_state_t block_before(const diagnosis_t *in, wide_t address)
+{
+    const clues_t *const clues = &in->clues;
+    if (address - clues->watched.heap_start >= clues->first.heap_size)
+        return (block_state_t){.kind = BLOCK_UNKNOWN};
+    return watch(in, in->library, (experiment_t){.call = clues->first.moment, .address = address})
+        .block;
+}
+
+/* Looks at the heap as it was before the call that went wrong. */
+static void find_block(diagnosis_t *in)
+{
+    clues_t *const clues = &in->clues;
+    const block_state_t taken = block_before(in, clues->first.end.payload);
+    if (taken.kind > BLOCK_FREE && taken.reader.frames[0] != 0) {
+        access_t returned = clues->first;
+        returned.kind = returned.end.serial != 0 ? ACCESS_RETURN : ACCESS_NONE;
+        returned.serial = returned.end.serial;
+        returned.address = taken.address;
+        returned.size = 0;
+        clues->cause = CAUSE_WRONG_BLOCK;
+        clues->block = taken;
+        clues->source = source_of(in, &returned);
+        if (clues->source.value != taken.address || taken.kind == BLOCK_TOO_SMALL)
+            clues->source.kind = ACCESS_NONE; /* only a pointer to the block says anything */
+    } else if (clues->source.kind != ACCESS_NONE &&
+               !same_moment(clues->source.origin.moment, clues->first.moment)) {
+        const block_state_t target = block_before(in, clues->source.value);
+        if (target.kind > BLOCK_TOO_SMALL)
+            clues->block = target;
+    } else if (clues->first.kind == ACCESS_RETURN && clues->cause == CAUSE_FAILURE) {
+        clues->block = taken;
+    }
+}
+
+static void gather(diagnosis_t *in, const char *library, watch_result_t seen)
+{
+    clues_t *const clues = &in->clues;
+    clues->rerun = fails_alike(&seen.result, in->failure) ? RERUN_SAME : RERUN_OTHER;
+    clues->watched = seen.result;
+    in->library = library;
+    if (clues->rerun == RERUN_OTHER || in->failure->at.pass >= PASS_TIMED) {
+        in->failure = &clues->watched; /* so that it is watched closely there */
+        const watch_result_t again = watch(in, library, (experiment_t){0});
+        seen = ran_out(&again.result) ? seen : again;
+    }
+    clues->depth = seen.depth;
+    clues->last = last_access(&seen);
+    if (seen.old_global.kind != ACCESS_NONE &&
+        seen.old_global.moment.replay == seen.result.at.replay)
+        in->old_global = seen.old_global;
+    find_first_access(in, &seen);
+    if (clues->cause != CAUSE_NONE)
+        find_block(in);
 }
 
 /* ---- Remedies ---- */
@@ -140,6 +241,7 @@ static void gather(diagnosis_t *in, const char *library, const watch_result_t *s
 static remedy_t try_build(const diagnosis_t *in, variant_t variant)
 {
     plan_t plan = in->plan;
+    plan.last_pass = plan.last_pass < PASS_TIMED ? PASS_SECOND : PASS_LAST;
     plan.library = hooks_library(in->build, variant);
     if (plan.library == NULL)
         return UNTESTED;
@@ -148,36 +250,37 @@ static remedy_t try_build(const diagnosis_t *in, variant_t variant)
 }
 
 static struct {
-    unsigned char *bytes; /* shared: the heap as the first pass leaves it */
+    unsigned char *bytes; /* shared: the heap as the earlier replays leave it */
     size_t size;
-    pass_t pass;
+    uint32_t replay; /* that fails */
 } handover;
 
-static void run_first_pass(const trace_t *trace, const plan_t *plan, result_t *result)
+static void run_earlier_replays(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     const unsigned char *const heap = sandbox_open_heap(plan, result);
-    verify_pass(trace, plan, PASS_FIRST, result);
+    for (uint32_t replay = 1; replay < handover.replay; replay++)
+        watch_replay(trace, *plan, replay, result);
     memcpy(handover.bytes, heap, smaller_of(handover.size, mem_heapsize()));
 }
 
-static void run_later_pass(const trace_t *trace, const plan_t *plan, result_t *result)
+static void run_failing_replay(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     unsigned char *const heap = sandbox_open_heap(plan, result);
     redzone_reset(REDZONE_OFF);
     memcpy(heap, handover.bytes, handover.size);
-    verify_pass(trace, plan, handover.pass, result);
+    watch_replay(trace, *plan, handover.replay, result);
 }
 
-/* A later pass differs from the first in its payloads, in the heap's old bytes and in the
+/* A later replay differs from the first in its payloads, in the heap's old bytes and in the
  * allocator's globals. A new process that inherits the heap differs in all but the last. */
-static remedy_t try_fresh_globals(const diagnosis_t *in, pass_t pass)
+static remedy_t try_fresh_globals(const diagnosis_t *in, const result_t *failure)
 {
-    const size_t limit = (size_t)in->failure->heap_limit;
-    handover.size = (size_t)in->failure->heap_bytes;
+    const size_t limit = (size_t)failure->heap_limit;
+    handover.size = (size_t)failure->heap_bytes;
     handover.bytes = sandbox_share(handover.size + 1);
-    handover.pass = pass;
-    sandbox_run(run_first_pass, in->trace, &in->plan, limit);
-    const result_t result = sandbox_run(run_later_pass, in->trace, &in->plan, limit);
+    handover.replay = failure->at.replay;
+    sandbox_run(run_earlier_replays, in->trace, &in->plan, limit);
+    const result_t result = sandbox_run(run_failing_replay, in->trace, &in->plan, limit);
     sandbox_unshare(handover.bytes, handover.size + 1);
     return remedy_of(&result);
 }
@@ -193,13 +296,14 @@ static void add_sites(clues_t *clues, const callers_t *code)
 static void find_symbols(diagnosis_t *in)
 {
     clues_t *const clues = &in->clues;
-    const access_t *const accesses[] = {&clues->first_wrong.access, &clues->first_wrong.source,
-                                        &clues->last.access,        &clues->last.source,
-                                        &clues->loop_read,          &clues->header};
+    const access_t *const accesses[] = {&clues->first,      &clues->source,
+                                        &clues->last,       &clues->tags.header,
+                                        &clues->tags.other, &clues->block.header};
     for (size_t i = 0; i < sizeof accesses / sizeof(access_t *); i++) {
         add_sites(clues, &accesses[i]->code);
         add_sites(clues, &accesses[i]->origin.code);
     }
+    add_sites(clues, &clues->block.reader);
     symbols_find(in->build->source, in->library, clues->symbols, clues->symbol_count);
 }
 
@@ -207,10 +311,23 @@ static void find_symbols(diagnosis_t *in)
 
 static bool is_worth_watching(const result_t *failure)
 {
-    const bool refused = failure->fault.kind == FAULT_NULL || failure->fault.kind == FAULT_INIT;
-    return failure->at.allocator == MM && !(refused && replay_heap_is_full(failure)) &&
-           failure->fault.kind != FAULT_NO_REALLOC && failure->fault.kind != FAULT_NOT_NULL &&
-           !ran_out(failure);
+    return failure->at.allocator == MM && failure->fault.kind != FAULT_NO_REALLOC &&
+           failure->fault.kind != FAULT_NOT_NULL && !ran_out(failure);
+}
+
+/* The watched build copies as memmove does, so it keeps a payload that memcpy lost. */
+static bool memmove_cures(const watch_result_t *seen, const result_t *failure)
+{
+    return failure->fault.kind == FAULT_DAMAGE && seen->overlap.kind != ACCESS_NONE &&
+           !fails_alike(&seen->result, failure);
+}
+
+static void set_cause(clues_t *clues, cause_kind_t cause, access_t first)
+{
+    clues->cause = cause;
+    clues->first = first;
+    clues->source.kind = ACCESS_NONE;
+    clues->block.kind = BLOCK_UNKNOWN;
 }
 
 static void watch_builds(diagnosis_t *in)
@@ -219,12 +336,20 @@ static void watch_builds(diagnosis_t *in)
     in->clues.rerun = RERUN_NOT_BUILT;
     if (library == NULL)
         return;
+    in->plan.deadline = deadline_in(FIRST_RUN_FACTOR * in->seconds);
     const watch_result_t seen = watch(in, library, (experiment_t){0});
+    in->plan.deadline = deadline_in(ran_out(&seen.result) ? 0 : in->seconds);
     in->clues.rerun = ran_out(&seen.result) ? RERUN_TOO_SLOW : RERUN_PASSED;
     if (ran_out(&seen.result))
         return;
+    if (memmove_cures(&seen, in->failure)) {
+        in->library = library;
+        in->clues.watched = seen.result;
+        set_cause(&in->clues, CAUSE_OVERLAPPING_COPY, seen.overlap);
+        return;
+    }
     if (seen.result.fault.kind != FAULT_NONE) {
-        gather(in, library, &seen);
+        gather(in, library, seen);
         return;
     }
 
@@ -234,29 +359,30 @@ static void watch_builds(diagnosis_t *in)
     const char *const fast = hooks_library(in->build, VARIANT_WATCHED_FAST);
     if (fast != NULL) {
         const watch_result_t optimised = watch(in, fast, (experiment_t){0});
-        in->clues.optimised = fails_alike(&optimised.result, in->failure);
-        if (in->clues.optimised)
-            gather(in, fast, &optimised);
+        if (fails_alike(&optimised.result, in->failure))
+            gather(in, fast, optimised);
     }
 }
 
 clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
                        const result_t *failure, double *seconds)
 {
-    diagnosis_t in = {.trace = trace, .plan = *plan, .build = build, .failure = failure};
-    in.plan.deadline = deadline_in(*seconds);
+    diagnosis_t in = {
+        .trace = trace, .plan = *plan, .build = build, .failure = failure, .seconds = *seconds};
+    const deadline_t deadline = deadline_in(*seconds);
     in.plan.timeout = WATCHED_TIMEOUT;
-    in.plan.last_pass = failure->at.pass < PASS_TIMED ? PASS_SECOND : PASS_LAST;
+    in.plan.last_pass = failure->at.pass;
     if (*seconds <= 0 || !is_worth_watching(failure))
         return in.clues;
 
+    in.plan.deadline = deadline;
     watch_builds(&in);
     /* A timed replay cannot be run alone, but the checked one that stood for it can. */
-    const bool stood_for = failure->at.pass == PASS_TIMED && in.library != NULL;
-    const pass_t pass = stood_for ? in.clues.watched.at.pass : failure->at.pass;
-    if (pass == PASS_SECOND || pass == PASS_LAST)
-        in.clues.fresh_globals = try_fresh_globals(&in, pass);
+    if (in.failure->at.pass != PASS_FIRST && in.failure->at.pass != PASS_TIMED)
+        in.clues.fresh_globals = try_fresh_globals(&in, in.failure);
+    if (in.clues.fresh_globals == CURES && in.old_global.kind != ACCESS_NONE)
+        set_cause(&in.clues, CAUSE_OLD_GLOBAL, in.old_global);
     find_symbols(&in);
-    *seconds = deadline_seconds_left(in.plan.deadline, 0);
+    *seconds = deadline_seconds_left(deadline, 0);
     return in.clues;
 }

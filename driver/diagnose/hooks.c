@@ -1,5 +1,5 @@
-/* The kernel's address sanitizer needs no runtime, and can be told to call a function in place of
- * each check. relay/relay.c supplies those functions. */
+/* A sanitizer makes the compiler put a call before each access. The build is linked without that
+ * sanitizer's runtime, and relay/relay.c supplies the functions. */
 #include "hooks.h"
 
 #include <dlfcn.h>
@@ -11,7 +11,7 @@
 #include "driver/os/scratch.h"
 
 /* Older versions of addr2line cannot read clang's DWARF 5. */
-#define HOOKED "-gdwarf-4\n-fsanitize=kernel-address\n-fno-builtin\n-U_FORTIFY_SOURCE\n"
+#define HOOKED "-gdwarf-4\n-fno-sanitize=all\n-fno-builtin\n-U_FORTIFY_SOURCE\n"
 
 static const char *const FLAGS[VARIANTS] = {
     [VARIANT_COUNTED] = HOOKED "-O0\n-finstrument-functions",
@@ -21,12 +21,15 @@ static const char *const FLAGS[VARIANTS] = {
     [VARIANT_ALIASING] = "-fno-strict-aliasing",
 };
 
-/* Each compiler's way to ask for a call at every access, and for nothing else. */
-static const char CLANG_FLAGS[] = "-mllvm\n-asan-instrumentation-with-call-threshold=0\n"
+/* Each compiler's way to ask for a call at every access, and for nothing else. gcc's address
+ * sanitizer leaves out a word that was just used, and clang has no thread sanitizer for 32-bit. */
+static const char CLANG_FLAGS[] = "-fsanitize=kernel-address\n"
+                                  "-mllvm\n-asan-instrumentation-with-call-threshold=0\n"
                                   "-mllvm\n-asan-stack=0\n-mllvm\n-asan-globals=0\n"
-                                  "-mllvm\n-asan-opt-same-temp=0";
-static const char GCC_FLAGS[] = "--param=asan-instrumentation-with-call-threshold=0\n"
-                                "--param=asan-stack=0\n--param=asan-globals=0";
+                                  "-mllvm\n-asan-opt=0";
+static const char GCC_FLAGS[] = "-fsanitize=thread";
+
+enum { LARGEST_LIBRARY = 1 << 20 }; /* with its globals */
 
 hooks_t mdriver_hooks;
 
@@ -61,12 +64,15 @@ static char *compile_variant(build_t *build, variant_t variant)
     free(compile_survey(build)); /* which settles the compiler */
     list_t flags = {0};
     list_add_lines(&flags, FLAGS[variant]);
-    if (variant < VARIANT_UNOPTIMISED) {
+    const bool hooked = variant < VARIANT_UNOPTIMISED;
+    if (hooked)
         list_add_lines(&flags, build->is_clang ? CLANG_FLAGS : GCC_FLAGS);
-        list_add(&flags, relay_object(build->compiler));
-    }
     char *messages = NULL;
-    char *const library = compile_library(build, &flags, &messages);
+    char *const object = scratch_path("mm.o");
+    char *library = NULL;
+    if (compile_object(build, &flags, object, &messages))
+        library = compile_link(build, object, hooked ? relay_object(build->compiler) : NULL);
+    free(object);
     free(messages);
     list_free(&flags);
     return library;
@@ -101,4 +107,9 @@ site_t hooks_function(const void *function)
 site_t hooks_site(const void *pc)
 {
     return pc != NULL ? hooks_function(pc) - 1 : 0;
+}
+
+bool hooks_is_global(const void *at)
+{
+    return (uintptr_t)at - library_base < LARGEST_LIBRARY;
 }

@@ -30,4 +30,7 @@ void hooks_attach(const plan_t *plan, const hooks_t *hooks);
 site_t hooks_site(const void *pc);
 site_t hooks_function(const void *function);
 
+/* Whether an address that is not in the heap lies in the library. */
+bool hooks_is_global(const void *at);
+
 #endif

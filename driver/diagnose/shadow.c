@@ -9,6 +9,8 @@
 
 enum { WORD = 4, PAGE = 1024, SMALL_WRITE = 64, LOGGED = 0x80 /* added to a writer_t */ };
 
+enum { MOST_GLOBALS = 509 };
+
 typedef struct {
     size_t offset, size;
     origin_t origin;
@@ -99,4 +101,18 @@ origin_t shadow_origin(size_t offset)
     origin.writer = shadow_writer(offset);
     origin.byte = (uint32_t)(offset - range->offset);
     return origin;
+}
+
+origin_t *shadow_global(uintptr_t address)
+{
+    static uintptr_t addresses[MOST_GLOBALS];
+    static origin_t origins[MOST_GLOBALS + 1];
+    for (size_t tried = 0; tried < MOST_GLOBALS; tried++) {
+        const size_t slot = (address + tried) % MOST_GLOBALS;
+        if (addresses[slot] == 0)
+            addresses[slot] = address;
+        if (addresses[slot] == address)
+            return &origins[slot];
+    }
+    return memset(&origins[MOST_GLOBALS], 0, sizeof *origins);
 }

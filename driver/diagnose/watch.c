@@ -6,22 +6,26 @@
 #include <string.h>
 
 #include "driver/os/util.h"
+#include "driver/replay/redzone.h"
 #include "driver/replay/sandbox.h"
 #include "driver/replay/verify.h"
 #include "memlib.h"
 #include "perturb.h"
 #include "shadow.h"
+#include "tags.h"
 
 enum {
     ENDLESS = 2 * 1000 * 1000, /* steps in one call that make a hang, */
     ENDLESS_PER_OP = 64,       /* with these for each op of the trace, as a search may take long */
     LOOP_SAMPLE = 20 * 1000,   /* further steps, in which the loop is studied */
-    EXTRA_PASSES = 20,         /* stand for the timed replays */
-    RECENT = 8,                /* reads that are checked for a write without a hook */
-    SOURCE_WINDOW = 48,        /* accesses before a target, whose reads are tested as its source */
-    HEADER = 4,                /* the bytes before a wrong payload that are shown */
-    NEAR = 64 * 1024,          /* an access so near the heap is not one to the stack or a global */
-    STACK_RING = 64,           /* the innermost calls that are remembered */
+    EXTRA_PASSES = 20,         /* stand for the timed replays, with as many as those were */
+    MOST_EFFORT =
+        10 * 1000 * 1000,       /* accesses and checked tags, after which only writes are watched */
+    CLOSE_OPS = 20,             /* until the failure is as near as this */
+    SOURCE_WINDOW = 48,         /* accesses before a target, whose reads are tested as its source */
+    NEAR = 64 * 1024,           /* an access so near the heap is not one to the stack or a global */
+    LINKS = 2 * sizeof(void *), /* a pointer so near the start of a free block may be to a link */
+    STACK_RING = 64,            /* the innermost calls that are remembered */
 };
 
 typedef struct {
@@ -39,11 +43,14 @@ static struct {
     const trace_t *trace;
     result_t *result;
     uint32_t *sizes; /* of each handle's payload */
-    uint32_t writes;
-    uint64_t serial, steps;
+    const plan_t *plan;
+    uint32_t writes, earlier_writes; /* the second is of earlier calls */
+    uint64_t serial, steps, effort;
+    uint64_t digest;
+    bool writes_only;
+    moment_t previous_call;
     size_t loop_depth; /* one more than the least that an endless loop reaches, or 0 */
     bool just_left;
-    word_t recent[RECENT];
     word_t resized;         /* the payload that realloc was given; its value is not used */
     uintptr_t tracked_byte; /* where the byte that realloc is going to lose now lies, or 0 */
     const access_t *test;   /* in a process that tests a source: its target */
@@ -61,7 +68,8 @@ static callers_t callers_now(void)
 
 static moment_t moment_now(void)
 {
-    return (moment_t){w.result->at.activity, trace_request(w.trace, w.result->at.op)};
+    const position_t at = w.result->at;
+    return (moment_t){at.replay, at.op, at.activity, trace_request(w.trace, at.op)};
 }
 
 static uint32_t handle_now(void)
@@ -95,19 +103,70 @@ static size_t first_not_own(uintptr_t address, size_t size)
     return at;
 }
 
+static bool is_global(uintptr_t address)
+{
+    return !near_heap(address) && hooks_is_global((const void *)address); // NOLINT(*-int-to-ptr)
+}
+
+/* The first byte that the allocator has not written, or else the one that it wrote last. */
+static size_t telling_byte(uintptr_t address, size_t size)
+{
+    const size_t not_own = first_not_own(address, size);
+    if (not_own < size || size == 0)
+        return not_own;
+    const size_t offset = offset_of(address);
+    return shadow_origin(offset + size - 1).order > shadow_origin(offset).order ? size - 1 : 0;
+}
+
+/* Fills in where an access lies, and the origin of one of its bytes. */
+static access_t with_origin(access_t access, size_t byte)
+{
+    byte = byte < access.size ? byte : 0;
+    access.in_heap = part_in_heap(access.address + byte, 1) != 0;
+    access.is_global = is_global((uintptr_t)access.address);
+    if (access.in_heap)
+        access.origin = shadow_origin(offset_of(access.address) + byte);
+    else if (access.is_global)
+        access.origin = *shadow_global((uintptr_t)access.address);
+    return access;
+}
+
 /* The access that is under way, in full. `byte` is the one whose origin is of interest. */
 static access_t describe(size_t byte)
 {
     access_t access = shared->seen.last;
     access.code = callers_now();
-    byte = byte < access.size ? byte : 0;
-    access.in_heap = part_in_heap(access.address + byte, 1) != 0;
-    if (access.in_heap)
-        access.origin = shadow_origin(offset_of(access.address) + byte);
-    return access;
+    return with_origin(access, byte);
+}
+
+/* A tag, as if the present call read it now. */
+static access_t describe_tag(size_t offset)
+{
+    const uintptr_t address = (uintptr_t)w.result->heap_start + offset;
+    const size_t size = part_in_heap(address, sizeof(uint32_t));
+    const access_t read = {.kind = ACCESS_READ,
+                           .serial = w.serial,
+                           .moment = shared->seen.last.moment,
+                           .address = address,
+                           .size = tags_width(),
+                           .value = word_load((unsigned char *)mem_heap_lo() + offset, size),
+                           .heap_size = mem_heapsize()};
+    return with_origin(read, telling_byte(address, size));
 }
 
 /* ---- Writes ---- */
+
+/* If the call crashes, the first free block whose header it rewrote stands for its payload. */
+static void note_block_taken(uintptr_t address, size_t size)
+{
+    access_t *const last = &shared->seen.last;
+    if (last->end.payload != 0 || last->moment.request.kind == OP_FREE || size != tags_width() ||
+        (address + size) % w.plan->alignment != 0 || first_not_own(address, size) < size)
+        return;
+    const wide_t tag = describe_tag(offset_of(address)).value;
+    if (!tag_is_allocated(tag) && tag != 0 && tag < mem_heapsize())
+        last->end.payload = address + size;
+}
 
 static void note_write(uintptr_t address, size_t size)
 {
@@ -118,38 +177,117 @@ static void note_write(uintptr_t address, size_t size)
     if (w.tracked_byte - address < wrong)
         wrong = w.tracked_byte - address;
     if (wrong < size && near_heap(address) && seen->wrong_write.kind == ACCESS_NONE &&
-        w.test == NULL) {
+        w.test == NULL)
         seen->wrong_write = describe(wrong);
-        seen->wrong_write.kind = ACCESS_WRITE;
-        seen->wrong_write.address = address;
-        seen->wrong_write.size = size;
-    }
+    const origin_t origin = {BY_ALLOCATOR, seen->last.moment, 0, ++w.writes, callers_now()};
     if (inside != 0)
-        shadow_write(offset, inside,
-                     &(origin_t){BY_ALLOCATOR, moment_now(), 0, ++w.writes, callers_now()});
+        shadow_write(offset, inside, &origin);
+    else if (is_global(address))
+        *shadow_global(address) = origin;
 }
 
-/* Undoes an alteration that its read has now seen. Then finds the writes that came without a hook:
- * gcc calls none for a word that the same statements have just read. */
-static void finish_access(void)
+/* ---- Tags ---- */
+
+/* A bad tag that is never read does no harm, and may mean only that the layout is another. Where
+ * the chain of headers breaks off, the allocator may instead read the words around. */
+static void note_tag_read(uintptr_t address)
 {
-    perturb_undo();
-    for (word_t *word = w.recent; word < w.recent + RECENT; word++)
-        if (word->size != 0 && word_load(word->at, word->size) != word->value) {
-            const access_t last = shared->seen.last;
-            shared->seen.last.address = (uintptr_t)word->at;
-            shared->seen.last.size = word->size;
-            note_write((uintptr_t)word->at, word->size);
-            shared->seen.last = last;
-            word->size = 0;
-        }
+    watch_result_t *const seen = &shared->seen;
+    const tag_check_t bad = tags_check_footer(offset_of(address));
+    if (seen->tags_used)
+        return;
+    if (seen->tags.kind != TAGS_SOUND) {
+        seen->tags_used = address - seen->tags.other.address + LINKS <= 2 * LINKS;
+    } else if (bad.kind != TAGS_SOUND && shadow_origin(bad.header).order <= w.earlier_writes &&
+               shadow_origin(bad.other).order <= w.earlier_writes) {
+        seen->tags = (bad_tags_t){TAGS_FOOTER, describe_tag(bad.header), describe_tag(bad.other)};
+        seen->tags.header.moment = w.previous_call;
+        seen->tags.header.serial--;
+        seen->tags_used = true;
+    }
 }
 
-static void forget_reads_of(uintptr_t address, size_t size)
+static void check_tags(const void *payload)
 {
-    for (word_t *word = w.recent; word < w.recent + RECENT; word++)
-        if ((uintptr_t)word->at - address < size || address - (uintptr_t)word->at < word->size)
-            word->size = 0;
+    watch_result_t *const seen = &shared->seen;
+    if (w.writes_only ||
+        seen->tags.kind >= TAGS_FOOTER) /* those stay, even if the heap is mended */
+        return;
+    const tag_check_t found =
+        tags_check(w.earlier_writes, offset_of((uintptr_t)payload), &w.effort);
+    const bool same =
+        found.kind == seen->tags.kind && (found.header == offset_of(seen->tags.header.address) ||
+                                          found.other == offset_of(seen->tags.other.address));
+    if (found.kind == TAGS_SOUND) {
+        seen->tags.kind = TAGS_SOUND;
+        seen->tags_used = false;
+    } else if (!same && !seen->tags_used) {
+        seen->tags =
+            (bad_tags_t){found.kind, describe_tag(found.header), describe_tag(found.other)};
+        seen->tags_used = found.kind == TAGS_COVER; /* the payload is in danger already */
+    }
+}
+
+static bool holds_a_payload(tagged_block_t block)
+{
+    const size_t size = smaller_of(block.size, mem_heapsize() - block.header);
+    return shadow_find_live(block.header, size) != block.header + size;
+}
+
+/* A block may grow over a free neighbour, or over the one that realloc was given. */
+static bool is_too_small(tagged_block_t block)
+{
+    const tagged_block_t next = tags_block_at(block.header + block.size);
+    return block.size - tags_width() < shared->seen.last.moment.request.size && next.allocated &&
+           offset_of((uintptr_t)w.resized.at) - next.header >= next.size;
+}
+
+static bool is_old_header(size_t offset, tagged_block_t around)
+{
+    const access_t word = describe_tag(offset);
+    return word.origin.writer == BY_ALLOCATOR && tag_size(word.value) != 0 &&
+           tag_size(word.value) <= around.header + around.size - offset;
+}
+
+static void note_block(wide_t address)
+{
+    const size_t header = offset_of(address) - tags_width();
+    const tagged_block_t block = tags_block_at(offset_of(address));
+    block_state_t *const state = &shared->seen.block;
+    if (block.size == 0)
+        return;
+    *state = (block_state_t){BLOCK_FREE, address, describe_tag(block.header), {{0}}};
+    if (holds_a_payload(block))
+        state->kind = BLOCK_LIVE;
+    else if (block.allocated)
+        return;
+    else if (header > block.header && is_old_header(header, block))
+        state->kind = BLOCK_MERGED;
+    else if (header > block.header + LINKS ||
+             (header > block.header && address % w.plan->alignment != 0))
+        state->kind = BLOCK_INSIDE;
+    else if (header == block.header && is_too_small(block))
+        state->kind = BLOCK_TOO_SMALL;
+}
+
+static _Noreturn void finish_block(uintptr_t payload)
+{
+    block_state_t *const state = &shared->seen.block;
+    const uintptr_t header = payload - tags_width();
+    if (state->kind == BLOCK_TOO_SMALL && mem_heapsize() != state->header.heap_size)
+        state->kind = BLOCK_FREE; /* the heap grew, and the block may have grown with it */
+    if (state->kind == BLOCK_UNKNOWN && first_not_own(header, tags_width()) == tags_width())
+        *state = (block_state_t){BLOCK_ONE_WORD, payload, describe_tag(offset_of(header)), {{0}}};
+    exit(EXIT_SUCCESS);
+}
+
+static void note_reader(uintptr_t address)
+{
+    block_state_t *const state = &shared->seen.block;
+    if (state->kind != BLOCK_UNKNOWN && state->reader.frames[0] == 0 &&
+        address == state->address - tags_width() &&
+        shadow_origin(offset_of(address)).order <= w.earlier_writes)
+        state->reader = callers_now();
 }
 
 /* ---- Experiments ---- */
@@ -169,27 +307,23 @@ static influence_t test_influence(word_t word, const access_t *target)
 
 static void test_as_source(word_t word)
 {
-    for (size_t i = 0; i < MAX_TARGETS && w.test == NULL; i++) {
-        const access_t *const target = &w.experiment->targets[i];
-        const moment_t now = shared->seen.last.moment;
-        if (target->serial <= w.serial || target->moment.request.line != now.request.line ||
-            target->moment.activity != now.activity || target->replay != w.result->at.replay)
-            continue;
-        influence_t influence = target->serial - w.serial <= SOURCE_WINDOW
-                                    ? test_influence(word, target)
-                                    : NO_INFLUENCE;
-        if (influence == NO_INFLUENCE && target->kind == ACCESS_RETURN &&
-            word.value == target->address)
-            influence = SAME_POINTER;
-        access_t *const source = &shared->seen.sources[i];
-        if (influence != NO_INFLUENCE && influence >= source->influence) {
-            *source = describe(first_not_own((uintptr_t)word.at, word.size));
-            source->influence = influence;
-        }
+    const access_t *const target = &w.experiment->target;
+    if (w.test != NULL || target->serial <= w.serial ||
+        !same_moment(target->moment, shared->seen.last.moment))
+        return;
+    influence_t influence =
+        target->serial - w.serial <= SOURCE_WINDOW ? test_influence(word, target) : NO_INFLUENCE;
+    if (influence == NO_INFLUENCE && target->kind == ACCESS_RETURN &&
+        word.value == target->address && word.value != 0)
+        influence = SAME_POINTER;
+    access_t *const source = &shared->seen.source;
+    if (influence != NO_INFLUENCE && influence >= source->influence) {
+        *source = describe(telling_byte((uintptr_t)word.at, word.size));
+        source->influence = influence;
     }
 }
 
-static void check_targets(const access_t *now)
+static void check_target(const access_t *now)
 {
     const access_t *const test = w.test;
     if (test != NULL && (now->serial == test->serial || now->kind == ACCESS_RETURN)) {
@@ -199,9 +333,7 @@ static void check_targets(const access_t *now)
             perturb_conclude(SETS_SIZE);
         perturb_conclude(same_code && now->address != test->address ? SETS_ADDRESS : NO_INFLUENCE);
     }
-    const access_t *const targets = w.experiment->targets;
-    if (test == NULL && now->serial >= targets[0].serial && now->serial >= targets[1].serial &&
-        targets[0].serial + targets[1].serial != 0)
+    if (test == NULL && now->serial == w.experiment->target.serial)
         exit(EXIT_SUCCESS);
 }
 
@@ -230,30 +362,52 @@ static void doubt(word_t word, size_t not_own)
         seen->doubts[seen->doubt_count++] = describe(not_own);
 }
 
+static void note_loop_read(uintptr_t address, size_t size)
+{
+    access_t *const newest = &shared->seen.source;
+    if (newest->kind != ACCESS_NONE && first_not_own(address, size) < size)
+        return;
+    const access_t read = describe(telling_byte(address, size));
+    if (newest->kind == ACCESS_NONE || read.origin.order > newest->origin.order) {
+        *newest = read;
+        newest->influence = NEWEST_IN_LOOP;
+    }
+}
+
+static void note_global_read(uintptr_t address)
+{
+    const origin_t *const origin = shadow_global(address);
+    if (origin->writer == BY_ALLOCATOR && origin->moment.replay != w.result->at.replay)
+        shared->seen.old_global = describe(0);
+}
+
+static void note_heap_read(word_t word)
+{
+    const uintptr_t address = (uintptr_t)word.at;
+    const size_t not_own = first_not_own(address, word.size);
+    const bool copying = address - (uintptr_t)w.resized.at < w.resized.size;
+    if (not_own < word.size && !copying)
+        doubt(word, not_own);
+    note_tag_read(address);
+    note_reader(address);
+    if (w.loop_depth != 0 && part_in_heap(address, word.size) == word.size)
+        note_loop_read(address, word.size);
+}
+
 static void note_read(unsigned char *at, size_t size)
 {
     const uintptr_t address = (uintptr_t)at;
     if (w.tracked_byte - address < size)
         w.tracked_byte = 0; /* the allocator may be keeping it in a variable */
-    if (size > sizeof(uint64_t) || !near_heap(address))
+    if (size > sizeof(uint64_t) || !(near_heap(address) || is_global(address)))
         return;
     const word_t word = {at, size, word_load(at, size)}; /* crashes only if the allocator would */
     shared->seen.last.value = word.value;
-    forget_reads_of(address, size);
-    w.recent[w.serial % RECENT] = word;
-
-    const size_t not_own = first_not_own(address, size);
-    const bool copying = address - (uintptr_t)w.resized.at < w.resized.size;
-    if (not_own < size && !copying)
-        doubt(word, not_own);
+    if (near_heap(address))
+        note_heap_read(word);
+    else
+        note_global_read(address);
     test_as_source(word);
-    if (w.loop_depth != 0 && part_in_heap(address, size) == size) {
-        access_t *const latest = &shared->seen.loop_read;
-        const access_t read =
-            not_own == size || latest->kind == ACCESS_NONE ? describe(not_own) : *latest;
-        if (latest->kind == ACCESS_NONE || read.origin.order > latest->origin.order)
-            *latest = read;
-    }
 }
 
 /* ---- The hooks ---- */
@@ -276,7 +430,11 @@ static void stop_endless_loop(bool exact)
 
 static void arrive(const void *pc, access_kind_t kind)
 {
-    finish_access();
+    perturb_undo(); /* its read has seen it */
+    if (redzone_refusal() != 0 && shared->seen.refusal.kind == ACCESS_NONE) {
+        shared->seen.refusal = describe(0);
+        shared->seen.refusal.kind = ACCESS_REFUSED;
+    }
     shared->site = hooks_site(pc);
     shared->seen.last.kind = kind;
     w.just_left = false;
@@ -287,12 +445,15 @@ static void begin_access(const void *pc, access_kind_t kind, const void *at, siz
     arrive(pc, kind);
     access_t *const last = &shared->seen.last;
     last->serial = ++w.serial;
+    w.effort++;
     last->address = (uintptr_t)at;
     last->size = size;
     last->heap_size = mem_heapsize();
     const uint64_t place = near_heap(last->address) ? offset_of(last->address) : 0;
-    shared->seen.digest = (shared->seen.digest ^ place ^ shared->site) * UINT64_C(0x100000001b3);
-    check_targets(last);
+    const uint64_t state =
+        place ^ shared->site ^ (uint32_t)redzone_refusal() ^ last->heap_size << 32;
+    last->end.digest = w.digest = (w.digest ^ state) * UINT64_C(0x100000001b3);
+    check_target(last);
     stop_endless_loop(true);
 }
 
@@ -305,7 +466,7 @@ static void on_read(const void *pc, void *at, size_t size)
 static void on_write(const void *pc, void *at, size_t size)
 {
     begin_access(pc, ACCESS_WRITE, at, size);
-    forget_reads_of((uintptr_t)at, size);
+    note_block_taken((uintptr_t)at, size);
     note_write((uintptr_t)at, size);
 }
 
@@ -338,6 +499,15 @@ static void on_copy(const void *pc, void *to, const void *from, size_t size)
         w.tracked_byte = (uintptr_t)to + tracked;
 }
 
+static void on_overlap(const void *pc, void *to, const void *from, size_t size)
+{
+    begin_access(pc, ACCESS_COPY, from, size);
+    if (w.result->at.op != w.failure->at.op || shared->seen.overlap.kind != ACCESS_NONE)
+        return;
+    shared->seen.overlap = describe(0);
+    shared->seen.overlap.value = (uintptr_t)to;
+}
+
 /* gcc counts a function's return as a step, after it has said that the function is left. */
 static void on_step(const void *pc)
 {
@@ -363,64 +533,90 @@ static void on_enter(const void *function, const void *caller)
 static void on_leave(const void *function)
 {
     (void)function;
-    finish_access();
-    shared->site = shared->stack[--shared->seen.depth % STACK_RING];
-    shared->seen.last.kind = ACCESS_STEP;
+    const site_t site = shared->site;
+    arrive(NULL, ACCESS_STEP);
+    shared->site =
+        --shared->seen.depth != 0 ? shared->stack[shared->seen.depth % STACK_RING] : site;
     w.just_left = true;
     stop_endless_loop(true);
 }
 
 /* ---- The wrapping allocator ---- */
 
+/* A slow allocator makes so many reads that watching them all would take minutes. */
+static void choose_hooks(void)
+{
+    static const hooks_t ALL = {on_read, on_write, on_copy,  on_overlap,
+                                on_step, on_stop,  on_enter, on_leave};
+    const position_t now = w.result->at;
+    const bool is_close =
+        now.op + CLOSE_OPS >= w.failure->at.op && now.replay >= w.failure->at.replay;
+    const bool writes_only = w.effort > MOST_EFFORT && !is_close;
+    if (w.serial != 0 && writes_only == w.writes_only)
+        return;
+    hooks_t hooks = ALL;
+    w.writes_only = writes_only;
+    if (writes_only) {
+        hooks.read = NULL;
+        hooks.step = NULL;
+    }
+    hooks_attach(w.plan, &hooks);
+}
+
 static void begin_call(void)
 {
+    watch_result_t *const seen = &shared->seen;
+    choose_hooks();
     w.steps = w.loop_depth = 0;
-    shared->seen.last.moment = moment_now();
-    shared->seen.last.replay = w.result->at.replay;
-    shared->seen.last_copy.kind = ACCESS_NONE;
+    w.earlier_writes = w.writes;
+    w.previous_call = seen->last.moment;
+    seen->last.moment = moment_now();
+    seen->last.end.serial = seen->last.end.payload = 0;
+    seen->last_copy.kind = seen->refusal.kind = ACCESS_NONE;
+    if (same_moment(seen->last.moment, w.experiment->call))
+        note_block(w.experiment->address);
 }
 
-static void *end_call(void *payload)
+static void note_end(access_t *access)
 {
+    const access_t *const last = &shared->seen.last;
+    if (same_moment(access->moment, last->moment))
+        access->end = last->end;
+}
+
+/* The payload, of which so many bytes lie in the heap, becomes the user's. */
+static void *end_call(void *payload, size_t inside)
+{
+    watch_result_t *const seen = &shared->seen;
+    const site_t site = shared->site;
     w.steps = 0;
     begin_access(NULL, ACCESS_RETURN, payload, 0);
-    forget_reads_of(0, SIZE_MAX);
-    w.resized.size = w.tracked_byte = 0;
+    shared->site = site;
+    seen->last.end = (call_end_t){w.serial, (uintptr_t)payload, w.digest};
+    w.resized = (word_t){0};
+    w.tracked_byte = 0;
+    if (same_moment(seen->last.moment, w.experiment->call))
+        finish_block((uintptr_t)payload);
+    if (inside != 0)
+        shadow_write(offset_of((uintptr_t)payload), inside,
+                     &(origin_t){.writer = BY_USER, .moment = seen->last.moment});
+    check_tags(payload);
+    for (size_t i = 0; i < seen->doubt_count; i++)
+        note_end(&seen->doubts[i]);
+    note_end(&seen->wrong_write);
+    note_end(&seen->tags.header);
     return payload;
-}
-
-static void note_header(unsigned char *payload)
-{
-    const uintptr_t at = (uintptr_t)payload - HEADER;
-    access_t *const header = &shared->seen.header;
-    header->kind = ACCESS_NONE;
-    if (first_not_own(at, HEADER) == HEADER)
-        *header = (access_t){.kind = ACCESS_READ,
-                             .address = at,
-                             .size = HEADER,
-                             .value = word_load(payload - HEADER, HEADER),
-                             .heap_size = mem_heapsize(),
-                             .in_heap = true,
-                             .origin = shadow_origin(offset_of(at))};
 }
 
 static void *hand_over(void *payload, size_t size)
 {
-    end_call(payload);
-    if (w.result->at.op == w.failure->at.op)
-        note_header(payload);
-    const size_t inside = part_in_heap((uintptr_t)payload, size);
-    w.sizes[handle_now()] = (uint32_t)inside;
-    if (inside != 0)
-        shadow_write(offset_of((uintptr_t)payload), inside,
-                     &(origin_t){.writer = BY_USER, .moment = moment_now()});
-    return payload;
+    w.sizes[handle_now()] = (uint32_t)part_in_heap((uintptr_t)payload, size);
+    return end_call(payload, w.sizes[handle_now()]);
 }
 
 static size_t take_back(const void *payload)
 {
     const size_t size = payload != NULL ? w.sizes[handle_now()] : 0;
-    begin_call();
     if (size != 0)
         shadow_release(offset_of((uintptr_t)payload), size);
     return size;
@@ -429,9 +625,12 @@ static size_t take_back(const void *payload)
 static bool watched_init(void)
 {
     shadow_reset();
+    tags_reset();
+    shared->seen.tags.kind = TAGS_SOUND;
+    shared->seen.tags_used = false;
     begin_call();
     const bool succeeded = w.mm.init();
-    end_call(NULL);
+    end_call(NULL, 0);
     return succeeded;
 }
 
@@ -444,13 +643,15 @@ static void *watched_malloc(size_t size)
 static void watched_free(void *payload)
 {
     take_back(payload);
+    begin_call();
     w.mm.release(payload);
-    end_call(NULL);
+    end_call(NULL, 0);
 }
 
 static void *watched_realloc(void *payload, size_t size)
 {
     w.resized = (word_t){.at = payload, .size = take_back(payload)};
+    begin_call();
     const fault_t *const fault = &w.failure->fault;
     if (fault->kind == FAULT_DAMAGE && w.result->at.op == w.failure->at.op &&
         handle_now() == fault->victim.handle)
@@ -462,14 +663,13 @@ static bool watched_check(void)
 {
     begin_call();
     const bool consistent = w.mm.check();
-    end_call(NULL);
+    end_call(NULL, 0);
     return consistent;
 }
 
 static void run_passes(const trace_t *trace, const plan_t *given, result_t *result)
 {
-    static const hooks_t HOOKS = {on_read, on_write, on_copy, on_step, on_stop, on_enter, on_leave};
-    hooks_attach(given, &HOOKS);
+    w.plan = given;
     w.mm = given->allocators.all[MM];
     w.trace = trace;
     w.result = result;
@@ -481,11 +681,21 @@ static void run_passes(const trace_t *trace, const plan_t *given, result_t *resu
                                             .resize = w.mm.resize != NULL ? watched_realloc : NULL,
                                             .check = w.mm.check != NULL ? watched_check : NULL};
     sandbox_open_heap(&plan, result);
-    const pass_t failed = w.failure->at.pass;
-    const size_t passes = failed == PASS_FIRST ? 1 : failed == PASS_SECOND ? 2 : EXTRA_PASSES;
-    for (size_t i = 0; i < passes; i++)
-        if (!verify_pass(trace, &plan, i < 2 ? (pass_t)i : PASS_LAST, result))
+    const uint32_t replays =
+        plan.last_pass < PASS_TIMED ? plan.last_pass + 1 : w.failure->at.replay + EXTRA_PASSES;
+    for (uint32_t replay = 1; replay <= replays; replay++)
+        if (!watch_replay(trace, plan, replay, result))
             return;
+}
+
+bool watch_replay(const trace_t *trace, plan_t plan, uint32_t replay, result_t *result)
+{
+    pass_t pass = replay == 1 ? PASS_FIRST : PASS_SECOND;
+    if (replay > 2 && plan.last_pass == PASS_TIMED)
+        plan.fill = FILL_NONE; /* a timed replay leaves the payloads and the old heap alone */
+    else if (replay > 2)
+        pass = PASS_LAST;
+    return verify_pass(trace, &plan, pass, result);
 }
 
 watch_result_t watch_run(const trace_t *trace, plan_t plan, const result_t *failure,
@@ -499,6 +709,11 @@ watch_result_t watch_run(const trace_t *trace, plan_t plan, const result_t *fail
 
     watch_result_t seen = shared->seen;
     seen.last.code = callers_now();
+    for (access_t *doubt = seen.doubts; doubt < seen.doubts + seen.doubt_count; doubt++)
+        if (doubt->end.serial == 0)
+            doubt->end = seen.last.end;
+    if (seen.wrong_write.end.serial == 0)
+        seen.wrong_write.end = seen.last.end;
     if (shared->looped)
         result.fault = (fault_t){.kind = FAULT_HANG};
     seen.result = result;

@@ -91,7 +91,7 @@ static bool find_source_and_course(const setup_t *setup, size_t number, evaluati
         return false;
     }
     if (options->debug)
-        list_add_each(&e->source.flags, "-O0", "-DMM_DEBUG", NULL);
+        list_add_each(&e->source.flags, "-O0", "-DDEBUG", "-DMM_DEBUG", NULL);
     if (options->course == NULL) /* make has looked at the built-in one's folder already */
         e->error = course_find(
             operand != NULL || mdriver_builtin.in_handout ? e->source.beside : NULL, &e->course);

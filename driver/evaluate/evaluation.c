@@ -83,7 +83,6 @@ static void serialize_outcome(stream_t stream, outcome_t *outcome)
     SERIALIZE(stream, outcome->result);
     SERIALIZE(stream, outcome->course_view);
     SERIALIZE(stream, outcome->course_line);
-    SERIALIZE(stream, outcome->repeat);
     outcome->clues = serialize_pointer(stream, outcome->clues, sizeof *outcome->clues);
     outcome->waste = serialize_pointer(stream, outcome->waste, sizeof *outcome->waste);
 }
@@ -95,6 +94,7 @@ static void serialize_evaluation(stream_t stream, evaluation_t *e)
     sets_serialize(stream, &e->traces);
     SERIALIZE(stream, e->bits);
     serialize_text(stream, &e->error);
+    serialize_text(stream, &e->warnings);
     SERIALIZE(stream, e->trouble);
     SERIALIZE(stream, e->size_note);
     SERIALIZE(stream, e->conditions);
@@ -138,5 +138,6 @@ void evaluation_free(evaluation_t *e)
     course_free(&e->course);
     sets_free(&e->traces);
     free(e->error);
+    free(e->warnings);
     list_free(&e->breaches);
 }

@@ -6,7 +6,7 @@
 #include "driver/analyze/profile.h"
 #include "driver/analyze/waste.h"
 #include "driver/course/score.h"
-#include "driver/diagnose/dedupe.h"
+#include "driver/diagnose/clues.h"
 #include "driver/diagnose/shrink.h"
 #include "driver/replay/inspect.h"
 #include "driver/trace/sets.h"
@@ -39,9 +39,8 @@ typedef struct {
     result_t result; /* of the run that explains a fault best */
     course_view_t course_view;
     uint32_t course_line;
-    repeat_t repeat; /* of a failure */
-    clues_t *clues;  /* to a failure that is no repeat, or NULL */
-    waste_t *waste;  /* under --why, or of a heap that ran full; else NULL */
+    clues_t *clues; /* to the one failure that is explained; else NULL */
+    waste_t *waste; /* under --why, or of a heap that ran full; else NULL */
 } outcome_t;
 
 #define NEEDS_32                                                                                   \
@@ -54,6 +53,7 @@ typedef struct {
         SIZE_32_NOT_TRIED,    /* after a failure, since this machine cannot */
         SIZE_NOT_THE_COURSES, /* likewise */
         SIZE_PASSES_AT_OTHER, /* than the course's, at which it does not */
+        SIZE_FAILS_OTHERWISE, /* as 32-bit, and no less often */
     } kind;
     uint32_t failures, first_failure; /* as 64-bit; none if it was not built */
 } size_note_t;
@@ -62,9 +62,10 @@ typedef struct {
     source_t source;
     course_t course;
     trace_set_t traces;
-    uint32_t bits; /* 0 if it was not built */
-    char *error;   /* why not */
-    bool trouble;  /* that error is the user's or the machine's, not the allocator's */
+    uint32_t bits;  /* 0 if it was not built */
+    char *error;    /* why not */
+    char *warnings; /* the compiler's, in brief; or NULL */
+    bool trouble;   /* that error is the user's or the machine's, not the allocator's */
     size_note_t size_note;
     enum {
         CONDITIONS_OURS,

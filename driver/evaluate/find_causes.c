@@ -1,6 +1,7 @@
 #include "find_causes.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/diagnose/diagnose.h"
@@ -11,9 +12,11 @@
 static const double ALONE_SECONDS = 6;
 static const double BATCH_SECONDS = 3;
 
+enum { MOST_TRIES = 3 }; /* failures in which to look for a cause */
+
 typedef struct {
     run_t *run;
-    dedupe_t seen;
+    outcome_t *explained;
     bool explains;           /* the report has room for more than a failure's first line */
     double seconds;          /* that are left for that */
     double counting_seconds; /* and for counting accesses */
@@ -29,21 +32,6 @@ static void *copy_of(const void *bytes, size_t size)
     return memcpy(must_calloc(1, size), bytes, size);
 }
 
-static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
-{
-    run_t *const run = search->run;
-    outcome_t *const outcome = &run->e->outcomes[number];
-    const fault_kind_t kind = outcome->result.fault.kind;
-    /* A hang is slow to repeat, so only the first is looked into. */
-    const bool known_hang = kind == FAULT_HANG && dedupe_has_kind(&search->seen, FAULT_HANG);
-    const clues_t clues = known_hang ? (clues_t){.rerun = RERUN_NONE}
-                                     : diagnose_fault(trace, &run->plan, &run->build,
-                                                      &outcome->result, &search->seconds);
-    outcome->repeat = dedupe_add(&search->seen, number, kind, &clues);
-    if (outcome->repeat.how == REPEATS_NONE)
-        outcome->clues = copy_of(&clues, sizeof clues);
-}
-
 static void look_into_failure(search_t *search, uint32_t number, const trace_t *trace)
 {
     const run_t *const run = search->run;
@@ -52,7 +40,6 @@ static void look_into_failure(search_t *search, uint32_t number, const trace_t *
     result_t *const result = &e->outcomes[number].result;
     if (!options->no_fork)
         *result = replay_find_cause(trace, run_plan_with_budget(run), result);
-    find_clues(search, number, trace);
     if (options->shrink_path != NULL && !e->shrink_tried && result->fault.kind != FAULT_SLOW) {
         e->shrink_tried = true;
         e->shrunk = shrink_trace(options->shrink_path, trace, &run->plan, result,
@@ -97,9 +84,77 @@ static void look_into_heap(search_t *search, uint32_t number, const trace_t *tra
         search->counting_seconds = count_accesses(search, number, trace);
 }
 
+/* Our reruns cannot show a fault that needs the course's conditions. */
+static bool can_be_repeated(const outcome_t *outcome)
+{
+    return (outcome->kind == OUTCOME_FAILED && outcome->course_view != COURSE_ONLY) ||
+           outcome_is_latent(outcome);
+}
+
+typedef void step_t(search_t *search, uint32_t number, const trace_t *trace);
+
+/* The trace's file may have changed since it ran. */
+static void with_trace(step_t *step, search_t *search, uint32_t number)
+{
+    trace_t trace;
+    if (!run_load_trace(search->run, number, &trace, &(remark_t){0}))
+        return;
+    if (search->run->e->outcomes[number].result.at.op < trace.op_count && trace.huge_sizes == NULL)
+        step(search, number, &trace);
+    trace_free(&trace);
+}
+
+/* The first clues are kept unless later ones have a cause. */
+static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
+{
+    run_t *const run = search->run;
+    outcome_t *const outcome = &run->e->outcomes[number];
+    const clues_t clues =
+        diagnose_fault(trace, &run->plan, &run->build, &outcome->result, &search->seconds);
+    if (search->explained != NULL && clues.cause == CAUSE_NONE)
+        return;
+    if (search->explained != NULL) {
+        free(search->explained->clues);
+        search->explained->clues = NULL;
+    }
+    search->explained = outcome;
+    outcome->clues = copy_of(&clues, sizeof clues);
+}
+
+/* The failure that comes soonest has the simplest heap. */
+static uint64_t rank_of(const evaluation_t *e, uint32_t number)
+{
+    const position_t at = e->outcomes[number].result.at;
+    return (uint64_t)at.pass << 60 | (uint64_t)at.op << 24 | number;
+}
+
+static void explain_one(search_t *search)
+{
+    const evaluation_t *const e = search->run->e;
+    bool has_failed = false; /* then no latent bug is worth the explanation */
+    for (uint32_t i = 0; i < e->traces.paths.count; i++)
+        has_failed = has_failed || e->outcomes[i].kind == OUTCOME_FAILED;
+    uint64_t least = 0;
+    for (size_t tries = 0; tries < MOST_TRIES; tries++) {
+        uint32_t next = UINT32_MAX;
+        for (uint32_t i = 0; i < e->traces.paths.count; i++)
+            if (can_be_repeated(&e->outcomes[i]) && rank_of(e, i) >= least &&
+                outcome_is_latent(&e->outcomes[i]) != has_failed &&
+                (next == UINT32_MAX || rank_of(e, i) < rank_of(e, next)))
+                next = i;
+        if (next == UINT32_MAX)
+            return;
+        with_trace(find_clues, search, next);
+        if (search->explained != NULL && search->explained->clues->cause != CAUSE_NONE)
+            return;
+        least = rank_of(e, next) + 1;
+    }
+}
+
 void find_causes(run_t *run)
 {
     const options_t *const options = run->setup->options;
+    const outcome_t *const outcomes = run->e->outcomes;
     const bool alone = !options->several;
     search_t search = {.run = run,
                        .explains = !options->no_fork &&
@@ -107,23 +162,14 @@ void find_causes(run_t *run)
     search.counting_seconds = alone ? INFINITY : BATCH_SECONDS;
     if (search.explains)
         search.seconds = alone || options->feedback != NULL ? ALONE_SECONDS : BATCH_SECONDS;
+    for (uint32_t i = 0; i < run->e->traces.paths.count; i++)
+        if (can_be_repeated(&outcomes[i]))
+            with_trace(look_into_failure, &search, i);
+    explain_one(&search);
     for (uint32_t i = 0; i < run->e->traces.paths.count; i++) {
-        const outcome_t *const outcome = &run->e->outcomes[i];
-        /* Our reruns cannot show a fault that needs the course's conditions. */
-        const bool failed =
-            (outcome->kind == OUTCOME_FAILED && outcome->course_view != COURSE_ONLY) ||
-            outcome_is_latent(outcome);
-        const bool wanted =
-            outcome->kind == OUTCOME_VALID && (wants_why(options) || options->map_path != NULL);
-        trace_t trace; /* its file may have changed since */
-        if (!(failed || wanted) || !run_load_trace(run, i, &trace, &(remark_t){0}))
-            continue;
-        if (outcome->result.at.op < trace.op_count && trace.huge_sizes == NULL) {
-            if (failed)
-                look_into_failure(&search, i, &trace);
-            look_into_heap(&search, i, &trace);
-        }
-        trace_free(&trace);
+        const bool ran = outcomes[i].kind == OUTCOME_VALID || can_be_repeated(&outcomes[i]);
+        if (outcomes[i].clues != NULL || (ran && (wants_why(options) || options->map_path != NULL)))
+            with_trace(look_into_heap, &search, i);
     }
     if (wants_why(options))
         run->e->profile = profile_finish(&run->build);

@@ -48,6 +48,8 @@ static bool compile(run_t *run)
     }
     if (run->library == NULL)
         run->e->error = compiler_errors(messages);
+    else
+        run->e->warnings = compiler_warnings(messages);
     free(messages);
     list_free(&flags);
     return run->library != NULL;

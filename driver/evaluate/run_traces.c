@@ -8,6 +8,7 @@
 
 #include "driver/replay/as_course.h"
 #include "driver/replay/replay.h"
+#include "driver/replay/sandbox.h"
 
 #ifndef PROFILING
 #define PROFILING false
@@ -192,22 +193,41 @@ void run_traces(run_t *run)
     e->bits = NATIVE_BITS;
     e->timed = (uint32_t)run->plan.allocators.count;
     e->outcomes = must_calloc(e->traces.paths.count, sizeof *e->outcomes);
+    bool has_failed = false;
     for (size_t i = 0; i < e->traces.paths.count; i++) {
         if (runner.as_course == NULL)
             announce(run, i);
         e->outcomes[i] = run_trace(&runner, i);
+        has_failed = has_failed || outcome_is_failure(&e->outcomes[i]);
+        if (!has_failed)
+            sandbox_show_held_output(&runner.plan);
     }
     stop(&runner);
 }
 
-size_t run_count_failures(const run_t *run, size_t enough)
+static void failures_add(failures_t *failures, uint32_t trace, const outcome_t *outcome)
 {
-    runner_t runner = start(run, PASS_SECOND, false);
-    size_t failures = 0;
-    for (size_t i = 0; i < run->e->traces.paths.count && failures < enough; i++) {
+    if (outcome_is_failure(outcome) && failures->count++ == 0)
+        *failures = (failures_t){1, trace, outcome->result.at.op, outcome->result.at.activity,
+                                 outcome->result.fault.kind};
+}
+
+failures_t run_count_failures(const run_t *run, pass_t last_pass, size_t enough)
+{
+    runner_t runner = start(run, last_pass, false);
+    failures_t failures = {0};
+    for (uint32_t i = 0; i < run->e->traces.paths.count && failures.count < enough; i++) {
         const outcome_t outcome = run_trace(&runner, i);
-        failures += outcome_is_failure(&outcome);
+        failures_add(&failures, i, &outcome);
     }
     stop(&runner);
+    return failures;
+}
+
+failures_t run_failures(const evaluation_t *e)
+{
+    failures_t failures = {0};
+    for (uint32_t i = 0; i < evaluation_outcome_count(e); i++)
+        failures_add(&failures, i, &e->outcomes[i]);
     return failures;
 }

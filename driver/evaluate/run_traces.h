@@ -1,13 +1,24 @@
-/* Runs a prepared allocator's traces, and decides the outcome of each. */
+/* Runs the traces of an allocator that is ready. */
 #ifndef DRIVER_RUN_TRACES_H
 #define DRIVER_RUN_TRACES_H
 
 #include "run.h"
 
-/* Checks and times each trace, and fills in the outcomes. */
+typedef struct {
+    uint32_t count;
+    uint32_t trace, op; /* of the first, as are the rest */
+    activity_t activity;
+    fault_kind_t kind;
+} failures_t;
+
+/* Fills in the evaluation's outcomes. If the plan holds the allocator's output, that from the first
+ * failure on is left in its file. */
 void run_traces(run_t *run);
 
-/* Only counts the traces that fail, in silence, and stops at `enough`. */
-size_t run_count_failures(const run_t *run, size_t enough);
+/* Runs the traces silently, and only until `enough` have failed. */
+failures_t run_count_failures(const run_t *run, pass_t last_pass, size_t enough);
+
+/* Those of the traces that have run. */
+failures_t run_failures(const evaluation_t *e);
 
 #endif

@@ -9,6 +9,7 @@
 #include "driver/os/output.h"
 #include "driver/os/process.h"
 #include "driver/os/scratch.h"
+#include "driver/replay/sandbox.h"
 #include "find_causes.h"
 #include "run_traces.h"
 
@@ -16,12 +17,12 @@ static const char JOB_VARIABLE[] = "MDRIVER_32_JOB";
 static const uint32_t ANY_FAILURES = UINT32_MAX;
 
 /* mdriver-32 answers with an evaluation, or else ends with one of these. */
-enum { EXIT_NO_BETTER = 3, EXIT_BETTER, EXIT_CANNOT_RUN };
+enum { EXIT_NO_BETTER = 3, EXIT_FAILS_OTHERWISE, EXIT_BETTER, EXIT_CANNOT_RUN };
 
 typedef struct {
     char *scratch, *answer;
-    uint32_t to_beat; /* it is of use only if it builds and fails fewer traces; or ANY_FAILURES */
-    bool count_only;  /* all that is asked is whether it does better */
+    failures_t to_beat; /* it is of use only if it builds and fails fewer, or any, traces */
+    bool count_only;    /* all that is asked is whether it does better */
     bool hung;
 } job_32_t;
 
@@ -109,14 +110,15 @@ static bool has_hung(const evaluation_t *e)
  * whether that is 32-bit. */
 static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
 {
-    size_note_t note = {.kind = SIZE_BETTER_AS_32};
-    for (uint32_t i = 0; i < evaluation_outcome_count(e); i++)
-        if (outcome_is_failure(&e->outcomes[i]) && note.failures++ == 0)
-            note.first_failure = i;
-    const uint32_t to_beat = e->bits != 0 ? note.failures : (uint32_t)e->traces.paths.count + 1;
+    failures_t to_beat = run_failures(e);
+    const size_note_t note = {SIZE_BETTER_AS_32, to_beat.count, to_beat.trace};
+    if (e->bits == 0)
+        to_beat.count = (uint32_t)e->traces.paths.count + 1;
     int status = run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
     if (status == EXIT_SUCCESS)
         e->size_note = note;
+    else if (status == EXIT_FAILS_OTHERWISE)
+        e->size_note.kind = SIZE_FAILS_OTHERWISE;
     else if (status == EXIT_CANNOT_RUN)
         e->size_note.kind = SIZE_32_NOT_TRIED;
     return status == EXIT_SUCCESS;
@@ -124,7 +126,7 @@ static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
 
 static bool passes_as_32_bit(const options_t *options, evaluation_t *e)
 {
-    const job_32_t job = {.to_beat = 1, .count_only = true, .hung = has_hung(e)};
+    const job_32_t job = {.to_beat.count = 1, .count_only = true, .hung = has_hung(e)};
     return run_as_32_bit(options, job, e) == EXIT_BETTER;
 }
 
@@ -133,9 +135,10 @@ static bool passes_as_64_bit(const setup_t *setup, const evaluation_t *e)
     evaluation_t other = {.source = e->source, .course = e->course, .traces = e->traces};
     run_t run = run_new(setup, &other);
     run.hung = has_hung(e);
-    const bool passes = run_prepare(&run) && run_count_failures(&run, 1) == 0;
+    const bool passes = run_prepare(&run) && run_count_failures(&run, PASS_LAST, 1).count == 0;
     run_free(&run);
     free(other.error);
+    free(other.warnings);
     return passes;
 }
 
@@ -146,7 +149,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
     const bool tries_other =
         options->bits == 0 && NATIVE_BITS == 64 && !options->no_fork && !e->course.later;
     if (bits == 32 && NATIVE_BITS == 64) {
-        int status = run_as_32_bit(options, (job_32_t){.to_beat = ANY_FAILURES}, e);
+        int status = run_as_32_bit(options, (job_32_t){.to_beat.count = ANY_FAILURES}, e);
         if (status == EXIT_SUCCESS && tries_other && may_need_other_size(e) &&
             passes_as_64_bit(setup, e))
             e->size_note.kind = SIZE_PASSES_AT_OTHER;
@@ -161,15 +164,21 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
         e->size_note.kind = SIZE_NOT_THE_COURSES;
 
     run_t run = run_new(setup, e);
-    if (run_prepare(&run))
+    char *const held = tries_other && bits == 0 ? scratch_path("output") : NULL;
+    if (run_prepare(&run)) {
+        run.plan.held_output = held; /* the user should see that of one word size only */
         run_traces(&run);
+    }
     const bool in_doubt = tries_other && may_need_other_size(e);
     if (in_doubt && bits == 64 && passes_as_32_bit(options, e))
         e->size_note.kind = SIZE_PASSES_AT_OTHER;
-    if (in_doubt && bits == 0 && is_better_as_32_bit(options, e))
+    if (in_doubt && bits == 0 && is_better_as_32_bit(options, e)) {
         run_free(&run);
-    else
+    } else {
+        sandbox_show_held_output(&run.plan);
         finish(&run);
+    }
+    free(held);
 }
 
 /* ---- In mdriver-32 ---- */
@@ -177,6 +186,15 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
 bool word_size_has_job(void)
 {
     return getenv(JOB_VARIABLE) != NULL;
+}
+
+static void exit_unless_fewer(failures_t failures, failures_t to_beat)
+{
+    if (failures.count < to_beat.count)
+        return;
+    const bool alike = failures.trace == to_beat.trace && failures.op == to_beat.op &&
+                       failures.activity == to_beat.activity && failures.kind == to_beat.kind;
+    exit(alike ? EXIT_NO_BETTER : EXIT_FAILS_OTHERWISE);
 }
 
 evaluation_t word_size_do_job(const setup_t *setup)
@@ -193,14 +211,21 @@ evaluation_t word_size_do_job(const setup_t *setup)
     const bool built = run_prepare(&run);
     if (!built && job.answer != NULL && !compiler_works())
         exit(EXIT_CANNOT_RUN);
-    if (job.to_beat != ANY_FAILURES &&
-        (!built || run_count_failures(&run, job.to_beat) == job.to_beat))
+    const bool competes = job.to_beat.count != ANY_FAILURES;
+    if (competes && !built)
         exit(EXIT_NO_BETTER);
     if (job.count_only)
-        exit(EXIT_BETTER);
+        exit(run_count_failures(&run, PASS_LAST, 1).count == 0 ? EXIT_BETTER : EXIT_NO_BETTER);
+    char *const held = competes ? scratch_path("output-32") : NULL;
+    if (competes) /* a first look, which spares the timing if it is no better */
+        exit_unless_fewer(run_count_failures(&run, PASS_SECOND, job.to_beat.count), job.to_beat);
+    run.plan.held_output = held;
     if (built)
         run_traces(&run);
+    exit_unless_fewer(run_failures(&e), job.to_beat);
+    sandbox_show_held_output(&run.plan);
     finish(&run);
+    free(held);
     if (job.answer == NULL)
         return e;
     evaluation_save(job.answer, &e);

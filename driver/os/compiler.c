@@ -6,7 +6,7 @@
 #include "process.h"
 #include "scratch.h"
 
-enum { MOST_ERRORS = 3, MOST_LINES = 12, LONGEST_LINE = 400 };
+enum { MOST_WARNINGS = 4, MOST_ERRORS = 3, MOST_LINES = 12, LONGEST_LINE = 400 };
 
 compiler_t compiler_default(void)
 {
@@ -73,6 +73,30 @@ char *compiler_errors(const char *output)
                                      TOOL_MEMORY_MIB));
     char *const text = kept.count != 0 ? list_join(&kept, "\n") : must_copy("the compiler failed");
     list_free(&kept);
+    list_free(&lines);
+    return text;
+}
+
+/* Those about unused names come last, since they are seldom a bug. */
+char *compiler_warnings(const char *output)
+{
+    list_t lines = {0};
+    list_t warnings = {0};
+    list_add_lines(&lines, output);
+    for (int unused = false; unused <= true; unused++)
+        for (size_t i = 0; i < lines.count; i++) {
+            const char *const line = lines.items[i];
+            if (strstr(line, ": warning: ") != NULL && strstr(line, "mdriver_") == NULL &&
+                (strstr(line, "[-Wunused") != NULL) == unused && !list_has(&warnings, line))
+                list_add(&warnings, line);
+        }
+    list_free(&lines);
+    for (size_t i = 0; i < warnings.count && i < MOST_WARNINGS; i++)
+        list_take(&lines, must_format("%.*s", LONGEST_LINE, warnings.items[i]));
+    if (warnings.count > MOST_WARNINGS)
+        list_take(&lines, must_format("The compiler gave %zu warnings in all.", warnings.count));
+    char *const text = lines.count != 0 ? list_join(&lines, "\n") : NULL;
+    list_free(&warnings);
     list_free(&lines);
     return text;
 }

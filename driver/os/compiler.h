@@ -23,4 +23,7 @@ bool compiler_works(void);
 /* The first few errors among all that it said, for the caller to free. */
 char *compiler_errors(const char *output);
 
+/* A line for each of its first few warnings, for the caller to free; or NULL if there is none. */
+char *compiler_warnings(const char *output);
+
 #endif

@@ -103,3 +103,30 @@ void output_release_stdout(void)
     if (document != NULL)
         dup2(fileno(document), STDOUT_FILENO);
 }
+
+streams_t output_divert(int descriptor)
+{
+    fflush(NULL);
+    const streams_t streams = {dup(STDOUT_FILENO), dup(STDERR_FILENO)};
+    dup2(descriptor, STDOUT_FILENO);
+    dup2(descriptor, STDERR_FILENO);
+    return streams;
+}
+
+void output_restore(streams_t streams)
+{
+    fflush(NULL);
+    dup2(streams.out, STDOUT_FILENO);
+    dup2(streams.error, STDERR_FILENO);
+    close(streams.out);
+    close(streams.error);
+}
+
+bool output_pass_on(int from, int to)
+{
+    bool any = false;
+    char text[BUFSIZ];
+    for (ssize_t length; (length = read(from, text, sizeof text)) > 0; any = true)
+        fwrite(text, 1, (size_t)length, to == STDERR_FILENO ? stderr : stdout);
+    return any;
+}

@@ -1,4 +1,4 @@
-/* The files that a user asks the driver to write. */
+/* The files that a user asks the driver to write, and the standard streams. */
 #ifndef DRIVER_OUTPUT_H
 #define DRIVER_OUTPUT_H
 
@@ -30,5 +30,17 @@ void output_close(output_t output);
  * prints from now on goes to standard error, until the release. */
 FILE *output_claim_stdout(void);
 void output_release_stdout(void);
+
+/* Where standard output and standard error went before. */
+typedef struct {
+    int out, error;
+} streams_t;
+
+/* Sends both to a descriptor, until they are restored. */
+streams_t output_divert(int descriptor);
+void output_restore(streams_t streams);
+
+/* Copies all that can be read now to one of those two. Returns whether there was anything. */
+bool output_pass_on(int from, int to);
 
 #endif

@@ -23,11 +23,15 @@ static bool run_passes(const trace_t *trace, const plan_t *plan, result_t *resul
 {
     plan_t unfilled = *plan;
     unfilled.fill = FILL_NONE;
-    if (!verify_pass(trace, plan, PASS_FIRST, result) ||
-        !verify_pass(trace, &unfilled, PASS_SECOND, result))
+    if (!verify_pass(trace, plan, PASS_FIRST, result))
         return false;
-    result->heap_bytes = heap_size();
-    return plan->last_pass < PASS_TIMED || timing_pass(trace, plan, result);
+    const streams_t streams = sandbox_mute();
+    bool passed = verify_pass(trace, &unfilled, PASS_SECOND, result);
+    if (passed)
+        result->heap_bytes = heap_size();
+    passed = passed && (plan->last_pass < PASS_TIMED || timing_pass(trace, plan, result));
+    output_restore(streams);
+    return passed;
 }
 
 static void run_until_fault(const trace_t *none, const plan_t *plan, result_t *result)

@@ -37,7 +37,7 @@ static void look(const trace_t *trace, const plan_t *plan, result_t *result)
     }
     seen->loaded = true;
     seen->later = exports->later;
-    seen->checker = exports->check != NULL ? CHECKER_USABLE : CHECKER_NONE;
+    seen->checker = exports->check != NULL ? CHECKER_NONZERO : CHECKER_NONE;
     snprintf(seen->check_name, sizeof seen->check_name, "%s", exports->check_name);
     if (exports->team != NULL)
         read_team(exports);
@@ -55,8 +55,11 @@ static void try_checker(const trace_t *trace, const plan_t *plan, result_t *resu
         return;
     seen->checker = CHECKER_FAILS_FRESH;
     result->at.activity = IN_CHECK;
-    if (allocator->check())
-        seen->checker = CHECKER_USABLE;
+    if (allocators_open(library)->check_has_result)
+        seen->checker = allocator->check() ? CHECKER_NONZERO : CHECKER_ZERO;
+    else
+        seen->checker =
+            checker_passes(CHECKER_SILENT, allocator->check) ? CHECKER_SILENT : CHECKER_NONZERO;
 }
 
 inspection_t inspect_allocator(plan_t *plan)
@@ -71,9 +74,10 @@ inspection_t inspect_allocator(plan_t *plan)
     plan->library = library;
     if (seen->later && plan->heap_address == 0)
         plan->heap_address = LATER_HEAP_ADDRESS;
-    if (seen->checker == CHECKER_USABLE && plan->check_every != 0)
+    if (checker_is_usable(seen->checker) && plan->check_every != 0)
         sandbox_run(try_checker, &empty, plan, replay_heap_limit(&empty, plan));
-    if (seen->checker != CHECKER_USABLE)
+    plan->checker = seen->checker;
+    if (!checker_is_usable(seen->checker))
         plan->check_every = 0;
 
     const inspection_t inspection = *seen;

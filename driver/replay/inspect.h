@@ -6,12 +6,6 @@
 
 enum { TEAM_FIELDS = 5, INSPECTED_TEXT = 400 };
 
-typedef enum {
-    CHECKER_NONE,
-    CHECKER_USABLE,
-    CHECKER_FAILS_FRESH, /* it reports failure, crashes or exits straight after mm_init */
-} checker_t;
-
 #define NO_CHECKER                                                                                 \
     "--check needs an mm_check or mm_checkheap that takes nothing or a number, and %s has none"
 

@@ -2,6 +2,7 @@
 #ifndef DRIVER_PLAN_H
 #define DRIVER_PLAN_H
 
+#include "checker.h"
 #include "driver/os/clock.h"
 #include "result.h"
 
@@ -29,7 +30,8 @@ typedef struct {
     allocators_t allocators; /* those to time */
     bool touch;              /* use the payloads while timing */
     uint32_t check_every;    /* requests between calls of the checker, or 0 for none */
-    bool realloc_0_is_null;  /* mm_realloc(p, 0) must return NULL */
+    checker_t checker;
+    bool realloc_0_is_null; /* mm_realloc(p, 0) must return NULL */
     pass_t last_pass;
     double timeout;      /* processor time that one call may take */
     deadline_t deadline; /* when the run is stopped */
@@ -37,7 +39,8 @@ typedef struct {
     bool in_process;     /* no child process, and so no protection from a crash or a hang */
     bool as_course;      /* the heap is that of the handout's memlib, which the library holds */
     fill_t fill;
-    bool show_output;        /* do not discard what the allocator prints */
+    bool show_output;        /* do not discard what the allocator prints in the first pass */
+    const char *held_output; /* a file that takes that output for now, or NULL */
     const fault_t *suspect;  /* a fault from an earlier run, to look for after every request */
     placement_t *placements; /* shared memory to fill for each op of the first pass, or NULL */
 } plan_t;

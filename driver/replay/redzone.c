@@ -8,7 +8,6 @@
 #include "memlib.h"
 
 enum {
-    FILLER = 0xA5,
     LEAST_ALIGNMENT = 8, /* memlib's own */
     STRIDE =
         64 * 1024, /* whole pages on any machine; at least this much filler follows the break */
@@ -47,7 +46,7 @@ static void extend_filler(void)
     if (wanted <= redzone.filled)
         return;
     protect(redzone.filled, wanted, PROT_READ | PROT_WRITE);
-    memset(redzone.base + redzone.filled, FILLER, wanted - redzone.filled);
+    memset(redzone.base + redzone.filled, REDZONE_FILLER, wanted - redzone.filled);
     redzone.filled = wanted;
 }
 
@@ -57,9 +56,9 @@ static void inspect(size_t from, size_t to)
     if (from >= to || redzone.damage != NULL)
         return;
     const unsigned char *byte = redzone.base + from;
-    if (*byte == FILLER && memcmp(byte, byte + 1, to - from - 1) == 0)
+    if (*byte == REDZONE_FILLER && memcmp(byte, byte + 1, to - from - 1) == 0)
         return; /* each byte equals the one before it */
-    while (*byte == FILLER)
+    while (*byte == REDZONE_FILLER)
         byte++;
     redzone.damage = byte;
 }
@@ -115,6 +114,11 @@ void redzone_reset(redzone_mode_t mode)
 size_t redzone_heap_size(void)
 {
     return redzone.end - redzone.start;
+}
+
+int redzone_refusal(void)
+{
+    return redzone.refusal;
 }
 
 int redzone_take_refusal(void)

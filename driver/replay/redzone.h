@@ -13,6 +13,8 @@
 
 #include "plan.h"
 
+enum { REDZONE_FILLER = 0xA5 };
+
 typedef enum {
     REDZONE_ON,  /* as above */
     REDZONE_OFF, /* the heap keeps its old bytes, as the course's does; growth is still followed */
@@ -30,7 +32,8 @@ void redzone_reset(redzone_mode_t mode);
 /* The largest that the heap has been since then. */
 size_t redzone_heap_size(void);
 
-/* Returns the last increment that mem_sbrk refused, or 0, and forgets it. */
+/* Each returns the last increment that mem_sbrk refused, or 0. The second forgets it. */
+int redzone_refusal(void);
 int redzone_take_refusal(void);
 
 /* Returns a byte outside the heap that was written, or NULL. It inspects all the filler if

@@ -48,10 +48,12 @@ bool replay_heap_is_full(const result_t *result)
 static void run_passes(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     sandbox_open_heap(plan, result);
-    bool passed = true;
-    for (pass_t pass = PASS_FIRST; passed && pass <= plan->last_pass; pass++)
+    bool passed = verify_pass(trace, plan, PASS_FIRST, result);
+    const streams_t streams = sandbox_mute();
+    for (pass_t pass = PASS_SECOND; passed && pass <= plan->last_pass; pass++)
         passed = pass == PASS_TIMED ? timing_pass(trace, plan, result)
                                     : verify_pass(trace, plan, pass, result);
+    output_restore(streams);
     redzone_close();
 }
 
@@ -75,7 +77,9 @@ result_t replay_find_cause(const trace_t *trace, plan_t plan, const result_t *no
 static void exercise(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     sandbox_open_heap(plan, result);
+    const streams_t streams = sandbox_mute();
     timing_exercise(trace, plan);
+    output_restore(streams);
     redzone_close();
 }
 

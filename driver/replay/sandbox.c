@@ -37,6 +37,36 @@ void sandbox_unshare(void *memory, size_t bytes)
     munmap(memory, bytes);
 }
 
+streams_t sandbox_mute(void)
+{
+    const int nowhere = open("/dev/null", O_WRONLY);
+    const streams_t streams = output_divert(nowhere);
+    close(nowhere);
+    return streams;
+}
+
+/* Two streams that go to one place share a file, which keeps their order. */
+static char *held_file(const plan_t *plan, int descriptor)
+{
+    const bool apart = descriptor == STDERR_FILENO && !same_file("/dev/stdout", "/dev/stderr");
+    return must_format("%s%s", plan->held_output, apart ? ".err" : "");
+}
+
+void sandbox_show_held_output(const plan_t *plan)
+{
+    for (int stream = STDOUT_FILENO; plan->held_output != NULL && stream <= STDERR_FILENO;
+         stream++) {
+        char *const path = held_file(plan, stream);
+        const int file = open(path, O_RDONLY);
+        if (file >= 0) {
+            output_pass_on(file, stream);
+            close(file);
+            unlink(path);
+        }
+        free(path);
+    }
+}
+
 /* ---- The child ---- */
 
 static void record_crash(int signal, siginfo_t *info, void *context)
@@ -95,6 +125,12 @@ static _Noreturn void be_child(job_t *job, const trace_t *trace, const plan_t *p
     if (!plan->show_output) {
         process_redirect(STDOUT_FILENO, "/dev/null");
         process_redirect(STDERR_FILENO, "/dev/null");
+    } else if (plan->held_output != NULL) {
+        char *const paths[] = {held_file(plan, STDOUT_FILENO), held_file(plan, STDERR_FILENO)};
+        process_redirect(STDOUT_FILENO, paths[0]);
+        process_redirect(STDERR_FILENO, paths[1]);
+        free(paths[0]);
+        free(paths[1]);
     }
     limit_files();
     catch_crashes();
@@ -150,14 +186,20 @@ static fault_t await(child_t child, const plan_t *plan, int *status)
     return (fault_t){.kind = FAULT_NONE};
 }
 
-static void record_early_end(result_t *result, fault_t killed_for, int status)
+static _Noreturn void exit_for_childs_trouble(const plan_t *plan)
+{
+    sandbox_show_held_output(plan); /* in which it has said what that was */
+    exit(EXIT_TROUBLE);
+}
+
+static void record_early_end(const plan_t *plan, result_t *result, fault_t killed_for, int status)
 {
     if (killed_for.kind != FAULT_NONE)
         result->fault = killed_for;
     else if (WIFSIGNALED(status))
         result->fault = (fault_t){.kind = FAULT_CRASH, .code = WTERMSIG(status)};
     else if (result->at.activity == IN_DRIVER && WEXITSTATUS(status) == EXIT_TROUBLE)
-        exit(EXIT_TROUBLE); /* the driver's own trouble, and the child has said what it was */
+        exit_for_childs_trouble(plan);
     else if (result->fault.kind != FAULT_CRASH)
         result->fault = (fault_t){.kind = FAULT_EXIT, .code = WEXITSTATUS(status)};
 }
@@ -174,7 +216,7 @@ static void run_in_child(job_t *job, const trace_t *trace, const plan_t *plan, r
     const fault_t killed_for = await(child, plan, &status);
     *result = shared->result;
     if (!shared->finished)
-        record_early_end(result, killed_for, status);
+        record_early_end(plan, result, killed_for, status);
     sandbox_unshare(shared, sizeof *shared);
 }
 

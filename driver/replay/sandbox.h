@@ -3,6 +3,7 @@
 #ifndef DRIVER_SANDBOX_H
 #define DRIVER_SANDBOX_H
 
+#include "driver/os/output.h"
 #include "plan.h"
 
 /* The limits on a job: on each file that it writes, and on its memory beside the heap. */
@@ -16,6 +17,12 @@ result_t sandbox_run(job_t *job, const trace_t *trace, const plan_t *plan, size_
 
 /* For a job: opens a heap of that limit, with its redzones, and returns its start. */
 unsigned char *sandbox_open_heap(const plan_t *plan, result_t *result);
+
+/* For a job: discards what is printed, until output_restore. */
+streams_t sandbox_mute(void);
+
+/* Prints what the plan's file of held output has, and empties it. */
+void sandbox_show_held_output(const plan_t *plan);
 
 /* Zeroed memory in which the driver sees what a job writes. */
 void *sandbox_share(size_t bytes);

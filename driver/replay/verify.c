@@ -146,7 +146,7 @@ static bool check_is_due(const verifier_t *v)
 static bool check_passes(verifier_t *v)
 {
     v->result->at.activity = IN_CHECK;
-    const bool consistent = v->allocator->check();
+    const bool consistent = checker_passes(v->plan->checker, v->allocator->check);
     v->result->at.activity = IN_DRIVER;
     if (!consistent)
         return fail(v, FAULT_CHECK);

@@ -4,9 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "driver/diagnose/tags.h"
 #include "words.h"
 
-enum { LONGEST_QUOTE = 100, BRIEF_FRAMES = 5 };
+enum { LONGEST_QUOTE = 100 };
 
 typedef struct {
     FILE *out;
@@ -31,34 +32,41 @@ static void say_text(FILE *out, const char *text)
     fputs(shown < length ? "..." : "", out);
 }
 
-static const symbol_t *symbol_at(const clues_t *clues, site_t site)
-{
-    const symbol_t *symbol = clues->symbols;
-    while (symbol->site != site)
-        symbol++;
-    return symbol;
-}
+/* The frames that have a line, innermost first. A function that calls itself is given once. */
+typedef struct {
+    const symbol_t *all[MAX_FRAMES];
+    size_t count;
+} frames_t;
 
-static void say_code(const context_t *a, const callers_t *code, size_t most)
+static frames_t frames_of(const clues_t *clues, const callers_t *code)
 {
-    const char *link = "in";
-    for (size_t i = 0; i < most && code->frames[i] != 0; i++) {
-        if (i > 1 && code->frames[i] == code->frames[i - 1])
-            continue;
-        const symbol_t *const symbol = symbol_at(a->clues, code->frames[i]);
-        if (symbol->line == 0)
-            continue;
-        fprintf(a->out, "\n        %s %s (%s:%" PRIu32 ")", link, symbol->function, symbol->file,
-                symbol->line);
-        if (*symbol->text != '\0')
-            say_text(a->out, symbol->text);
-        link = "from";
+    frames_t frames = {0};
+    for (size_t i = 0; i < MAX_FRAMES && code->frames[i] != 0; i++) {
+        const symbol_t *symbol = clues->symbols;
+        while (symbol->site != code->frames[i])
+            symbol++;
+        if (symbol->line != 0 && (i < 2 || code->frames[i] != code->frames[i - 1]))
+            frames.all[frames.count++] = symbol;
     }
-    if (*link == 'i')
-        fputs("\n        (at a line that addr2line, from binutils, did not give)", a->out);
+    return frames;
 }
 
-/* ---- Accesses ---- */
+/* A helper that only returns a word, such as a block's size, acts for its caller. */
+static const char *function_of(const context_t *a, const callers_t *code)
+{
+    const frames_t frames = frames_of(a->clues, code);
+    size_t first = 0;
+    while (first + 1 < frames.count && strncmp(frames.all[first]->text, "return ", 7) == 0)
+        first++;
+    return frames.count != 0 ? frames.all[first]->function : "the allocator";
+}
+
+static void say_frames(const context_t *a, const frames_t *frames, size_t first)
+{
+    for (size_t i = first; i < frames->count; i++)
+        fprintf(a->out, "%s%s (%s:%" PRIu32 ")", i != first ? ", from " : "",
+                frames->all[i]->function, frames->all[i]->file, frames->all[i]->line);
+}
 
 static void say_moment(const context_t *a, moment_t moment)
 {
@@ -68,212 +76,378 @@ static void say_moment(const context_t *a, moment_t moment)
     }
     fputs(moment.activity == IN_CHECK ? "the check after mm_" : "mm_", a->out);
     words_request(a->out, moment.request);
-    fprintf(a->out, " at line %" PRIu32, moment.request.line);
+    fprintf(a->out, " at trace line %" PRIu32, moment.request.line);
 }
 
-static void say_where(const context_t *a, const access_t *access)
+/* Two lines: the source line, and then its callers and the request. */
+static void say_code(const context_t *a, const callers_t *code, moment_t moment)
+{
+    const frames_t frames = frames_of(a->clues, code);
+    fputs("\n        in ", a->out);
+    if (frames.count == 0) {
+        fputs("a line that addr2line, from binutils, did not give", a->out);
+    } else {
+        say_frames(a, &(frames_t){{frames.all[0]}, 1}, 0);
+        if (*frames.all[0]->text != '\0')
+            say_text(a->out, frames.all[0]->text);
+    }
+    fputs(frames.count > 1 ? "\n        from " : "\n        ", a->out);
+    say_frames(a, &frames, 1);
+    fputs(frames.count > 1 ? ", during " : "during ", a->out);
+    say_moment(a, moment);
+}
+
+/* ---- Places and values ---- */
+
+static void say_place(const context_t *a, const access_t *access, wide_t address)
+{
+    words_place(a->out, a->e, &a->clues->watched, access->heap_size, address);
+}
+
+static void say_bytes(const context_t *a, const access_t *access)
 {
     fprintf(a->out, "%" PRIu64 " byte%s at ", access->size, access->size == 1 ? "" : "s");
-    words_place(a->out, a->e, &a->clues->watched, access->heap_size, access->address);
+    say_place(a, access, access->address);
 }
 
 static void say_value(const context_t *a, const access_t *read)
 {
     const uint64_t offset = read->value - a->clues->watched.heap_start;
     if (offset <= read->heap_size)
-        fprintf(a->out, "a pointer to heap offset %" PRIu64, offset);
-    else if (read->value < 1 << 24)
-        fprintf(a->out, "the value %" PRIu64, read->value);
+        fprintf(a->out, "%#" PRIx64 " (a pointer to heap offset %" PRIu64 ")", read->value, offset);
+    else if (read->value > 9 && read->value < 1 << 24)
+        fprintf(a->out, "%#" PRIx64 " (%" PRIu64 ")", read->value, read->value);
     else
-        fprintf(a->out, "the value %#" PRIx64, read->value);
+        fprintf(a->out, "%#" PRIx64, read->value);
 }
 
-static void say_payload(const context_t *a, const origin_t *origin)
+static void say_tag(const context_t *a, const access_t *tag)
 {
-    fprintf(a->out, "block %" PRIu32 "'s %s, from byte %" PRIu32, origin->moment.request.id,
-            origin->writer == BY_USER ? "live payload" : "old payload", origin->byte);
+    fprintf(a->out, "%#" PRIx64 " (size %" PRIu64 ", %s)", tag->value, tag_size(tag->value),
+            tag_is_allocated(tag->value) ? "allocated" : "free");
 }
 
-/* Finishes a sentence on a read by saying what had put its value there. */
-static void say_writer(const context_t *a, const access_t *read)
+/* For bytes that are not the allocator's own. */
+static void say_owner(const context_t *a, const access_t *access)
 {
-    const origin_t *const origin = &read->origin;
-    if (!read->in_heap) {
-        fputc('.', a->out);
-    } else if (origin->writer == BY_NOTHING) {
-        fputs(", which nothing had written.", a->out);
-    } else if (origin->writer != BY_ALLOCATOR) {
-        fputs(", which is the user's data: ", a->out);
-        say_payload(a, origin);
-        fputc('.', a->out);
-    } else {
-        fputc(':', a->out);
-    }
-}
-
-static void say_last_write(const context_t *a, const origin_t *origin)
-{
-    fputs(" last written during ", a->out);
-    say_moment(a, origin->moment);
-    fputc(':', a->out);
-    say_code(a, &origin->code, BRIEF_FRAMES);
-}
-
-/* Its callers are left out if they are those of the access that it `serves`. */
-static void say_read(const context_t *a, const access_t *read, const access_t *serves)
-{
-    say_value(a, read);
-    fputs(", in ", a->out);
-    say_where(a, read);
-    say_writer(a, read);
-    const bool same_callers = memcmp(read->code.frames + 1, serves->code.frames + 1,
-                                     sizeof read->code - sizeof(site_t)) == 0;
-    say_code(a, &read->code, same_callers ? 1 : BRIEF_FRAMES);
-    if (read->in_heap && read->origin.writer == BY_ALLOCATOR) {
-        fputs("\n      That was", a->out);
-        say_last_write(a, &read->origin);
-    }
-}
-
-static void say_source(const context_t *a, const evidence_t *evidence)
-{
-    if (evidence->source.kind == ACCESS_NONE)
+    const origin_t *const origin = &access->origin;
+    if (!access->in_heap)
         return;
-    static const char *const INFLUENCES[] = {[SAME_POINTER] = "That call had read",
-                                             [SETS_ADDRESS] = "Its address comes from",
-                                             [SETS_SIZE] = "Its size comes from"};
-    fprintf(a->out, "\n      %s ", INFLUENCES[evidence->source.influence]);
-    if (evidence->source.serial == a->clues->first_wrong.access.serial)
-        fputs("what the first wrong access read.", a->out);
+    if (origin->writer == BY_NOTHING)
+        fputs(", which the allocator had never written", a->out);
     else
-        say_read(a, &evidence->source, &evidence->access);
+        fprintf(a->out, ", which is byte %" PRIu32 " of block %" PRIu32 "'s %s", origin->byte,
+                origin->moment.request.id,
+                origin->writer == BY_USER ? "live payload" : "old payload, still the user's data");
 }
 
-static void say_first_wrong(const context_t *a)
+/* Ends a sentence on a word, with the code that last wrote it. */
+static void say_writer(const context_t *a, const access_t *word, const char *name)
 {
-    const access_t *const access = &a->clues->first_wrong.access;
-    fputs("\n    The first wrong access came during ", a->out);
-    say_moment(a, access->moment);
-    fprintf(a->out, ":\n      It %s ", access->kind == ACCESS_READ ? "read" : "wrote");
-    say_where(a, access);
-    if (access->kind == ACCESS_READ) {
-        say_writer(a, access);
-    } else if (!access->in_heap) {
-        fputs(access->address - a->clues->watched.heap_start < access->heap_size
-                  ? ", and so beyond the break."
-                  : ".",
-              a->out);
-    } else if (access->origin.writer == BY_USER) {
-        fputs(", over ", a->out);
-        say_payload(a, &access->origin);
-        fputc('.', a->out);
-    } else {
-        fputs(", over a part of the payload that realloc has to keep.", a->out);
+    if (word->origin.writer != BY_ALLOCATOR) {
+        say_owner(a, word);
+        fputs(word->is_global ? ", which had never been set." : ".", a->out);
+        return;
     }
-    say_code(a, &access->code, MAX_FRAMES);
-    say_source(a, &a->clues->first_wrong);
+    fprintf(a->out, ". %s was last written:", name);
+    say_code(a, &word->origin.code, word->origin.moment);
 }
 
-static void say_last(const context_t *a)
+/* ---- The cause ---- */
+
+static void say_overlapping_copy(const context_t *a, const access_t *copy)
 {
-    const clues_t *const clues = a->clues;
-    const access_t *const last = &clues->last.access;
+    fprintf(a->out, "%s gave memcpy two ranges that overlap: it copied ",
+            function_of(a, &copy->code));
+    say_bytes(a, copy);
+    fputs(" to ", a->out);
+    say_place(a, copy, copy->value);
+    fputs(". Use memmove, with which the payload was kept.", a->out);
+    say_code(a, &copy->code, copy->moment);
+}
+
+static void say_old_global(const context_t *a, const access_t *read)
+{
+    fprintf(a->out, "%s used a global that mm_init did not reset, so it still held ",
+            function_of(a, &read->code));
+    say_value(a, read);
+    fputs(" from an earlier replay.", a->out);
+    say_code(a, &read->code, read->moment);
+}
+
+static void say_block(const context_t *a, const block_state_t *block)
+{
+    const access_t *const header = &block->header;
+    const wide_t start = header->address + header->size;
+    const bool allocated = tag_is_allocated(header->value);
+    fprintf(a->out, "%s%s block of %" PRIu64 " bytes at ", block->address > start ? "inside " : "",
+            block->kind == BLOCK_MERGED ? "a larger, merged free"
+            : allocated                 ? "an allocated"
+                                        : "a free",
+            tag_size(header->value));
+    say_place(a, header, start);
+}
+
+static void say_header_writer(const context_t *a, const access_t *header)
+{
+    fprintf(a->out, "%#" PRIx64, header->value);
+    say_writer(a, header, "That");
+}
+
+static void say_wrong_block(const context_t *a, const block_state_t *block)
+{
+    const moment_t moment = a->clues->first.moment;
+    const bool inside = block->address > block->header.address + block->header.size;
+    fprintf(a->out, "%s chose ", function_of(a, &block->reader));
+    if (inside) {
+        fputs("a block at ", a->out);
+        say_place(a, &block->header, block->address);
+        fputs(", but that address lay ", a->out);
+    }
+    say_block(a, block);
+    if (block->kind == BLOCK_TOO_SMALL)
+        fprintf(a->out, ", too small for a request of %" PRIu64, moment.request.size);
+    else if (block->kind == BLOCK_LIVE)
+        fputs(", which holds a live payload", a->out);
+    fputc('.', a->out);
+    say_code(a, &block->reader, moment);
+    fprintf(a->out, "\n    Before this call, the header of %s held ",
+            inside ? "the larger block" : "that block");
+    say_header_writer(a, &block->header);
+}
+
+static void say_other_tag(const context_t *a, const bad_tags_t *tags)
+{
+    static const char *const BUT[] = {[TAGS_NO_HEADER] = "the next header would be at ",
+                                      [TAGS_EARLY_END] = "the next header, at ",
+                                      [TAGS_FOOTER] = "its footer would be at ",
+                                      [TAGS_COVER] = "that block includes "};
+    const access_t *const other = &tags->other;
+    if (tags->kind == TAGS_PAST_END) {
+        fprintf(a->out, "that block would end past the heap's %" PRIu64 " bytes", other->heap_size);
+        return;
+    }
+    fputs(BUT[tags->kind], a->out);
+    say_place(a, other, other->address);
+    if (tags->kind == TAGS_EARLY_END) {
+        fprintf(a->out, ", has size 0, though the heap has %" PRIu64 " bytes", other->heap_size);
+    } else if (other->origin.writer == BY_ALLOCATOR) {
+        fputs(", which held ", a->out);
+        say_tag(a, other);
+    } else {
+        say_owner(a, other);
+    }
+}
+
+/* The tag that was written later comes first, since it is the one that made them disagree. */
+static void say_bad_tags(const context_t *a, const bad_tags_t *tags)
+{
+    const bool has_other = tags->kind != TAGS_PAST_END && tags->other.origin.writer == BY_ALLOCATOR;
+    const bool other_first = has_other && tags->other.origin.order > tags->header.origin.order;
+    const origin_t *const newer = other_first ? &tags->other.origin : &tags->header.origin;
+    const origin_t *const older = other_first ? &tags->header.origin : &tags->other.origin;
+    fputs("after ", a->out);
+    say_moment(a, tags->header.moment);
+    fputs(", the header at ", a->out);
+    say_place(a, &tags->header, tags->header.address);
+    fputs(" held ", a->out);
+    say_tag(a, &tags->header);
+    fputs(", but ", a->out);
+    say_other_tag(a, tags);
+    fprintf(a->out, ". The %s was written:", other_first ? "second of these words" : "header");
+    say_code(a, &newer->code, newer->moment);
+    if (has_other) {
+        fprintf(a->out, "\n    The %s was written earlier:", other_first ? "header" : "other word");
+        say_code(a, &older->code, older->moment);
+    }
+}
+
+static void say_wrong_read(const context_t *a, const access_t *read)
+{
+    fprintf(a->out, "%s read ", function_of(a, &read->code));
+    say_bytes(a, read);
+    say_owner(a, read);
+    if (read->value != 0 || read->in_heap) {
+        fputs(", and used the value ", a->out);
+        say_value(a, read);
+    }
+    fputs(read->influence == SETS_ADDRESS ? " for an address."
+          : read->influence == SETS_SIZE  ? " for a size."
+                                          : ".",
+          a->out);
+    say_code(a, &read->code, read->moment);
+}
+
+static void say_wrong_write(const context_t *a, const access_t *write)
+{
+    fprintf(a->out, "%s wrote ", function_of(a, &write->code));
+    say_bytes(a, write);
+    if (write->origin.writer == BY_USER)
+        fprintf(a->out, ", over block %" PRIu32 "'s live payload from its byte %" PRIu32,
+                write->origin.moment.request.id, write->origin.byte);
+    else if (write->in_heap)
+        fputs(", over a part of the payload that realloc has to keep", a->out);
+    else if (write->address - a->clues->watched.heap_start < write->heap_size)
+        fprintf(a->out, ", which goes past the heap's %" PRIu64 " bytes", write->heap_size);
+    fputc('.', a->out);
+    say_code(a, &write->code, write->moment);
+}
+
+static const char *ending_of(const clues_t *clues)
+{
     const fault_kind_t kind = clues->watched.fault.kind;
-    FILE *const out = a->out;
-    if (last->kind == ACCESS_READ || last->kind == ACCESS_WRITE) {
-        if (last->serial == clues->first_wrong.access.serial) {
-            fputs("\n    That access is the one that crashed.", out);
-            return;
-        }
-        fprintf(out, "\n    The crash came on %s ",
-                last->kind == ACCESS_READ ? "reading" : "writing");
-        say_where(a, last);
-        fputc(':', out);
-    } else if (last->kind == ACCESS_COPY) {
-        fprintf(out, "\n    realloc copied %" PRIu64 " bytes of the payload:", last->size);
-    } else if (last->kind == ACCESS_RETURN) {
-        if (clues->last.source.kind == ACCESS_NONE && clues->header.kind == ACCESS_NONE)
-            return;
-        fputs("\n    The payload that it returned lies at ", out);
-        words_place(out, a->e, &clues->watched, last->heap_size, last->address);
-        fputc('.', out);
+    return kind == FAULT_HANG ? "was stuck in a loop" : kind == FAULT_EXIT ? "exited" : "crashed";
+}
+
+static void say_return(const context_t *a, const access_t *end)
+{
+    const fault_t *const fault = &a->clues->watched.fault;
+    if (fault->kind == FAULT_INIT || fault->kind == FAULT_NULL) {
+        fputs(fault->kind == FAULT_INIT ? "reported failure" : "returned NULL", a->out);
+        fputs(", though mem_sbrk had refused nothing", a->out);
+    } else if (fault->kind == FAULT_DAMAGE) {
+        fputs("returned a damaged payload, and made no call of memcpy or memmove on the old one",
+              a->out);
     } else {
-        fprintf(out, "\n    It %s %s",
-                kind == FAULT_HANG   ? "is stuck"
-                : kind == FAULT_EXIT ? "exited"
-                                     : "crashed",
-                last->kind == ACCESS_STOP ? "here" : "at or just after this line");
-        fprintf(out, clues->depth >= DEEP_CALLS ? ", %" PRIu32 " calls deep:" : ":", clues->depth);
+        fputs("returned a wrong payload, at ", a->out);
+        say_place(a, end, end->address);
     }
-    if (last->kind != ACCESS_RETURN)
-        say_code(a, &last->code, MAX_FRAMES);
-    say_source(a, &clues->last);
-    if (clues->header.kind != ACCESS_NONE) {
-        fputs("\n      The 4 bytes before it hold ", out);
-        say_value(a, &clues->header);
-        fputc(',', out);
-        say_last_write(a, &clues->header.origin);
+}
+
+static void say_failure(const context_t *a, const access_t *end)
+{
+    FILE *const out = a->out;
+    const result_t *const watched = &a->clues->watched;
+    fprintf(out, "%s ", function_of(a, &end->code));
+    if (end->kind == ACCESS_READ || end->kind == ACCESS_WRITE) {
+        fprintf(out, "crashed on %s ", end->kind == ACCESS_READ ? "reading" : "writing");
+        say_bytes(a, end);
+    } else if (end->kind == ACCESS_COPY) {
+        const wide_t lost = watched->fault.address - watched->fault.victim.address;
+        fprintf(out, "copied %s%" PRIu64 " bytes of the payload, and its byte %" PRIu64 " was lost",
+                lost >= end->size ? "only " : "", end->size, lost);
+    } else if (end->kind == ACCESS_RETURN) {
+        say_return(a, end);
+    } else if (end->kind == ACCESS_REFUSED) {
+        fprintf(out, "called mem_sbrk(%d), which no heap of this limit allows",
+                watched->refused_sbrk);
+    } else {
+        fputs(ending_of(a->clues), out);
+        if (a->clues->depth >= DEEP_CALLS)
+            fprintf(out, ", %" PRIu32 " calls deep", a->clues->depth);
     }
-    if (clues->loop_read.kind != ACCESS_NONE) {
-        fputs("\n      Of all that the loop reads, the newest is ", out);
-        say_read(a, &clues->loop_read, last);
+    const bool is_exact = end->kind < ACCESS_RETURN || end->kind == ACCESS_STOP;
+    fputs(is_exact ? "." : ", at or just after this line:", out);
+    say_code(a, &end->code, end->moment);
+}
+
+/* ---- What led to it ---- */
+
+static void say_source(const context_t *a, const access_t *source)
+{
+    static const char *const INFLUENCES[] = {[NEWEST_IN_LOOP] =
+                                                 "The newest word that the loop reads is",
+                                             [SAME_POINTER] = "The pointer to that block was",
+                                             [SETS_ADDRESS] = "The address came from the value",
+                                             [SETS_SIZE] = "The size came from the value"};
+    const frames_t frames = frames_of(a->clues, &source->code);
+    fprintf(a->out, "\n    %s ", INFLUENCES[source->influence]);
+    say_value(a, source);
+    if (frames.count != 0)
+        fprintf(a->out, ", read by %s (%s:%" PRIu32 ")", frames.all[0]->function,
+                frames.all[0]->file, frames.all[0]->line);
+    fputs(source->is_global ? " from a global" : " from ", a->out);
+    if (!source->is_global)
+        say_place(a, source, source->address);
+    say_writer(a, source, "That");
+}
+
+void evidence_print_cause(FILE *out, const evaluation_t *e, const clues_t *clues)
+{
+    static void (*const SAY[])(const context_t *,
+                               const access_t *) = {[CAUSE_OVERLAPPING_COPY] = say_overlapping_copy,
+                                                    [CAUSE_OLD_GLOBAL] = say_old_global,
+                                                    [CAUSE_WRONG_READ] = say_wrong_read,
+                                                    [CAUSE_WRONG_WRITE] = say_wrong_write,
+                                                    [CAUSE_FAILURE] = say_failure};
+    const context_t a = {out, e, clues};
+    fputs("\nCause: ", out);
+    if (clues->cause == CAUSE_BAD_TAGS)
+        say_bad_tags(&a, &clues->tags);
+    else if (clues->cause == CAUSE_WRONG_BLOCK)
+        say_wrong_block(&a, &clues->block);
+    else
+        SAY[clues->cause](&a, &clues->first);
+    if (clues->source.kind != ACCESS_NONE)
+        say_source(&a, &clues->source);
+    if (clues->block.kind == BLOCK_ONE_WORD) {
+        fputs("\n    The word before that payload holds ", out);
+        say_header_writer(&a, &clues->block.header);
+    } else if (clues->cause != CAUSE_WRONG_BLOCK && clues->block.kind != BLOCK_UNKNOWN) {
+        fputs("\n    Before this call, that address was ", out);
+        say_block(&a, &clues->block);
+        fputs(", with the header ", out);
+        say_header_writer(&a, &clues->block.header);
     }
 }
 
 /* ---- What the reruns showed ---- */
 
-static void say_rerun(const context_t *a)
+static void say_later_end(const context_t *a)
 {
     const clues_t *const clues = a->clues;
-    if (clues->rerun == RERUN_NOT_BUILT) {
-        fputs("\n    There is no source line, since the compiler could not make the watched build.",
-              a->out);
-    } else if (clues->rerun == RERUN_TOO_SLOW) {
-        fputs("\n    There is no source line, since the watched build ran out of time or memory: "
-              "--shrink "
-              "gives a"
-              " shorter trace.",
-              a->out);
-    } else if (clues->rerun == RERUN_PASSED && clues->no_optimisation != CURES) {
-        fputs("\n    There is no source line, since the watched build passes this trace.", a->out);
-    } else if (clues->rerun == RERUN_OTHER) {
-        fputs("\n    What follows is from the watched build, which fails in another way, during ",
-              a->out);
-        say_moment(a, (moment_t){clues->watched.at.activity, clues->watched.request});
-        fputc('.', a->out);
+    const access_t *const last = &clues->last;
+    const frames_t frames = frames_of(clues, &last->code);
+    const fault_kind_t kind = clues->watched.fault.kind;
+    const frames_t first = frames_of(clues, &clues->first.code);
+    const bool same_line = first.count != 0 && frames.count != 0 &&
+                           first.all[0]->line == frames.all[0]->line &&
+                           same_moment(last->moment, clues->first.moment);
+    if (last->kind == ACCESS_NONE || frames.count == 0 || same_line ||
+        (kind != FAULT_CRASH && kind != FAULT_HANG && kind != FAULT_EXIT))
+        return;
+    fprintf(a->out, "\n    Later it %s, in ", ending_of(clues));
+    say_frames(a, &frames, 0);
+    fputc('.', a->out);
+}
+
+void evidence_print_end(FILE *out, const evaluation_t *e, const clues_t *clues)
+{
+    static const char *const REASONS[] = {
+        [RERUN_NOT_BUILT] = "the compiler could not make the watched build",
+        [RERUN_TOO_SLOW] = "the watched build ran out of time or memory: --shrink gives a shorter "
+                           "trace",
+        [RERUN_PASSED] = "the watched build passes this trace"};
+    const context_t a = {out, e, clues};
+    if (clues->rerun == RERUN_OTHER && clues->cause > CAUSE_OLD_GLOBAL) {
+        fputs("\n    All this was seen in a watched, unoptimised build, which fails in another "
+              "way, during ",
+              out);
+        const result_t *const watched = &clues->watched;
+        say_moment(&a, (moment_t){.activity = watched->at.activity, .request = watched->request});
+        fputc('.', out);
+    } else if (clues->cause != CAUSE_NONE) {
+        say_later_end(&a);
+    } else if (REASONS[clues->rerun] != NULL && clues->no_optimisation != CURES) {
+        fprintf(out, "\n    There is no source line, since %s.", REASONS[clues->rerun]);
     }
 }
 
-static void say_remedies(const context_t *a)
+void evidence_print_remedies(FILE *out, const clues_t *clues)
 {
-    const clues_t *const clues = a->clues;
     if (clues->no_strict_aliasing == CURES)
-        fputs("\n    It passes without optimisation, and also with -fno-strict-aliasing: look for "
-              "bytes"
+        fputs(" It passes without optimisation, and also with -fno-strict-aliasing: look for bytes"
               " that are written as one type and read as another.",
-              a->out);
+              out);
     else if (clues->no_optimisation == CURES)
-        fputs(
-            "\n    It passes without optimisation, which points to undefined behaviour: look for a"
-            " variable used before it is set, a missing return, or signed overflow.",
-            a->out);
+        fputs(" It passes without optimisation: look for undefined behaviour, such as a variable"
+              " used before it is set, a missing return, or signed overflow.",
+              out);
     if (clues->fresh_globals == CURES)
-        fputs("\n    The same pass is right in a new process: does mm_init reset every global?",
-              a->out);
+        fputs(" The same pass is right in a new process, where every global has its first value.",
+              out);
     else if (clues->fresh_globals == DOES_NOT_CURE)
-        fputs(
-            "\n    It fails in a new process too, so the cause is not a global: this pass has other"
-            " payloads, and the heap keeps its old bytes.",
-            a->out);
-}
-
-void evidence_print(FILE *out, const evaluation_t *e, const clues_t *clues)
-{
-    const context_t a = {out, e, clues};
-    say_remedies(&a);
-    say_rerun(&a);
-    if (clues->first_wrong.access.kind != ACCESS_NONE)
-        say_first_wrong(&a);
-    if (clues->last.access.kind != ACCESS_NONE)
-        say_last(&a);
+        fputs(" It fails in a new process too, so the cause is not a global: this pass has other"
+              " bytes in its payloads, and the heap keeps its old bytes.",
+              out);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/replay/sandbox.h"
@@ -10,7 +11,7 @@
 #include "quote.h"
 #include "words.h"
 
-enum { MIB = 1 << 20 };
+enum { MIB = 1 << 20, MOST_LINES = 15 };
 
 typedef struct {
     FILE *out;
@@ -71,9 +72,12 @@ static void say_actor(const message_t *s)
 static void say_heap_limit(const message_t *s)
 {
     const result_t *const result = s->result;
-    if (result->refused_sbrk != 0)
-        fprintf(s->out, ": %smem_sbrk(%d) was refused",
-                result->refused_sbrk > 0 ? "out of memory, as " : "", result->refused_sbrk);
+    if (result->refused_sbrk == 0)
+        return;
+    fprintf(s->out, ": %smem_sbrk(%d) was refused",
+            result->refused_sbrk > 0 ? "out of memory, as " : "", result->refused_sbrk);
+    if (result->refused_sbrk < 0)
+        return;
     fprintf(s->out, "; the heap has %" PRIu64 " bytes, and its limit is ", result->heap_now);
     if (result->heap_limit % MIB == 0)
         fprintf(s->out, "%" PRIu64 " MiB", result->heap_limit / MIB);
@@ -90,7 +94,7 @@ static void say_damage(const message_t *s)
             own ? "did not preserve" : "overwrote", fault->address - fault->victim.address,
             fault->victim.id);
     say_place(s, fault->address);
-    fprintf(s->out, " (0x%02x became 0x%02x)", fault->wanted, fault->found);
+    fprintf(s->out, ": 0x%02x became 0x%02x", fault->wanted, fault->found);
 }
 
 static const char *signal_name(int signal)
@@ -112,8 +116,7 @@ static void say_crash(const message_t *s)
     } else if (s->fault->code == SIGSEGV) {
         fputs(" at no valid address, far outside the heap", s->out);
     }
-    if (s->result->refused_sbrk != 0)
-        say_heap_limit(s);
+    say_heap_limit(s);
 }
 
 static void say_fault(const message_t *s)
@@ -153,7 +156,7 @@ static void say_fault(const message_t *s)
         fputs("wrote outside the heap, at ", out);
         /* The heap may have grown over the place since. */
         if (s->fault->address - s->result->heap_start < s->result->heap_now)
-            fputs("what was then past the break: ", out);
+            fputs("what was then past the heap's end: ", out);
         say_place(s, s->fault->address);
         break;
     case FAULT_TOO_SMALL:
@@ -163,7 +166,12 @@ static void say_fault(const message_t *s)
                 s->result->heap_now, s->outcome->peak_bytes);
         break;
     case FAULT_CHECK:
-        fputs("returned 0: the heap is inconsistent", out);
+        fputs(s->e->inspection.checker == CHECKER_SILENT
+                  ? "printed something, which it did not do on the fresh heap"
+              : s->e->inspection.checker == CHECKER_ZERO
+                  ? "did not return 0, as it did on the fresh heap"
+                  : "returned 0: the heap is inconsistent",
+              out);
         break;
     case FAULT_CRASH:
         say_crash(s);
@@ -191,11 +199,11 @@ static void say_fault(const message_t *s)
     }
 }
 
-/* ---- The lines under it ---- */
+/* ---- The explanation ---- */
 
 static void say_request(const message_t *s)
 {
-    fprintf(s->out, "\n    %s:%" PRIu32 ": %s", s->path, s->request.line,
+    fprintf(s->out, "\n    The failing request is %s:%" PRIu32 ": %s", s->path, s->request.line,
             s->at.activity == IN_INIT ? "before " : "");
     trace_print_request(s->out, s->request);
 }
@@ -204,9 +212,9 @@ static void say_block(const message_t *s, const block_t *block)
 {
     if (block->born == 0 || block->address == 0)
         return;
-    fprintf(s->out, "\n    block %" PRIu32 ": %" PRIu64 " bytes at ", block->id, block->size);
+    fprintf(s->out, "\n    Block %" PRIu32 " has %" PRIu64 " bytes at ", block->id, block->size);
     say_place(s, block->address);
-    fprintf(s->out, ", allocated at line %" PRIu32, block->born);
+    fprintf(s->out, ", allocated at trace line %" PRIu32, block->born);
     if (block->resized != 0)
         fprintf(s->out, ", resized at line %" PRIu32, block->resized);
 }
@@ -216,11 +224,26 @@ static void say_when(const message_t *s)
     static const char *const PASSES[] = {[PASS_SECOND] = "the second pass",
                                          [PASS_TIMED] = "the timed pass",
                                          [PASS_LAST] = "the pass after timing"};
-    const fault_t *const fault = s->fault;
-    if (fault->noticed_line > s->request.line)
-        fprintf(s->out, "\n    This came to light at line %" PRIu32 ".", fault->noticed_line);
+    text_t text;
+    FILE *const out = text_open(&text);
+    if (s->fault->noticed_line > s->request.line)
+        fprintf(out, " The damage was first noticed at trace line %" PRIu32 ".",
+                s->fault->noticed_line);
     if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
-        fprintf(s->out, "\n    The first pass was right, and this is %s.", PASSES[s->at.pass]);
+        fprintf(out, " The first pass was right, and this is %s.", PASSES[s->at.pass]);
+    if (s->outcome->clues != NULL)
+        evidence_print_remedies(out, s->outcome->clues);
+    if (*text_close(&text) != '\0')
+        fprintf(s->out, "\n   %s", text.bytes);
+    free(text.bytes);
+}
+
+static void say_other_size(const message_t *s)
+{
+    if (s->e->size_note.kind == SIZE_FAILS_OTHERWISE)
+        fputs("\n    This is the 64-bit build. As 32-bit it fails too, but differently: --bits 32 "
+              "shows how.",
+              s->out);
 }
 
 static void say_course_view(const message_t *s)
@@ -267,7 +290,7 @@ static void say_command(const message_t *s)
         fputs(" --debug", s->out);
     if (s->at.activity != IN_INIT && s->request.kind != OP_WRITE && s->at.pass != PASS_TIMED)
         fprintf(s->out, " --break %" PRIu32, s->request.line);
-    if (options->check_every != 0 && e->inspection.checker == CHECKER_USABLE)
+    if (options->check_every != 0 && checker_is_usable(e->inspection.checker))
         fputs(" --check", s->out);
     if (options->heap_limit != 0)
         fprintf(s->out, " --heap %zu", options->heap_limit);
@@ -278,40 +301,111 @@ static void say_command(const message_t *s)
     say_argument(s->out, " -f ", s->path);
 }
 
-static void say_failure(const message_t *s, size_t number)
+static void say_error(const message_t *s)
 {
-    const outcome_t *const outcome = s->outcome;
-    fprintf(s->out, "%s [trace %zu, line %" PRIu32 "]: ",
-            outcome_is_latent(outcome) ? "LATENT BUG" : "ERROR", number, s->request.line);
     say_actor(s);
     fputc(' ', s->out);
     say_fault(s);
-    if (outcome->repeat.how != REPEATS_NONE) {
-        fprintf(s->out, "\n    See trace %" PRIu32 ", which fails %s.", outcome->repeat.trace,
-                outcome->repeat.how == REPEATS_LINE ? "at the same line of the allocator"
-                                                    : "in the same way");
-        return;
+}
+
+static void say_cause(const message_t *s)
+{
+    const outcome_t *const outcome = s->outcome;
+    if (outcome->clues != NULL && outcome->clues->cause != CAUSE_NONE) {
+        evidence_print_cause(s->out, s->e, outcome->clues);
+    } else if (outcome->waste != NULL) {
+        fputs("\nCause: the heap reached its limit.", s->out);
+        findings_print_chief(s->out, outcome->waste);
+    } else {
+        fputs("\nFailure: ", s->out);
+        say_error(s);
     }
+    if (outcome->clues != NULL)
+        evidence_print_end(s->out, s->e, outcome->clues);
     say_request(s);
+}
+
+static void say_blocks(const message_t *s)
+{
     say_block(s, &s->result->block);
     if (s->fault->victim.born != s->result->block.born)
         say_block(s, &s->fault->victim);
+}
+
+static void say_conditions(const message_t *s)
+{
     say_when(s);
-    if (outcome->waste != NULL)
-        findings_print_chief(s->out, outcome->waste);
-    if (outcome->clues != NULL)
-        evidence_print(s->out, s->e, outcome->clues);
     say_course_view(s);
-    if (outcome->course_view != COURSE_ONLY) /* the command would not show it */
+    say_other_size(s);
+    if (s->outcome->course_view != COURSE_ONLY) /* the command would not show it */
         say_command(s);
 }
 
 /* ---- The interface ---- */
 
-char *explain_outcome(const options_t *options, const evaluation_t *e, size_t number)
+static char *text_of(void (*say)(const message_t *), const options_t *options,
+                     const evaluation_t *e, size_t number)
 {
     const outcome_t *const outcome = &e->outcomes[number];
     const result_t *const result = &outcome->result;
+    text_t text;
+    say(&(message_t){text_open(&text), options, e, e->traces.paths.items[number], outcome, result,
+                     &result->fault, result->at, result->request});
+    return text_close(&text);
+}
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; (text = strchr(text, '\n')) != NULL; text++)
+        count++;
+    return count;
+}
+
+/* The one trace that is explained, or SIZE_MAX. */
+static size_t explained_trace(const evaluation_t *e)
+{
+    size_t failed = SIZE_MAX;
+    size_t latent = SIZE_MAX;
+    for (size_t i = evaluation_outcome_count(e); i-- > 0;) {
+        if (e->outcomes[i].clues != NULL)
+            return i;
+        failed = e->outcomes[i].kind == OUTCOME_FAILED ? i : failed;
+        latent = outcome_is_latent(&e->outcomes[i]) ? i : latent;
+    }
+    return failed != SIZE_MAX ? failed : latent;
+}
+
+char *explain_cause(const options_t *options, const evaluation_t *e)
+{
+    const size_t number = explained_trace(e);
+    if (number == SIZE_MAX)
+        return NULL;
+    char *const cause = text_of(say_cause, options, e, number);
+    char *const blocks = text_of(say_blocks, options, e, number);
+    char *const conditions = text_of(say_conditions, options, e, number);
+    const bool has_room =
+        count_lines(cause) + count_lines(blocks) + count_lines(conditions) <= MOST_LINES;
+    char *const text = must_format("%s%s%s", cause + 1, has_room ? blocks : "", conditions);
+    free(conditions);
+    free(blocks);
+    free(cause);
+    return text;
+}
+
+/* Takes the text, and puts the explanation under it. */
+static char *with_cause(char *text, const options_t *options, const evaluation_t *e)
+{
+    char *const cause = explain_cause(options, e);
+    char *const both = must_format("%s\n%s", text, cause);
+    free(cause);
+    free(text);
+    return both;
+}
+
+char *explain_outcome(const options_t *options, const evaluation_t *e, size_t number)
+{
+    const outcome_t *const outcome = &e->outcomes[number];
     const remark_t *const remark = &outcome->remark;
     const char *const path = e->traces.paths.items[number];
     if (outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome))
@@ -323,23 +417,31 @@ char *explain_outcome(const options_t *options, const evaluation_t *e, size_t nu
         return remark->line != 0
                    ? must_format("%s:%" PRIu32 ": %s", path, remark->line, remark->text)
                    : must_format("%s: %s", path, remark->text);
-    text_t text;
-    say_failure(&(message_t){text_open(&text), options, e, path, outcome, result, &result->fault,
-                             result->at, result->request},
-                number);
-    return text_close(&text);
+    char *const error = text_of(say_error, options, e, number);
+    char *const line = must_format("%s [trace %zu, line %" PRIu32 "]: %s",
+                                   outcome_is_latent(outcome) ? "LATENT BUG" : "ERROR", number,
+                                   outcome->result.request.line, error);
+    free(error);
+    return number == explained_trace(e) ? with_cause(line, options, e) : line;
 }
 
 char *explain_first(const options_t *options, const evaluation_t *e)
 {
-    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
-        if (e->outcomes[i].kind != OUTCOME_VALID && e->outcomes[i].kind != OUTCOME_SKIPPED)
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_kind_t kind = e->outcomes[i].kind;
+        if (kind == OUTCOME_FAILED && i != explained_trace(e))
+            return with_cause(explain_outcome(options, e, i), options, e);
+        if (kind != OUTCOME_VALID && kind != OUTCOME_SKIPPED)
             return explain_outcome(options, e, i);
+    }
     return must_copy(e->error);
 }
 
 char *explain_latent(const options_t *options, const evaluation_t *e)
 {
+    const size_t explained = explained_trace(e);
+    if (explained != SIZE_MAX && outcome_is_latent(&e->outcomes[explained]))
+        return explain_outcome(options, e, explained);
     for (size_t i = 0; i < evaluation_outcome_count(e); i++)
         if (outcome_is_latent(&e->outcomes[i]))
             return explain_outcome(options, e, i);

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "driver/os/home.h"
 #include "driver/os/output.h"
@@ -59,6 +58,7 @@ static void use_authors_paths(evaluation_t *e)
     list_add_each(&known, source->beside, NULL);
     list_add_each(&known, e->course.folder, NULL);
     drop_folders(e->error, &known);
+    drop_folders(e->warnings, &known);
     for (size_t i = 0; i < e->breaches.count; i++)
         drop_folders(e->breaches.items[i], &known);
     list_free(&known);
@@ -94,15 +94,9 @@ static char *file_name_for(const char *row, list_t *taken)
 static void print_to_file(const char *path, const options_t *options, const evaluation_t *e)
 {
     const output_t output = output_open(path);
-    const int out = dup(STDOUT_FILENO);
-    const int error = dup(STDERR_FILENO);
-    dup2(fileno(output.file), STDOUT_FILENO);
-    dup2(fileno(output.file), STDERR_FILENO);
+    const streams_t streams = output_divert(fileno(output.file));
     text_print(options, e);
-    dup2(out, STDOUT_FILENO);
-    dup2(error, STDERR_FILENO);
-    close(out);
-    close(error);
+    output_restore(streams);
     if (ferror(stdout))
         err(EXIT_TROUBLE, "cannot write %s", path);
     output_close(output);

@@ -169,18 +169,22 @@ static void warn_of_build(list_t *notes, const options_t *options, const evaluat
                       "allocator, and no throughputs.txt in the handout gives it for this "
                       "processor. Run the course's mdriver-ref here, and give its result as "
                       "--reference KOPS"));
-    if (e->size_note.kind != SIZE_AS_EXPECTED)
+    if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_OTHERWISE)
         take_once(notes, word_size_warning(e));
     if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)
         take_once(notes,
                   must_format("warning: --vs is left out for %s, which runs as 32-bit", file));
     if (e->bits != 0 && options->check_every != 0 && e->inspection.checker == CHECKER_NONE)
         take_once(notes, must_format("warning: " NO_CHECKER, file));
-    if (e->inspection.checker == CHECKER_FAILS_FRESH)
+    if (seen->checker == CHECKER_FAILS_FRESH)
         take_once(notes,
-                  must_format("warning: %s's %s reports failure on the fresh heap, so --check has "
-                              "set it aside (a sound heap must give nonzero)",
-                              file, e->inspection.check_name));
+                  must_format("warning: %s's %s crashes, exits or hangs on the fresh heap, so "
+                              "--check does not use it",
+                              file, seen->check_name));
+    if (seen->checker == CHECKER_ZERO)
+        take_once(notes, must_format("%s's %s returns 0 on the fresh heap, so --check takes 0 to "
+                                     "mean success. The lab asks for nonzero",
+                                     file, seen->check_name));
 }
 
 void notes_print_warnings(const options_t *options, const evaluation_t *all, size_t count)

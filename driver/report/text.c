@@ -29,10 +29,12 @@ static void print_team(const evaluation_t *e)
 
 static void print_failures(const options_t *options, const evaluation_t *e)
 {
+    const char *before = "\n";
     for (size_t i = 0; i < evaluation_outcome_count(e); i++)
         if (outcome_is_failure(&e->outcomes[i]) || outcome_is_latent(&e->outcomes[i])) {
-            char *const message = explain_outcome(options, e, i);
-            printf("\n%s\n", message);
+            char *const message = explain_briefly(explain_outcome(options, e, i));
+            printf("%s%s\n", before, message);
+            before = "";
             free(message);
         }
 }
@@ -139,8 +141,14 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
         print_table(MM, e, score);
     if ((options->show_libc || e->timed > FIRST_PEER) && score->valid != 0)
         print_speeds(options, e, score->valid);
+    if (e->warnings != NULL)
+        fprintf(stderr, "\n%s\n", e->warnings);
     printf("\nAllocator: %s, %s%" PRIu32 "-bit\n", e->source.file,
            e->source.builtin ? "built in, " : "", e->bits);
+    char *const cause = explain_cause(options, e);
+    if (cause != NULL)
+        printf("\n%s\n\n", cause);
+    free(cause);
 }
 
 /* Some scripts add up every line that holds "/100", so only the grade has that. */
@@ -184,6 +192,8 @@ void text_print(const options_t *options, const evaluation_t *e)
     if (e->bits != 0) {
         print_run(options, e, &score);
     } else {
+        if (e->warnings != NULL)
+            fprintf(stderr, "%s\n", e->warnings);
         fprintf(stderr, "%s\n", e->error);
         printf("\nAllocator: %s, not built\n", e->source.file);
     }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "driver/replay/redzone.h"
+
 enum { NEAR_NULL = 4096, NEAR_HEAP = 16 << 20 };
 
 const char *words_status(const evaluation_t *e)
@@ -52,19 +54,52 @@ void words_request(FILE *out, request_t request)
                 request.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", request.size, request.id);
 }
 
+/* Whether the number is within a heap's size of one that has nothing but filler bytes. */
+static bool is_near_filler(wide_t number, wide_t heap_size)
+{
+    const wide_t filler = UINT64_MAX / UINT8_MAX * REDZONE_FILLER;
+    const wide_t slack = heap_size + NEAR_NULL;
+    return number - filler + slack < 2 * slack || number - (uint32_t)filler + slack < 2 * slack ||
+           number - (wide_t)(int32_t)filler + slack < 2 * slack;
+}
+
+static void say_far_address(FILE *out, const result_t *result, wide_t heap_size, wide_t address)
+{
+    const uint32_t low_offset = (uint32_t)(address - result->heap_start);
+    const bool is_short = address >> 32 == 0 || address >> 32 == UINT32_MAX;
+    fprintf(out, "address %#" PRIx64, address);
+    /* If the heap's address ends in zeros, any small number would pass for a cut pointer. */
+    const bool can_tell = result->heap_start >> 32 != 0 && (uint32_t)result->heap_start > NEAR_HEAP;
+    if (is_short && can_tell && low_offset <= heap_size)
+        fprintf(out, ", which is a pointer to heap offset %" PRIu32 " cut to 32 bits", low_offset);
+    else if (is_near_filler(address, 0))
+        fprintf(out, ", which is made of the bytes %#x that the driver puts in new heap memory",
+                REDZONE_FILLER);
+    else if (is_near_filler(address - result->heap_start, heap_size) ||
+             is_near_filler(result->heap_start - address, heap_size) ||
+             is_near_filler(low_offset, heap_size) || is_near_filler(-low_offset, heap_size))
+        fprintf(out,
+                ", whose distance from the heap is made of the bytes %#x that the driver puts in "
+                "new heap memory",
+                REDZONE_FILLER);
+    else
+        fputs(", far outside the heap", out);
+}
+
 void words_place(FILE *out, const evaluation_t *e, const result_t *result, wide_t heap_size,
                  wide_t address)
 {
     const int64_t from_null = e->bits == 32 ? (int32_t)address : (int64_t)address;
     const int64_t offset = (int64_t)(address - result->heap_start);
-    if (from_null > -NEAR_NULL && from_null < NEAR_NULL)
+    if (from_null > -NEAR_NULL && from_null < NEAR_NULL) {
         fprintf(out, "NULL%+" PRId64 ", outside the heap", from_null);
-    else if (offset < -NEAR_HEAP || offset >= (int64_t)heap_size + NEAR_HEAP)
-        fprintf(out, "address %#" PRIx64 ", far outside the heap", address);
-    else if (offset < 0)
-        fprintf(out, "heap offset %" PRId64 ", before the heap's start", offset);
-    else if (offset >= (int64_t)heap_size)
-        fprintf(out, "heap offset %" PRId64 ", past the break at %" PRIu64, offset, heap_size);
-    else
-        fprintf(out, "heap offset %" PRId64, offset);
+    } else if (offset < -NEAR_HEAP || offset >= (int64_t)heap_size + NEAR_HEAP) {
+        say_far_address(out, result, heap_size, address);
+    } else {
+        fprintf(out, "heap offset %" PRId64 " (%#" PRIx64 ")", offset, address);
+        if (offset < 0)
+            fputs(", before the heap's start", out);
+        else if (offset >= (int64_t)heap_size)
+            fprintf(out, ", past the heap's end at %" PRIu64, heap_size);
+    }
 }

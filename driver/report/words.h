@@ -19,7 +19,8 @@ const char *words_set(set_kind_t kind);
 /* As in: malloc(24) for block 7 */
 void words_request(FILE *out, request_t request);
 
-/* As in: heap offset 200, past the break at 192. The heap is the result's, at that size. */
+/* As in: heap offset 200 (0x100c8), past the heap's end at 192. The heap is the result's, at that
+ * size. */
 void words_place(FILE *out, const evaluation_t *e, const result_t *result, wide_t heap_size,
                  wide_t address);
 

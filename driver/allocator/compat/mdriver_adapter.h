@@ -92,4 +92,6 @@ __attribute__((visibility("default"))) const struct mdriver_exports mdriver_expo
 #else
     0,
 #endif
+    MDRIVER_USABLE(MDRIVER_FIRST) ? !MDRIVER_IS(MDRIVER_CALL(MDRIVER_FIRST), void)
+                                  : !MDRIVER_IS(MDRIVER_CALL(MDRIVER_SECOND), void),
 };

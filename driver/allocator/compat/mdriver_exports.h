@@ -14,6 +14,7 @@ struct mdriver_exports {
     const void *team;
     __SIZE_TYPE__ team_size;
     _Bool later; /* it renames malloc under -DDRIVER, as the labs since 2014 do */
+    _Bool check_has_result;
 };
 
 extern const struct mdriver_exports mdriver_exports;

@@ -13,14 +13,23 @@
 #define TELL(hook, ...) (mdriver_hooks.hook != NULL ? mdriver_hooks.hook(__VA_ARGS__) : (void)0)
 #define PC __builtin_return_address(0)
 
+static _Bool overlap(const void *to, const void *from, size_t size)
+{
+    const uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+    return distance != 0 && (distance < size || -distance < size);
+}
+
 /* clang-format off */
 #define ACCESSES(size)                                                                             \
     RELAY(void __asan_load##size##_noabort(void *at)) { TELL(read, PC, at, size); }                \
-    RELAY(void __asan_store##size##_noabort(void *at)) { TELL(write, PC, at, size); }
+    RELAY(void __asan_store##size##_noabort(void *at)) { TELL(write, PC, at, size); }              \
+    RELAY(void __tsan_read##size(void *at)) { TELL(read, PC, at, size); }                          \
+    RELAY(void __tsan_write##size(void *at)) { TELL(write, PC, at, size); }
 
-#define COPY(name)                                                                                 \
+#define COPY(name, may_overlap)                                                                    \
     RELAY(void *name(void *to, const void *from, size_t size))                                     \
-    { TELL(copy, PC, to, from, size); return mdriver_memmove(to, from, size); }
+    { if (!(may_overlap) && overlap(to, from, size)) TELL(overlap, PC, to, from, size);            \
+      TELL(copy, PC, to, from, size); return mdriver_memmove(to, from, size); }
 
 #define FILL(name)                                                                                 \
     RELAY(void *name(void *to, int byte, size_t size))                                             \
@@ -29,9 +38,15 @@
 ACCESSES(1) ACCESSES(2) ACCESSES(4) ACCESSES(8) ACCESSES(16)
 RELAY(void __asan_loadN_noabort(void *at, size_t size)) { TELL(read, PC, at, size); }
 RELAY(void __asan_storeN_noabort(void *at, size_t size)) { TELL(write, PC, at, size); }
+RELAY(void __tsan_read_range(void *at, size_t size)) { TELL(read, PC, at, size); }
+RELAY(void __tsan_write_range(void *at, size_t size)) { TELL(write, PC, at, size); }
+RELAY(void __tsan_init(void)) {}
+RELAY(void __tsan_func_entry(void *pc)) { (void)pc; }
+RELAY(void __tsan_func_exit(void)) {}
 
 /* As libc, newer versions of clang, and the later labs name them. */
-COPY(memcpy) COPY(memmove) COPY(__asan_memcpy) COPY(__asan_memmove) COPY(mem_memcpy) COPY(mm_memcpy)
+COPY(memcpy, 0) COPY(__asan_memcpy, 0) COPY(mem_memcpy, 0) COPY(mm_memcpy, 0)
+COPY(memmove, 1) COPY(__asan_memmove, 1)
 FILL(memset) FILL(__asan_memset) FILL(mem_memset) FILL(mm_memset)
 RELAY(void bzero(void *to, size_t size)) { TELL(write, PC, to, size); mdriver_memset(to, 0, size); }
 RELAY(void bcopy(const void *from, void *to, size_t size))

@@ -1,0 +1,151 @@
+#include "tags.h"
+
+#include "driver/os/util.h"
+#include "memlib.h"
+#include "perturb.h"
+#include "shadow.h"
+
+enum {
+    PAYLOAD_STEP = 8,     /* every payload is aligned to this */
+    LATEST_START = 4096,  /* the tables before the first block are no larger */
+    MOST_PADDING = 32,    /* after the last header */
+    LARGEST_SPECIAL = 32, /* larger free blocks have footers, if any has */
+    MOST_BAD_FOOTERS = 64,
+    MOST_SEARCHES = 4, /* calls after which to look for the first block */
+};
+
+static struct {
+    size_t width, first; /* the offset of the first header */
+    bool known;
+    uint32_t searches;
+    tagged_block_t with_bad_footer[MOST_BAD_FOOTERS];
+    size_t bad_footers;
+    size_t least_with_footer[2]; /* of free blocks, and of allocated ones */
+} tags;
+
+void tags_reset(void)
+{
+    tags.known = false;
+    tags.searches = 0;
+    tags.bad_footers = 0;
+    tags.least_with_footer[false] = LARGEST_SPECIAL + 1;
+    tags.least_with_footer[true] = SIZE_MAX;
+}
+
+size_t tags_width(void)
+{
+    return tags.known ? tags.width : sizeof(uint32_t);
+}
+
+static bool is_written(size_t offset)
+{
+    return offset + tags.width <= mem_heapsize() && shadow_writer(offset) == BY_ALLOCATOR;
+}
+
+/* The upper half of a wide tag may hold something else. */
+static tagged_block_t block_from(size_t header)
+{
+    const uint64_t tag = word_load((unsigned char *)mem_heap_lo() + header, sizeof(uint32_t));
+    return (tagged_block_t){header, (size_t)tag_size(tag), tag_is_allocated(tag)};
+}
+
+/* What is wrong with the step from this block to the next. */
+static tag_fault_t check_step(tagged_block_t block)
+{
+    const size_t room = mem_heapsize() - block.header;
+    if (block.size > room)
+        return TAGS_PAST_END;
+    if (!is_written(block.header + block.size))
+        return TAGS_NO_HEADER;
+    const bool ends = block_from(block.header + block.size).size == 0;
+    return ends && room - block.size > MOST_PADDING ? TAGS_EARLY_END : TAGS_SOUND;
+}
+
+static bool leads_to_the_end(size_t header)
+{
+    if (!is_written(header) || block_from(header).size == 0)
+        return false;
+    tagged_block_t block = block_from(header);
+    for (; block.size != 0; block = block_from(block.header + block.size))
+        if (check_step(block) != TAGS_SOUND)
+            return false;
+    return block.allocated;
+}
+
+static bool find_first_block(void)
+{
+    const size_t skew = (uintptr_t)mem_heap_lo() % PAYLOAD_STEP;
+    for (size_t payload = PAYLOAD_STEP - skew; payload < LATEST_START; payload += PAYLOAD_STEP)
+        for (tags.width = sizeof(uint32_t); tags.width <= sizeof(uint64_t); tags.width *= 2) {
+            tags.first = payload - tags.width;
+            if (payload >= tags.width && leads_to_the_end(tags.first))
+                return true;
+        }
+    return false;
+}
+
+/* Many allocators give a footer only to some blocks. One is expected where a block of the same
+ * kind, and no larger, has had one. The first block does not count, since it may be a prologue.
+ * Nothing needs the size in the footer of an allocated block. */
+static bool lacks_its_footer(tagged_block_t block)
+{
+    const size_t footer = block.header + block.size - tags.width;
+    size_t *const least = &tags.least_with_footer[block.allocated];
+    const tagged_block_t copy = block_from(footer);
+    if (!is_written(footer) || copy.allocated != block.allocated ||
+        (copy.size != block.size && !block.allocated))
+        return block.size >= *least;
+    if (block.header != tags.first && footer != block.header && copy.size == block.size)
+        *least = smaller_of(*least, block.size);
+    return false;
+}
+
+tag_check_t tags_check(uint32_t writes, size_t payload, uint64_t *effort)
+{
+    const tag_check_t sound = {TAGS_SOUND, 0, 0};
+    tags.bad_footers = 0;
+    if (!tags.known && tags.searches++ < MOST_SEARCHES)
+        tags.known = find_first_block();
+    if (!tags.known || !is_written(tags.first))
+        return sound;
+
+    for (tagged_block_t block = block_from(tags.first); block.size != 0; ++*effort) {
+        const size_t next = block.header + block.size;
+        const tag_fault_t step = check_step(block);
+        if (step == TAGS_PAST_END)
+            return (tag_check_t){step, block.header, block.header};
+        if (!block.allocated &&
+            (payload - block.header < block.size || shadow_origin(block.header).order > writes)) {
+            const size_t live = shadow_find_live(block.header, block.size);
+            if (live != next)
+                return (tag_check_t){TAGS_COVER, block.header, live};
+        }
+        if (step != TAGS_SOUND)
+            return (tag_check_t){step, block.header, next};
+        if (lacks_its_footer(block) && tags.bad_footers < MOST_BAD_FOOTERS)
+            tags.with_bad_footer[tags.bad_footers++] = block;
+        block = block_from(next);
+    }
+    return sound;
+}
+
+tag_check_t tags_check_footer(size_t offset)
+{
+    for (size_t i = 0; i < tags.bad_footers; i++) {
+        const tagged_block_t block = tags.with_bad_footer[i];
+        if (offset == block.header + block.size - tags.width && lacks_its_footer(block))
+            return (tag_check_t){TAGS_FOOTER, block.header, offset};
+    }
+    return (tag_check_t){TAGS_SOUND, 0, 0};
+}
+
+tagged_block_t tags_block_at(size_t offset)
+{
+    for (size_t header = tags.first; tags.known && header <= offset && is_written(header);) {
+        const tagged_block_t block = block_from(header);
+        if (block.size == 0 || offset - header < block.size)
+            return block;
+        header += block.size;
+    }
+    return (tagged_block_t){0, 0, false};
+}

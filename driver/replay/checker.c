@@ -1,0 +1,25 @@
+#include "checker.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "driver/os/output.h"
+
+/* Its output goes into a pipe, and then on to the user. What the pipe cannot hold is lost. */
+static bool prints(bool (*check)(void))
+{
+    static int ends[2] = {-1, -1};
+    if (ends[0] < 0 && (pipe(ends) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0 ||
+                        fcntl(ends[1], F_SETFL, O_NONBLOCK) != 0))
+        err(EXIT_TROUBLE, "cannot make a pipe");
+    const streams_t streams = output_divert(ends[1]);
+    check();
+    output_restore(streams);
+    return output_pass_on(ends[0], STDOUT_FILENO);
+}
+
+bool checker_passes(checker_t checker, bool (*check)(void))
+{
+    return checker == CHECKER_SILENT ? !prints(check) : check() != (checker == CHECKER_ZERO);
+}

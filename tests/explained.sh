@@ -1,0 +1,29 @@
+# For the suites that plant a mistake, and read the driver's explanation of it.
+. tests/plant.sh
+
+trace=$tmp/churn.rep
+churn 400 400 >"$trace"
+
+# fails SED-COMMAND...: plants the mistake, and leaves the explanation on one line in $tmp/said.
+# It runs at the driver's own word size, which saves a second build.
+fails() {
+    plant "$@"
+    exits 1 $mdriver --bits "$bits" --timeout "${timeout:-5}" "$tmp/mine.c" $trace
+    sed -n '/^Cause: /,/^$/p' "$tmp/out" | grep . >"$tmp/cause" || fail "no cause: $(cat "$tmp/out")"
+    [ "$(wc -l <"$tmp/cause")" -le 15 ] || fail "over 15 lines: $(cat "$tmp/out")"
+    sed -n 2p "$tmp/cause" | grep -q '^        in ' || fail "no source line: $(cat "$tmp/out")"
+    sed 's/\(heap offset -*[0-9]*\) (0x[0-9a-f]*)/\1/g' "$tmp/cause" | tr -s '\n ' ' ' >"$tmp/said"
+    [ -n "$SANITIZE" ] || lacks said 'fails in another way' # a sanitizer stops a wild memcpy itself
+}
+
+# at FUNCTION TEXT: a pattern for the frame of mine.c's first line with TEXT in FUNCTION.
+at() {
+    awk -v name="$1" -v text="$2" '
+        /^[a-z].*\)$/ { inside = index($0, name "(") }
+        inside && index($0, text) { print name " \\(mine.c:" NR "\\)"; exit }' "$tmp/mine.c" |
+        grep . || echo 'no such line'
+}
+
+says() { has said "$*"; }
+unwritten='bytes at heap offset [0-9]+, which the allocator had never written, and used the value 0x(a5)+[a-z ]*\. in'
+over_payload="bytes at heap offset [0-9]+, over block [0-9]+'s live payload from its byte [0-9]+\\. in"
