@@ -43,6 +43,11 @@ a_remainder_without_a_header() {
     says "^Cause: place read 4 $unwritten $(at place 'size - asize, 0')"
 }
 
+a_new_block_that_is_never_listed() {
+    fails 's/^    return coalesce(bp);/    return bp;/'
+    says "^Cause: remove_block read [48] $unwritten .* It lies in a free block, .* in $(at extend_heap 'HDRP(bp), size')"
+}
+
 a_block_that_stays_on_the_list() {
     fails '/the chosen block/d'
     says '^Cause: .* in place '
@@ -128,6 +133,7 @@ for compiler in gcc clang; do
     check under $compiler a_mistyped_function_has_its_line
 done
 check a_remainder_without_a_header
+check a_new_block_that_is_never_listed
 check a_block_that_stays_on_the_list
 check an_unset_word_that_is_only_copied
 check a_slow_search_still_gets_its_line

@@ -272,17 +272,13 @@ static char *return_what_a_word_says(char *payload)
     return payload - 32 + load(10, 8);
 }
 
-static void a_wrong_payload_is_given_with_its_source_and_the_word_before_it(void)
+static void a_wrong_payload_is_given_with_its_source(void)
 {
     first_call = store_16_at_8;
     target = 12;
     diagnose(THREE, return_what_a_word_says);
     CHECK(is(last, ACCESS_RETURN, 10, 16) && is(&clues.source, ACCESS_READ, 10, 8));
-    CHECK(clues.block.header.value == 77 && clues.block.header.origin.code.frames[0] == 9 &&
-          has_symbol(9));
-    target = 24;
-    diagnose(THREE, return_what_a_word_says);
-    CHECK(last->kind == ACCESS_RETURN && clues.block.kind == BLOCK_UNKNOWN);
+    CHECK(clues.block.kind == BLOCK_UNKNOWN); /* this allocator has no headers */
 }
 
 static char *copy_too_little(char *payload)
@@ -525,7 +521,7 @@ int main(void)
     RUN(a_write_is_wrong_from_its_first_bad_byte);
     RUN(a_read_is_wrong_only_if_foreign_bytes_change_what_follows);
     RUN(a_freed_payload_is_still_the_users_data);
-    RUN(a_wrong_payload_is_given_with_its_source_and_the_word_before_it);
+    RUN(a_wrong_payload_is_given_with_its_source);
     RUN(a_short_copy_is_named_with_the_source_of_its_size);
     RUN(a_byte_that_realloc_loses_is_followed_through_its_copy);
     RUN(a_crash_is_put_down_to_an_access_only_if_that_caused_it);

@@ -53,6 +53,7 @@ typedef enum {
  * last two. */
 typedef enum {
     NO_INFLUENCE,
+    HEADER_OF_LINK, /* it is no read, but the header of the free block that is read */
     NEWEST_IN_LOOP, /* of the words that an endless loop reads, it was written last */
     SAME_POINTER,
     SETS_ADDRESS,

@@ -210,7 +210,7 @@ static void find_block(diagnosis_t *in)
         const block_state_t target = block_before(in, clues->source.value);
         if (target.kind > BLOCK_TOO_SMALL)
             clues->block = target;
-    } else if (clues->first.kind == ACCESS_RETURN && clues->cause == CAUSE_FAILURE) {
+    } else if (clues->first.kind == ACCESS_RETURN && clues->watched.fault.kind != FAULT_DAMAGE) {
         clues->block = taken;
     }
 }

@@ -48,7 +48,6 @@ static struct {
     uint64_t serial, steps, effort;
     uint64_t digest;
     bool writes_only;
-    moment_t previous_call;
     size_t loop_depth; /* one more than the least that an endless loop reaches, or 0 */
     bool just_left;
     word_t resized;         /* the payload that realloc was given; its value is not used */
@@ -156,15 +155,21 @@ static access_t describe_tag(size_t offset)
 
 /* ---- Writes ---- */
 
+static bool is_free_header(uintptr_t address)
+{
+    const size_t width = tags_width();
+    if ((address + width) % w.plan->alignment != 0 || first_not_own(address, width) < width)
+        return false;
+    const wide_t tag = describe_tag(offset_of(address)).value;
+    return !tag_is_allocated(tag) && tag != 0 && tag < mem_heapsize();
+}
+
 /* If the call crashes, the first free block whose header it rewrote stands for its payload. */
 static void note_block_taken(uintptr_t address, size_t size)
 {
     access_t *const last = &shared->seen.last;
-    if (last->end.payload != 0 || last->moment.request.kind == OP_FREE || size != tags_width() ||
-        (address + size) % w.plan->alignment != 0 || first_not_own(address, size) < size)
-        return;
-    const wide_t tag = describe_tag(offset_of(address)).value;
-    if (!tag_is_allocated(tag) && tag != 0 && tag < mem_heapsize())
+    if (last->end.payload == 0 && last->moment.request.kind != OP_FREE && size == tags_width() &&
+        is_free_header(address))
         last->end.payload = address + size;
 }
 
@@ -201,7 +206,10 @@ static void note_tag_read(uintptr_t address)
     } else if (bad.kind != TAGS_SOUND && shadow_origin(bad.header).order <= w.earlier_writes &&
                shadow_origin(bad.other).order <= w.earlier_writes) {
         seen->tags = (bad_tags_t){TAGS_FOOTER, describe_tag(bad.header), describe_tag(bad.other)};
-        seen->tags.header.moment = w.previous_call;
+        const origin_t *const header = &seen->tags.header.origin;
+        const origin_t *const footer = &seen->tags.other.origin;
+        seen->tags.header.moment =
+            (footer->moment.op > header->moment.op ? footer : header)->moment;
         seen->tags.header.serial--;
         seen->tags_used = true;
     }
@@ -323,6 +331,17 @@ static void test_as_source(word_t word)
     }
 }
 
+/* A link that was never set has no writer, but the code that made its block has one. */
+static void note_header_of_link(uintptr_t link)
+{
+    for (uintptr_t payload = link; link - payload < LINKS; payload -= sizeof(uint32_t))
+        if (is_free_header(payload - tags_width())) {
+            shared->seen.source = describe_tag(offset_of(payload - tags_width()));
+            shared->seen.source.influence = HEADER_OF_LINK;
+            return;
+        }
+}
+
 static void check_target(const access_t *now)
 {
     const access_t *const test = w.test;
@@ -333,8 +352,11 @@ static void check_target(const access_t *now)
             perturb_conclude(SETS_SIZE);
         perturb_conclude(same_code && now->address != test->address ? SETS_ADDRESS : NO_INFLUENCE);
     }
-    if (test == NULL && now->serial == w.experiment->target.serial)
+    if (test == NULL && now->serial == w.experiment->target.serial) {
+        if (now->kind == ACCESS_READ && shared->seen.source.kind == ACCESS_NONE)
+            note_header_of_link((uintptr_t)now->address);
         exit(EXIT_SUCCESS);
+    }
 }
 
 /* ---- Reads ---- */
@@ -569,7 +591,6 @@ static void begin_call(void)
     choose_hooks();
     w.steps = w.loop_depth = 0;
     w.earlier_writes = w.writes;
-    w.previous_call = seen->last.moment;
     seen->last.moment = moment_now();
     seen->last.end.serial = seen->last.end.payload = 0;
     seen->last_copy.kind = seen->refusal.kind = ACCESS_NONE;

@@ -309,8 +309,12 @@ static void say_return(const context_t *a, const access_t *end)
         fputs("returned a damaged payload, and made no call of memcpy or memmove on the old one",
               a->out);
     } else {
-        fputs("returned a wrong payload, at ", a->out);
+        fputs("returned ", a->out);
         say_place(a, end, end->address);
+        fputs(fault->kind == FAULT_MISALIGNED ? ", which is not aligned"
+              : fault->kind == FAULT_OVERLAP  ? ", where the payload overlaps another"
+                                              : ", where the payload does not fit in the heap",
+              a->out);
     }
 }
 
@@ -345,18 +349,22 @@ static void say_failure(const context_t *a, const access_t *end)
 
 static void say_source(const context_t *a, const access_t *source)
 {
-    static const char *const INFLUENCES[] = {[NEWEST_IN_LOOP] =
-                                                 "The newest word that the loop reads is",
-                                             [SAME_POINTER] = "The pointer to that block was",
-                                             [SETS_ADDRESS] = "The address came from the value",
-                                             [SETS_SIZE] = "The size came from the value"};
+    static const char *const INFLUENCES[] = {
+        [HEADER_OF_LINK] = "It lies in a free block, whose header is",
+        [NEWEST_IN_LOOP] = "The newest word that the loop reads is",
+        [SAME_POINTER] = "The pointer to that block was",
+        [SETS_ADDRESS] = "The address came from the value",
+        [SETS_SIZE] = "The size came from the value"};
     const frames_t frames = frames_of(a->clues, &source->code);
     fprintf(a->out, "\n    %s ", INFLUENCES[source->influence]);
     say_value(a, source);
     if (frames.count != 0)
         fprintf(a->out, ", read by %s (%s:%" PRIu32 ")", frames.all[0]->function,
                 frames.all[0]->file, frames.all[0]->line);
-    fputs(source->is_global ? " from a global" : " from ", a->out);
+    fputs(source->is_global                     ? " from a global"
+          : source->influence == HEADER_OF_LINK ? ", at "
+                                                : " from ",
+          a->out);
     if (!source->is_global)
         say_place(a, source, source->address);
     say_writer(a, source, "That");
