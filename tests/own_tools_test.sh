@@ -48,7 +48,7 @@ another_failure_at_the_other_word_size_is_mentioned() {
     needs_32
     plant 's/^    free_list = NULL;/    if (sizeof(void *) == 8) return -1;/' 's/^    coalesce(ptr);/    *(volatile int *)8 = 0;/'
     exits 1 $mdriver "$tmp/mine.c" "$tmp/six.rep"
-    has out 'As 32-bit it fails too, but differently'
+    has out 'As 32-bit it gets further, and then fails differently'
 }
 
 # with_checker TEXT: the checker can ask whether a request for 77 bytes has been made.

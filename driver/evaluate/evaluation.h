@@ -53,7 +53,7 @@ typedef struct {
         SIZE_32_NOT_TRIED,    /* after a failure, since this machine cannot */
         SIZE_NOT_THE_COURSES, /* likewise */
         SIZE_PASSES_AT_OTHER, /* than the course's, at which it does not */
-        SIZE_FAILS_OTHERWISE, /* as 32-bit, and no less often */
+        SIZE_FAILS_OTHERWISE, /* as 32-bit: later, but no less often */
     } kind;
     uint32_t failures, first_failure; /* as 64-bit; none if it was not built */
 } size_note_t;

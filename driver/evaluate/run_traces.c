@@ -207,9 +207,9 @@ void run_traces(run_t *run)
 
 static void failures_add(failures_t *failures, uint32_t trace, const outcome_t *outcome)
 {
+    const position_t at = outcome->result.at;
     if (outcome_is_failure(outcome) && failures->count++ == 0)
-        *failures = (failures_t){1, trace, outcome->result.at.op, outcome->result.at.activity,
-                                 outcome->result.fault.kind};
+        *failures = (failures_t){1, trace, at.op + (at.activity != IN_INIT)};
 }
 
 failures_t run_count_failures(const run_t *run, pass_t last_pass, size_t enough)

@@ -6,9 +6,8 @@
 
 typedef struct {
     uint32_t count;
-    uint32_t trace, op; /* of the first, as are the rest */
-    activity_t activity;
-    fault_kind_t kind;
+    uint32_t trace; /* of the first */
+    uint32_t calls; /* that it had begun there, mm_init apart */
 } failures_t;
 
 /* Fills in the evaluation's outcomes. If the plan holds the allocator's output, that from the first

@@ -192,9 +192,9 @@ static void exit_unless_fewer(failures_t failures, failures_t to_beat)
 {
     if (failures.count < to_beat.count)
         return;
-    const bool alike = failures.trace == to_beat.trace && failures.op == to_beat.op &&
-                       failures.activity == to_beat.activity && failures.kind == to_beat.kind;
-    exit(alike ? EXIT_NO_BETTER : EXIT_FAILS_OTHERWISE);
+    const bool further = failures.trace != to_beat.trace ? failures.trace > to_beat.trace
+                                                         : failures.calls > to_beat.calls;
+    exit(further ? EXIT_FAILS_OTHERWISE : EXIT_NO_BETTER);
 }
 
 evaluation_t word_size_do_job(const setup_t *setup)

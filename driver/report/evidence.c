@@ -423,8 +423,7 @@ void evidence_print_end(FILE *out, const evaluation_t *e, const clues_t *clues)
 {
     static const char *const REASONS[] = {
         [RERUN_NOT_BUILT] = "the compiler could not make the watched build",
-        [RERUN_TOO_SLOW] = "the watched build ran out of time or memory: --shrink gives a shorter "
-                           "trace",
+        [RERUN_TOO_SLOW] = "the watched build ran out of time or memory (try --shrink)",
         [RERUN_PASSED] = "the watched build passes this trace"};
     const context_t a = {out, e, clues};
     if (clues->rerun == RERUN_OTHER && clues->cause > CAUSE_OLD_GLOBAL) {

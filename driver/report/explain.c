@@ -241,8 +241,9 @@ static void say_when(const message_t *s)
 static void say_other_size(const message_t *s)
 {
     if (s->e->size_note.kind == SIZE_FAILS_OTHERWISE)
-        fputs("\n    This is the 64-bit build. As 32-bit it fails too, but differently: --bits 32 "
-              "shows how.",
+        fputs("\n    This is the 64-bit build. As 32-bit it gets further, and then fails "
+              "differently: "
+              "--bits 32 shows how.",
               s->out);
 }
 

@@ -77,7 +77,8 @@ static void say_far_address(FILE *out, const result_t *result, wide_t heap_size,
                 REDZONE_FILLER);
     else if (is_near_filler(address - result->heap_start, heap_size) ||
              is_near_filler(result->heap_start - address, heap_size) ||
-             is_near_filler(low_offset, heap_size) || is_near_filler(-low_offset, heap_size))
+             is_near_filler(low_offset, heap_size) ||
+             is_near_filler(UINT32_MAX - low_offset, heap_size))
         fprintf(out,
                 ", whose distance from the heap is made of the bytes %#x that the driver puts in "
                 "new heap memory",

@@ -32,7 +32,7 @@ static void insert_block(char *bp)
     free_list = bp;
 }
 
-static void remove_block(char *bp)
+static void remove_block(void *bp)
 {
     if (PRED(bp) != NULL)
         SUCC(PRED(bp)) = SUCC(bp);
