@@ -13,7 +13,8 @@ always_ends() {
         [ "$*" != --leaks ] || has err 'still held by the runtime'
     done
 }
-for scenario in fork_beside_stdio fork_beside_handler quit_in_handler exit_beside_stdio; do
+for scenario in fork_beside_stdio fork_beside_handler fork_beside_popen fork_beside_registration \
+    quit_in_handler exit_beside_stdio; do
     check always_ends $scenario
     check always_ends $scenario --plain
 done

@@ -1,6 +1,8 @@
 /* Sound programs that fork or end while other threads are busy. None may hang or be blamed. */
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -94,6 +96,84 @@ SCENARIO(fork_beside_handler)
 {
     start_thread(use_library);
     fork_often();
+}
+
+void *__libc_realloc(void *ptr, size_t size);
+
+static _Thread_local bool asks_for_forks;
+static sem_t fork_wanted;
+static sem_t fork_delayed;
+
+/* libc calls this with its locks held. The pause lets a fork get as far as it can. */
+void *realloc(void *ptr, size_t size)
+{
+    if (asks_for_forks) {
+        sem_post(&fork_wanted);
+        usleep(2000);
+    }
+    return __libc_realloc(ptr, size);
+}
+
+/* Forks each time that `work` reallocates, until that ends the program. */
+static void fork_beside(void *(*work)(void *))
+{
+    sem_init(&fork_wanted, false, 0);
+    start_thread(work);
+    for (;;)
+        if (sem_wait(&fork_wanted) == 0 && fork() == 0)
+            _exit(EXIT_SUCCESS);
+}
+
+/* With more than seven streams open, popen reallocates while it holds the lock of their list. */
+static void *open_pipes(void *unused)
+{
+    asks_for_forks = true;
+    for (int i = 0; i < 12; i++)
+        assert(popen("exit", "r") != NULL); // NOLINT(cert-env33-c)
+    _exit(EXIT_SUCCESS);
+    return unused;
+}
+
+SCENARIO(fork_beside_popen)
+{
+    fork_beside(open_pipes);
+}
+
+/* Keeps the list of streams locked for a while, which delays mmrun's fork handler. */
+static ssize_t write_slowly(void *cookie, const char *bytes, size_t size)
+{
+    (void)cookie;
+    (void)bytes;
+    sem_post(&fork_wanted);
+    usleep(2000);
+    sem_post(&fork_delayed);
+    usleep(2000);
+    return (ssize_t)size;
+}
+
+static void *flush_slowly(void *unused)
+{
+    fputc('x', fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_slowly}));
+    fflush(NULL);
+    return unused;
+}
+
+/* The list of handlers grows with its lock held. A fork gives that lock up while a handler runs. */
+static void *register_handlers(void *unused)
+{
+    sem_init(&fork_delayed, false, 0);
+    start_thread(flush_slowly);
+    sem_wait(&fork_delayed);
+    asks_for_forks = true;
+    for (int i = 0; i < 300; i++)
+        assert(pthread_atfork(NULL, NULL, NULL) == 0);
+    _exit(EXIT_SUCCESS);
+    return unused;
+}
+
+SCENARIO(fork_beside_registration)
+{
+    fork_beside(register_handlers);
 }
 
 static void quit(int signal_number)

@@ -1,9 +1,15 @@
 /* A thread may allocate while it holds any other lock, so a fork must take ours last, as glibc does
- * its own. Two kinds of lock would come later:
- *   - those that other fork handlers take. Handlers prepare in reverse, so ours is registered
- * first;
- *   - that of the list of streams, which fork takes after all handlers. So ours takes it before. */
+ * its own. Other fork handlers take locks, but they prepare in reverse, so ours is registered
+ * first. After all handlers, fork takes the locks of three lists. No other thread may hold one by
+ * then:
+ *   - the streams. Our handler takes that lock before ours;
+ *   - popen's streams, since glibc 2.41. That lock is private, so popen runs with the first held;
+ *   - the fork handlers, since glibc 2.36. That is private too, so `registering` stands for it. */
 #include "fork.h"
+
+#include <gnu/libc-version.h>
+#include <pthread.h>
+#include <string.h>
 
 #include "linkage.h"
 #include "lock.h"
@@ -14,29 +20,37 @@
 REPLACEMENT int __register_atfork(Function *prepare, Function *parent, Function *child,
                                   void *library);
 
-static _Thread_local bool has_streams;
+static pthread_mutex_t registering = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool has_threads;
 static _Thread_local Hold hold;
 
 static void before_fork(void)
 {
-    has_streams = !__libc_single_threaded;
-    if (has_streams)
+    has_threads = !__libc_single_threaded;
+    if (has_threads) {
+        pthread_mutex_lock(&registering);
         _IO_list_lock();
+    }
     hold = lock();
+}
+
+static void resume(Function *release_streams)
+{
+    unlock(hold);
+    if (has_threads) {
+        release_streams();
+        pthread_mutex_unlock(&registering);
+    }
 }
 
 static void resume_parent(void)
 {
-    unlock(hold);
-    if (has_streams)
-        _IO_list_unlock();
+    resume(_IO_list_unlock);
 }
 
 static void resume_child(void)
 {
-    unlock(hold);
-    if (has_streams)
-        _IO_list_resetlock();
+    resume(_IO_list_resetlock);
 }
 
 void fork_start(void)
@@ -47,5 +61,21 @@ void fork_start(void)
 int __register_atfork(Function *prepare, Function *parent, Function *child, void *library)
 {
     start_library();
-    return NEXT(__register_atfork)(prepare, parent, child, library);
+    /* An older fork takes the list's lock before the handlers, so ours would be out of order. */
+    const bool needs_lock =
+        !__libc_single_threaded && strverscmp(gnu_get_libc_version(), "2.36") >= 0;
+    if (needs_lock)
+        pthread_mutex_lock(&registering);
+    const int error = NEXT(__register_atfork)(prepare, parent, child, library);
+    if (needs_lock)
+        pthread_mutex_unlock(&registering);
+    return error;
+}
+
+REPLACEMENT FILE *popen(const char *command, const char *mode)
+{
+    _IO_list_lock();
+    FILE *const stream = NEXT(popen)(command, mode);
+    _IO_list_unlock();
+    return stream;
 }
