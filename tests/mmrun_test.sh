@@ -257,6 +257,18 @@ own_malloc_is_refused() {
 }
 check_both own_malloc_is_refused
 
+# ---- Other preloaded libraries.
+
+wrapper_may_allocate() {
+    compile wrappers.so wrappers.c -shared -fPIC
+    cp "$program" "$tmp/wrappers.so"
+    compile host host.c
+    exits 0 env LD_PRELOAD="$tmp/wrappers.so" "$MMRUN" ${mode:+"$mode"} -- "$program" map_memory
+    counts err . 1
+    has err '^mmap$'
+}
+check_both wrapper_may_allocate
+
 help_agrees_with_the_manual() {
     run 0 --version
     has out '^mmrun [0-9]+\.[0-9]+\.[0-9]+$'

@@ -1,5 +1,6 @@
 /* Sound programs that trade blocks with library.c. */
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -45,6 +46,14 @@ SCENARIO(trade_with_libc)
 SCENARIO(use_malloc_alone)
 {
     free(malloc(10));
+}
+
+/* The allocator has use for each of the functions in wrappers.c. The program itself calls one. */
+SCENARIO(map_memory)
+{
+    free(calloc(1, 100000));
+    free(realloc(malloc(20 << 20), 40 << 20));
+    assert(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 }
 
 SCENARIO(look_up_entry_point)

@@ -13,7 +13,8 @@ __typeof__(abort) __real_abort, __wrap_abort;
 __typeof__(execvp) __real_execvp, __wrap_execvp;
 __typeof__(on_exit) __real_on_exit, __wrap_on_exit;
 long __real_syscall(long number, ...);
-long __wrap_syscall(long number, long first, long second, long third, long fourth);
+long __wrap_syscall(long number, long first, long second, long third, long fourth, long fifth,
+                    long sixth);
 
 static void (*last_handler)(int, void *);
 
@@ -60,9 +61,10 @@ int __wrap_execvp(const char *file, char *const argv[])
     return __real_execvp(file, argv);
 }
 
-long __wrap_syscall(long number, long first, long second, long third, long fourth)
+long __wrap_syscall(long number, long first, long second, long third, long fourth, long fifth,
+                    long sixth)
 {
     if (number == SYS_exit_group)
         save();
-    return __real_syscall(number, first, second, third, fourth);
+    return __real_syscall(number, first, second, third, fourth, fifth, sixth);
 }
