@@ -257,6 +257,68 @@ own_malloc_is_refused() {
 }
 check_both own_malloc_is_refused
 
+# ---- Children under --plain.
+
+# child_runs COMMAND...: as a child, and in place of the first program.
+# shellcheck disable=SC2016
+child_runs() {
+    needs_system_word_size
+    for script in '"$@" && echo ran' 'echo ran; exec "$@"'; do
+        run 0 -- sh -c "$script" sh "$@"
+        counts out '^ran$' 1
+        lacks err .
+    done
+}
+
+child_with_own_malloc_runs() {
+    compile own_malloc own_malloc.c
+    child_runs "$program"
+    cp "$program" "$tmp/deleted"
+    exec 5<"$tmp/deleted"
+    rm "$tmp/deleted"
+    child_runs /proc/self/fd/5
+}
+check plain child_with_own_malloc_runs
+
+child_with_linked_allocator_runs() {
+    library rival -DOWN_MALLOC
+    compile rival_host host.c "$library"
+    child_runs "$program" look_up_entry_point
+    compile rival_caller host.c "$library" -DCALL_ENTRY_POINT
+    child_runs "$program" call_entry_point
+}
+check plain child_with_linked_allocator_runs
+
+child_with_sanitizer_runs() {
+    { compile "$1" host.c -fsanitize="$1" && "$program" use_malloc_alone; } ||
+        skip "needs -fsanitize=$1"
+    child_runs "$program" use_malloc_alone
+}
+for sanitizer in address leak thread; do
+    check plain child_with_sanitizer_runs $sanitizer
+done
+
+setuid_child_runs() {
+    compile host host.c
+    cp "$program" "$tmp/setuid"
+    chown nobody "$tmp/setuid" || skip "needs to be root"
+    chmod u+s "$tmp/setuid"
+    child_runs "$tmp/setuid" use_malloc_alone
+}
+check plain setuid_child_runs
+
+only_the_child_with_another_malloc_loses_the_library() {
+    needs_system_word_size
+    library rival -DOWN_MALLOC
+    cp "$library" "$tmp/rival.so"
+    # shellcheck disable=SC2016
+    run 0 -- sh -c 'LD_PRELOAD="libm.so.6 $LD_PRELOAD:$0" printenv LD_PRELOAD; printenv LD_PRELOAD' \
+        "$tmp/rival.so"
+    has out '^libm.so.6:[^:]*/rival.so$'
+    has out '^[^:]*libmmrun-plain.so$'
+}
+check plain only_the_child_with_another_malloc_loses_the_library
+
 # ---- Other preloaded libraries.
 
 wrapper_may_allocate() {

@@ -65,15 +65,21 @@ FRONT_END = tools/mmrun/preload/libc.c tools/mmrun/preload/cxx.c
 preload_objects = $(patsubst %.c,$(PRELOAD)/%.o,$1)
 
 $(addprefix $(BUILD)/,$(MMRUN_LIBRARIES)): $(call preload_objects,driver/allocator/later.c \
-		tools/mmrun/settings.c $(filter-out $(FRONT_END),$(wildcard tools/mmrun/preload/*.c)))
+		tools/mmrun/settings.c tools/mmrun/environment.c \
+		$(filter-out $(FRONT_END),$(wildcard tools/mmrun/preload/*.c)))
 	@mkdir -p $(@D)
 	$(call say,link $@) $(LINK) $(PRELOAD_FLAGS) $(LINK_TIME_FLAG) -shared -static-libgcc \
-		-Wl,-z,now,-z,defs $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -Wl,--as-needed -lm $(LDLIBS) -o $@
+		-Wl,-z,now,-z,defs $(START_FLAG) $(filter %.o,$^) $(MMRUN_LINK_FLAGS) \
+		-Wl,--as-needed -lm $(LDLIBS) -o $@
 
 $(BUILD)/$(MMRUN_LIBRARY): $(PRELOAD)/guard/allocator.o \
 	$(call preload_objects,$(FRONT_END) $(wildcard tools/mmrun/guard/*.c))
 $(BUILD)/$(MMRUN_PLAIN_LIBRARY): $(PRELOAD)/plain/allocator.o \
 	$(call preload_objects,$(wildcard tools/mmrun/plain/*.c))
+
+# plain/children.c runs before any other library's code, and calls none of libc's string functions.
+$(BUILD)/$(MMRUN_PLAIN_LIBRARY): private START_FLAG = -Wl,-z,initfirst
+$(PRELOAD)/tools/mmrun/environment.o: private PRELOAD_FLAGS += -fno-builtin
 
 -include $(wildcard $(PRELOAD)/tools/mmrun/*.d $(PRELOAD)/tools/mmrun/*/*.d)
 

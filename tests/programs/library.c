@@ -18,6 +18,11 @@ void *malloc(size_t size)
     return &space[used - size / sizeof *space - 1];
 }
 
+void free(void *block)
+{
+    (void)block;
+}
+
 void *make(void)
 {
     return &space[used++];

@@ -13,11 +13,10 @@
 #include <unistd.h>
 
 #include "driver/os/size.h"
+#include "environment.h"
 #include "output.h"
 #include "program.h"
 #include "settings.h"
-
-#define LIBRARY_PREFIX "libmmrun"
 
 /* The options that the library need not know. */
 typedef struct {
@@ -98,26 +97,6 @@ static void prepend(const char *variable, const char *item)
     free(list);
 }
 
-/* An mmrun that runs under another takes its place. */
-static void drop_outer_library(void)
-{
-    const char *const old = getenv("LD_PRELOAD");
-    if (old == NULL || strstr(old, LIBRARY_PREFIX) == NULL)
-        return;
-    char *const list = strdup(old);
-    if (list == NULL)
-        err(EXIT_MMRUN_FAILED, "LD_PRELOAD");
-    unsetenv("LD_PRELOAD");
-    for (size_t start = strlen(list) + 1; start-- > 0;) {
-        if (start > 0 && strchr(": ", list[start - 1]) == NULL)
-            continue;
-        list[start + strcspn(list + start, ": ")] = '\0';
-        if (strstr(list + start, LIBRARY_PREFIX) == NULL)
-            prepend("LD_PRELOAD", list + start);
-    }
-    free(list);
-}
-
 /* The library lies at the same place from this executable whether built or installed. */
 static void preload_library(bool plain)
 {
@@ -160,14 +139,14 @@ int main(int argc, char **argv)
     if (obstacle != NULL)
         errx(EXIT_MMRUN_FAILED, "cannot check %s: %s", program, obstacle);
 
-    drop_outer_library();
+    environment_drop_libraries(); /* an mmrun that runs under another takes its place */
     preload_library(options.plain);
     if (!options.plain)
         settings.report = keep_file(STDERR_FILENO);
     if (options.trace != NULL)
         output_open(options.trace, command);
     settings.pid = getpid();
-    if (!settings_export())
+    if (!settings_export() || (options.plain && setenv(PROGRAM_VARIABLE, program, true) != 0))
         err(EXIT_MMRUN_FAILED, "setenv");
     execvp(program, command);
     cannot_run(program);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "report.h"
+#include "tools/mmrun/environment.h"
 
 typedef struct {
     uint32_t bucket_count;
@@ -62,7 +63,7 @@ static bool defines(const Tables *tables, size_t index, const char *name)
     const Symbol *const symbol = &tables->symbols[index];
     return symbol->st_shndx != SHN_UNDEF &&
            (tables->versions == NULL || !(tables->versions[index] & OLD_VERSION)) &&
-           strcmp(tables->names + symbol->st_name, name) == 0;
+           is_same_text(tables->names + symbol->st_name, name);
 }
 
 static Symbol *look_up(const Tables *tables, const char *name)

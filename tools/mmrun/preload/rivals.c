@@ -59,16 +59,32 @@ static const char *entry_point_in_use(const LinkMap *allocator, const LinkMap *l
     return NULL;
 }
 
+static const LinkMap *find_libc(void)
+{
+    return linkage_definer(linkage_self(), "gnu_get_libc_version");
+}
+
+/* The first module from `module` on that defines malloc, and is neither libc nor this library. */
+static const LinkMap *next_rival(const LinkMap *module)
+{
+    while ((module = linkage_definer(module, "malloc")) == linkage_self() || module == find_libc())
+        module = module->l_next;
+    return module;
+}
+
+bool has_other_malloc(void)
+{
+    return next_rival(linkage_executable()) != NULL;
+}
+
 void rivals_start(void)
 {
     const LinkMap *const self = linkage_self();
     if (linkage_definer(linkage_executable(), "malloc") != self)
         report_failure("cannot check this program: it has a malloc of its own");
 
-    const LinkMap *const libc = linkage_definer(self, "gnu_get_libc_version");
-    for (const LinkMap *other = self; (other = linkage_definer(other->l_next, "malloc")) != NULL;) {
-        if (other == libc)
-            continue;
+    const LinkMap *const libc = find_libc();
+    for (const LinkMap *other = self; (other = next_rival(other->l_next)) != NULL;) {
         rival = other->l_name;
         const char *const entry_point = entry_point_in_use(other, libc);
         if (entry_point != NULL)

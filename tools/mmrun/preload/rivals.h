@@ -2,6 +2,11 @@
 #ifndef MMRUN_RIVALS_H
 #define MMRUN_RIVALS_H
 
+#include <stdbool.h>
+
+/* Whether any module but libc and this library defines malloc. It calls nothing in libc. */
+bool has_other_malloc(void);
+
 /* Puts libc's allocator out of reach, and stops a program that is bound to use some other. */
 void rivals_start(void);
 
