@@ -1,9 +1,14 @@
 /*
  * mm.c: a segregated explicit free-list allocator that is both tight and fast.
  *
- * It is the textbook's segregated fit (examples/segregated.c) with two additions. free only puts a
- * block on a list, and coalescing waits until it can save memory. And small blocks of one size are
- * packed together without headers.
+ * It starts from the textbook's segregated fit (examples/segregated.c), and adds six things. Each
+ * has a section below, and docs/design.md gives the reasons.
+ *   1. Quick lists: free only puts a block on a list. A flush coalesces it later, to save memory.
+ *   2. Runs: small blocks of one size are packed together, without headers.
+ *   3. Groups: a run that is mostly unused is broken up, so that other sizes can use its space.
+ *   4. The reserve: small blocks are kept apart from large ones, so that both coalesce better.
+ *   5. Resizing: realloc uses the free space on both sides of a block, and leaves room to grow.
+ *   6. Tables in the heap: the lab allows no global arrays, so a block holds the lists' heads.
  *
  * BLOCKS. The heap is a row of blocks and then the wilderness, which is space not yet handed out.
  * A block is named by the heap offset of its payload. Its size counts its header. Links are offsets
@@ -18,22 +23,16 @@
  * BINS, the book's size classes. Each free block with room for links is on one of 64 doubly linked
  * lists, by size. malloc takes the best fit that a short search finds, and splits it.
  *
- * QUICK LISTS. free pushes a block on the singly linked list for its size, its class, and malloc
- * pops it from there. Large blocks share the last list. A listed block still counts as allocated,
- * until a flush frees it for real.
+ * QUICK LISTS. free pushes a block on the singly linked list for its size, which is called its
+ * class, and malloc pops it from there. Large blocks share the last list. To its neighbours a
+ * listed block is still allocated, until a flush really frees it.
  *
  * RUNS. A header adds a third to a 24-byte object. So a small class that is in demand gets runs:
- * allocated blocks that fill one page of the heap, and are cut into equal slots. The page map has a
- * byte for each page, which tells free whether a pointer is a slot, and of what class.
+ * allocated blocks that are cut into equal slots. Runs lie at multiples of their size. The run map
+ * has a byte for each such place, which tells free whether a pointer is a slot, and of what class.
  *
  *     heap       ... block | header | slot | slot | slot | slot | notes | header | block ...
- *     page map        0             |              the slots' class              |    0
- *
- * Slots and blocks of a class share its quick list. A flush returns each slot to its run, and a run
- * that has thinned out dissolves into ordinary blocks.
- *
- * TABLES. The lab allows no global arrays, so the lists' heads and the map live in a block of the
- * heap. A young heap, of a few blocks, would not repay it: it has one bin and one quick list.
+ *     run map         0             |              the slots' class              |    0
  *
  * Each section uses only those above it, except that resizing calls mm_malloc and mm_free. To begin
  * with, read as far as "Quick lists", and then mm_free, mm_malloc, malloc_small and allocate. In
@@ -62,6 +61,7 @@ team_t team = {"malloclab", "malloclab", "malloclab", "", ""};
 #endif
 #define OUT_OF_LINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(condition, true)
+#define UNLIKELY(condition) __builtin_expect((condition) != 0, false)
 
 /* What a helper relies on its caller for. -DMM_DEBUG checks it. */
 #ifdef MM_DEBUG
@@ -101,18 +101,18 @@ enum {
     FIRST_BLOCK = 4 * WORD,   /* after a scratch word, a young heap's two lists, and its header */
     LISTS = 64,               /* bins, one for each bit of a mask; and as many quick lists */
     RUN_BYTES = MM_RUN_BYTES, /* a run's slots */
-    MAX_SLOT = RUN_BYTES / 4, /* for larger blocks, a header costs no more than a run does */
-    PAGE = RUN_BYTES + GRAIN, /* a run's slots, its notes, and the next header */
+    RUN_SIZE = RUN_BYTES + GRAIN, /* its slots, its notes, and the next header */
+    MAX_SLOT = RUN_BYTES > 512 ? 15 * GRAIN : RUN_BYTES / 4, /* a larger slot saves nothing */
     RUN_CLASSES = MAX_SLOT / GRAIN + 1,
 };
 
-/* A header's low bits, which a size leaves clear. GROWN marks a large block that realloc has
- * enlarged. */
-enum { FREE = 1, PREV_FREE = 2, GROWN = 4, FLAGS = GRAIN - 1 };
+/* A header's low bits, which a size leaves clear. GROWN marks a large allocated block that realloc
+ * has enlarged. In a free block, that bit is HAS_SMALLER: see "Bins". */
+enum { FREE = 1, PREV_FREE = 2, GROWN = 4, HAS_SMALLER = 4, FLAGS = GRAIN - 1 };
 
-/* The tables: pairs of words, and then the page map.
- *     | bin, quick list | ... LISTS times | runs, demand | ... RUN_CLASSES times | page map | */
-enum { RUN_TABLE = LISTS * GRAIN, PAGE_MAP = RUN_TABLE + RUN_CLASSES * GRAIN };
+/* The tables: pairs of words, and then the run map.
+ *     | bin, quick list | ... LISTS times | runs, demand | ... RUN_CLASSES times | run map | */
+enum { RUN_TABLE = LISTS * GRAIN, RUN_MAP = RUN_TABLE + RUN_CLASSES * GRAIN };
 
 /* An offset must fit in a word, and the sum of two requests must not overflow. */
 static const size_t MAX_HEAP_END = (size_t)(word_t)-1;
@@ -120,16 +120,23 @@ static const size_t MAX_REQUEST = (size_t)(word_t)-1 / 2 - MIN_BLOCK;
 
 _Static_assert(GRAIN == 2 * WORD, "MM_ALIGNMENT must be 8 or 16");
 _Static_assert((FREE | PREV_FREE | GROWN) <= FLAGS, "a size must leave room for the flags");
-_Static_assert(RUN_BYTES % GRAIN == 0 && RUN_BYTES / GRAIN <= UINT8_MAX, "a note is a byte");
-_Static_assert(RUN_CLASSES < LISTS, "each class of slots needs a quick list");
+_Static_assert(RUN_BYTES % GRAIN == 0, "slots must be aligned");
+_Static_assert(RUN_CLASSES + RUN_BYTES / GRAIN <= UINT8_MAX + 1, "a map entry is a byte");
 
 static char *heap;          /* offset 0 */
 static offset_t wilderness; /* where the next block at the end would have its payload */
 static offset_t heap_end;   /* the heap's size */
 
 static char *tables;      /* a block's payload; in a young heap, the two words before the blocks */
-static size_t last_list;  /* LISTS - 1; in a young heap, 0 */
-static size_t page_count; /* the map's length. No run lies beyond it */
+static size_t last_list;  /* the highest bin and quick list: LISTS - 1, or 0 in a young heap */
+static size_t map_length; /* no run lies beyond the map */
+
+/* A young heap has so few blocks that tables would be a large part of it. It does without them, and
+ * has one bin and one quick list. */
+static INLINE bool is_young(void)
+{
+    return last_list == 0;
+}
 
 /* ======================================= Arithmetic =========================================== */
 
@@ -299,13 +306,16 @@ static INLINE void list_remove(offset_t node)
 /* ========================================== Bins ============================================== */
 
 enum {
-    FIT_TRIES = 8,     /* the most blocks compared in a bin; more barely improves the fit */
-    SEARCH_CREDIT = 8, /* blocks that each failed search earns towards one of a whole bin */
+    LEAST_TRIES = 2,   /* blocks that a search compares in a bin, */
+    MOST_TRIES = 8,    /* and for a large size; more barely improves the fit */
+    LARGE_HOLE = 4096, /* a free block that is worth keeping whole for a large request */
+    SEARCH_CREDIT = 8, /* blocks that each failed search earns towards a search of the whole bin */
 };
 
-static uint64_t bin_mask;       /* a bit for each bin that is not empty */
-static size_t binned_bytes;     /* the total size of the blocks in bins */
-static ptrdiff_t search_credit; /* blocks that search_whole_bin may yet visit; may be negative */
+static uint64_t bin_mask;   /* a bit for each bin that is not empty */
+static size_t binned_bytes; /* the total size of the blocks in bins */
+static ptrdiff_t
+    search_credit; /* blocks that search_whole_bin may still visit; a debt if below 0 */
 
 /* Where a bin keeps its first block. */
 static INLINE offset_t bin_head(size_t bin)
@@ -335,14 +345,31 @@ static INLINE void bin_insert(offset_t block, size_t size)
     binned_bytes += size;
 }
 
-/* Takes a free block out of its bin. */
+/* Moves a free block, which is on some list, to the front of another. */
+static INLINE void move_to(offset_t head, offset_t block)
+{
+    list_remove(block);
+    list_insert(head, block);
+}
+
+/* In a full heap, pair_blocks puts blocks of a bin on the lists of larger ones. This is the head of
+ * such a list, in a block that is marked HAS_SMALLER. */
+static INLINE offset_t smaller_head(offset_t block)
+{
+    return block + 2 * WORD;
+}
+
+/* Takes a free block out of its bin. Any blocks on its own list go back to the bin. */
 static INLINE void bin_remove(offset_t block, size_t size)
 {
-    REQUIRE(header(block) == (size | FREE));
+    REQUIRE(header(block) & FREE && size_of(block) == size);
     if (size < MIN_BLOCK)
         return;
+    while (UNLIKELY(header(block) & HAS_SMALLER) && word(smaller_head(block)) != NONE)
+        move_to(bin_head(bin_of(size)), word(smaller_head(block)));
     /* The bin becomes empty if the back link is its head and nothing follows. A branch here could
-     * not be predicted. When it is no head, `bin` is junk, and the % only keeps the shift legal. */
+     * not be predicted. If the link is no head, `bin` is unused, and the % keeps the shift legal.
+     */
     const size_t bin = (word(block) - bin_head(0)) / GRAIN;
     const bool only = (bin <= last_list) & (word(next_link(block)) == NONE);
     list_remove(block);
@@ -350,12 +377,10 @@ static INLINE void bin_remove(offset_t block, size_t size)
     binned_bytes -= size;
 }
 
-/* The smallest block of at least `size` bytes among a bin's first few, or NONE. A larger size has
- * more to lose, and so gets more tries. */
-static INLINE offset_t best_in_bin(size_t bin, size_t size)
+/* The smallest block of at least `size` bytes among so many at the front of a bin, or NONE. */
+static INLINE offset_t best_in_bin(size_t bin, size_t size, size_t tries)
 {
     REQUIRE(bin_mask & bit(bin));
-    size_t tries = min(1 + size / GRAIN / LISTS, FIT_TRIES);
     offset_t best = NONE;
     size_t best_size = SIZE_MAX;
     offset_t block = word(bin_head(bin));
@@ -369,45 +394,65 @@ static INLINE offset_t best_in_bin(size_t bin, size_t size)
     return best;
 }
 
-/* A free block of at least `size` bytes, or NONE: the best that its own bin shows, or else the
- * first of the next bin that has any. The mask finds that bin in one step. */
+/* A free block of at least `size` bytes, or NONE. It tries the size's own bin, where a larger size
+ * has more to lose and so gets more tries. Then the mask gives the next bin that has any block. All
+ * of those fit, so the first will do, unless it is a large one that a later request may need. */
 static INLINE offset_t find_fit(size_t size)
 {
     const size_t own = bin_of(size);
     const uint64_t ahead = bin_mask >> own;
-    const offset_t fit = ahead & 1 ? best_in_bin(own, size) : NONE;
+    const size_t tries = min(LEAST_TRIES + size / GRAIN / LISTS, MOST_TRIES);
+    const offset_t fit = ahead & 1 ? best_in_bin(own, size, tries) : NONE;
     if (fit != NONE || ahead <= 1)
         return fit;
-    return word(bin_head(own + 1 + lowest_bit(ahead >> 1)));
+    const size_t next = own + 1 + lowest_bit(ahead >> 1);
+    const offset_t first = word(bin_head(next));
+    return size_of(first) < LARGE_HOLE ? first : best_in_bin(next, size, MOST_TRIES);
 }
 
-/* After find_fit has failed, looks for fits that smaller blocks hide, and moves them to the front.
- * The credit keeps the average cost flat, however long the bin is. Returns a fit, or NONE. */
-static INLINE offset_t search_whole_bin(size_t size)
+/* Shortens a bin to its largest block, and so makes it a pairing heap. In each round, the smaller
+ * of every two blocks goes on the list of the larger. No block is hidden behind a smaller one. */
+static OUT_OF_LINE void pair_blocks(offset_t head)
+{
+    while (word(next_link(word(head))) != NONE)
+        for (offset_t a = word(head), b; a != NONE && (b = word(next_link(a))) != NONE;) {
+            const offset_t larger = size_of(a) >= size_of(b) ? a : b;
+            if (!(header(larger) & HAS_SMALLER))
+                set_word(smaller_head(larger), NONE);
+            set_header(larger, header(larger) | HAS_SMALLER);
+            move_to(smaller_head(larger), larger == a ? b : a);
+            a = word(next_link(larger));
+        }
+}
+
+/* After find_fit has failed, looks for fits further down the bin, and moves them to the front.
+ * Returns one, or NONE. The credit keeps the average cost flat, however long the bin is. An
+ * `urgent` search goes on without credit, and then shortens the bin for the next one. */
+static INLINE offset_t search_whole_bin(size_t size, bool urgent)
 {
     offset_t fit = NONE;
-    search_credit = (search_credit < 0 ? search_credit : 0) + SEARCH_CREDIT;
-    if (search_credit <= 0)
-        return NONE;
     const offset_t head = bin_head(bin_of(size));
+    search_credit = (search_credit < 0 ? search_credit : 0) + SEARCH_CREDIT;
+    const bool owes = search_credit <= 0;
+    if (word(head) == NONE || (owes && !urgent))
+        return NONE;
     for (offset_t block = word(head), next; block != NONE; block = next, search_credit--) {
         next = word(next_link(block));
-        if (size_of(block) >= size) {
-            list_remove(block);
-            list_insert(head, block);
-            fit = block;
-        }
+        if (size_of(block) >= size)
+            move_to(head, fit = block);
     }
+    if (owes && !is_young())
+        pair_blocks(head);
     return fit;
 }
 
 /* ================================= Splitting and coalescing =================================== */
 
-/* The heap grows by at least this share of itself, which saves calls and which the peak may leave
- * unused. Here and below, a SHARE of 8 means an eighth. */
+/* The heap grows by at least this share of itself. That saves calls, but may stay unused.
+ * Here and below, a SHARE of 8 means an eighth. */
 enum { GROWTH_SHARE = 1024 };
 
-/* Writes a free block's header and footer, and lists it. The caller sees to its neighbours. */
+/* Writes a free block's header and footer, and lists it. The caller updates its neighbours. */
 static INLINE void make_free(offset_t block, size_t size)
 {
     set_header(block, size | FREE);
@@ -415,9 +460,9 @@ static INLINE void make_free(offset_t block, size_t size)
     bin_insert(block, size);
 }
 
-/* Really frees an allocated block, joining it to what is free on either side.
+/* Frees an allocated block at once, and coalesces it with what is free on either side.
  *     | free | block | free |  ->  | free |        | free | block | wilderness  ->  | wilderness */
-static INLINE void coalesce(offset_t block)
+static INLINE void free_block(offset_t block)
 {
     REQUIRE(block < wilderness && !(header(block) & FREE));
     offset_t next = block + size_of(block);
@@ -469,7 +514,7 @@ static INLINE offset_t trim_front(offset_t block, offset_t start)
 {
     if (start > block) {
         split(block, start - block);
-        coalesce(block);
+        free_block(block);
     }
     return start;
 }
@@ -478,7 +523,7 @@ static INLINE offset_t trim_front(offset_t block, offset_t start)
 static INLINE void trim_back(offset_t block, size_t size)
 {
     if (size < size_of(block))
-        coalesce(split(block, size));
+        free_block(split(block, size));
 }
 
 /* Grows the heap by this much, in pieces that fit mem_sbrk's int, or returns false. */
@@ -497,7 +542,7 @@ static INLINE bool extend_heap(size_t bytes)
 
 /* Allocates a block from the wilderness, or returns NONE if the heap cannot grow enough. It grows
  * by the usual step or, if that is too little or is refused, by just the shortfall. */
-static INLINE offset_t carve(size_t size)
+static INLINE offset_t from_wilderness(size_t size)
 {
     if (size > free_at(wilderness)) {
         const size_t shortfall = size - free_at(wilderness);
@@ -514,6 +559,10 @@ static INLINE offset_t carve(size_t size)
 
 /* Class c holds slots of c grains, and blocks of c + 1 grains with their headers. Every class from
  * last_list up shares that list. A listed block or slot links to the next in its first word. */
+
+/* The link that ends a list. It is not 0, so that mm_check notices a freed block that was cleared.
+ */
+enum { LIST_END = 1 };
 
 /* The address of a quick list's head. */
 static INLINE char *quick_head(size_t list)
@@ -541,6 +590,12 @@ static INLINE size_t class_of_block(offset_t block)
     return header(block) / GRAIN - 1;
 }
 
+/* Whether a quick list has any block or slot. */
+static INLINE bool has_listed(size_t list)
+{
+    return load(quick_head(list)) > LIST_END;
+}
+
 /* Puts a block or slot on a quick list. */
 static INLINE void push(size_t list, void *payload)
 {
@@ -548,54 +603,64 @@ static INLINE void push(size_t list, void *payload)
     store(quick_head(list), offset_of(payload));
 }
 
-/* Takes the newest block or slot off a quick list. */
+/* Takes the newest block or slot off a quick list, and starts to load the next into the cache. */
 static INLINE void *pop(size_t list)
 {
-    REQUIRE(load(quick_head(list)) != NONE);
+    REQUIRE(has_listed(list));
     char *const payload = address_of(load(quick_head(list)));
-    store(quick_head(list), load(payload));
+    const offset_t next = load(payload);
+    store(quick_head(list), next);
+    __builtin_prefetch(address_of(next));
     return payload;
 }
 
-/* Coalesces the blocks on the last list. Large blocks are too costly to keep waiting. */
+/* Frees the blocks on the last list. Large blocks would waste too much if they waited long. */
 static INLINE void flush_large(void)
 {
-    while (load(quick_head(last_list)) != NONE)
-        coalesce(offset_of(pop(last_list)));
+    while (has_listed(last_list))
+        free_block(offset_of(pop(last_list)));
 }
 
 /* ========================================== Runs ============================================== */
 
-/* A run's slots go on their class's quick list, so malloc and free never look at the run. Slots
- * that a flush returns wait in a chain, linked as on a quick list. The chain's last slot, the
- * anchor, holds instead the run's links in its class's doubly linked list of such runs.
- *
- * The run's notes are these bytes, after its slots. A slot is noted by its grain within the run. */
-typedef enum {
-    RETURNED, /* how many slots the chain has. If none, the others mean nothing */
-    CHAIN,    /* its first slot */
-    ANCHOR,   /* its last */
-    EXAMINED, /* whether dissolve_runs has seen the run since it last had a slot returned */
-} note_t;
+/* A run's slots go on their class's quick list, so malloc and free never look at the run. Only a
+ * flush returns slots to their run, where they form a singly linked list. The last slot of that
+ * list needs no link. So it serves as the run's node, in a doubly linked list of the class's runs
+ * that have returned slots. Three bytes after the slots, the run's notes, describe all this. */
+enum {
+    RETURNED = RUN_BYTES, /* how many slots are returned. If none, the other two mean nothing */
+    FIRST_RETURNED,       /* where the list starts, in grains from the start of the run */
+    LAST_RETURNED,        /* and where it ends */
+};
 
-_Static_assert((int)EXAMINED < WORD, "the notes must fit before the next header");
+static size_t returned_bytes; /* in all runs */
 
-static bool unexamined_runs; /* whether a slot has been returned since dissolve_runs last ran */
-
-/* The class of the slots in this offset's page, or 0 if the page is no run. */
-static INLINE size_t class_of_page(offset_t offset)
+/* The byte at an offset, which is a note or an entry of the map. */
+static INLINE uint8_t *note(offset_t offset)
 {
-    return offset / PAGE < page_count ? (uint8_t)tables[PAGE_MAP + offset / PAGE] : 0;
+    return (uint8_t *)address_of(offset);
 }
 
-/* Records that a page is a run of this class or, with 0, that it no longer is. */
-static INLINE void map_page(offset_t run, size_t cls)
+/* The map's entry for any offset: the class of the run there, a link to a group, or else 0. */
+static INLINE size_t map_entry(offset_t offset)
 {
-    REQUIRE(run % PAGE == 0 && run / PAGE < page_count);
-    tables[PAGE_MAP + run / PAGE] = (char)cls;
+    return offset / RUN_SIZE < map_length ? (uint8_t)tables[RUN_MAP + offset / RUN_SIZE] : 0;
 }
 
-/* Where a class keeps the anchor of its first run with returned slots. */
+/* The address of that entry, for an offset that the map covers. */
+static INLINE uint8_t *map_address(offset_t offset)
+{
+    REQUIRE(offset / RUN_SIZE < map_length);
+    return (uint8_t *)tables + RUN_MAP + offset / RUN_SIZE;
+}
+
+/* Whether a map entry is the class of a run. */
+static INLINE bool is_run_class(size_t entry)
+{
+    return entry != 0 && entry < RUN_CLASSES;
+}
+
+/* Where a class keeps the node of its first run with returned slots. */
 static INLINE offset_t runs_head(size_t cls)
 {
     return offset_of(tables) + RUN_TABLE + cls * GRAIN;
@@ -607,126 +672,222 @@ static INLINE char *demand(size_t cls)
     return tables + RUN_TABLE + cls * GRAIN + WORD;
 }
 
-/* The address of one of a run's notes. */
-static INLINE uint8_t *note(offset_t run, note_t which)
+/* How many slots a run of this class has. A 32-bit division is faster. */
+static INLINE size_t slots_in_run(size_t cls)
 {
-    return (uint8_t *)address_of(run + RUN_BYTES) + which;
+    return RUN_BYTES / GRAIN / (uint32_t)cls;
 }
 
-/* The slot that a note names. */
-static INLINE offset_t noted_slot(offset_t run, note_t which)
+/* The slot that a run's note FIRST_RETURNED or LAST_RETURNED names. */
+static INLINE offset_t noted_slot(offset_t run, size_t which)
 {
-    return run + (size_t)*note(run, which) * GRAIN;
+    return run + (size_t)*note(run + which) * GRAIN;
 }
 
-/* Makes a note name a slot. */
-static INLINE void note_slot(offset_t run, note_t which, offset_t slot)
-{
-    *note(run, which) = (uint8_t)((slot - run) / GRAIN);
-}
-
-/* Makes a run of an allocated block that fills a page. Its slots go on the class's quick list. */
+/* Makes a run of an allocated block. Its slots go on the class's quick list. */
 static INLINE void start_run(offset_t run, size_t cls)
 {
-    REQUIRE(size_of(run) == PAGE);
+    REQUIRE(run % RUN_SIZE == 0 && size_of(run) == RUN_SIZE);
     const size_t size = cls * GRAIN;
     offset_t slot = run;
     for (; slot + 2 * size <= run + RUN_BYTES; slot += size)
         set_word(slot, slot + size);
     set_word(slot, load(quick_head(cls)));
     store(quick_head(cls), run);
-    *note(run, RETURNED) = 0;
-    map_page(run, cls);
+    *note(run + RETURNED) = 0;
+    *map_address(run) = (uint8_t)cls;
 }
 
-/* Makes the chain of a class's first run its quick list, and takes a slot from it. */
+/* Takes a run that has returned slots off its class's list. The caller then has those slots. */
+static INLINE void unlist_run(offset_t run, size_t cls)
+{
+    list_remove(noted_slot(run, LAST_RETURNED));
+    returned_bytes -= *note(run + RETURNED) * cls * GRAIN;
+    *note(run + RETURNED) = 0;
+}
+
+/* Makes the returned slots of a class's first run its quick list, and takes one of them. */
 static INLINE void *reuse_run(size_t cls)
 {
-    const offset_t anchor = word(runs_head(cls));
-    const offset_t run = round_down(anchor, PAGE);
-    REQUIRE(anchor != NONE && load(quick_head(cls)) == NONE);
-    list_remove(anchor);
-    set_word(anchor, NONE);
-    store(quick_head(cls), noted_slot(run, CHAIN));
-    *note(run, RETURNED) = 0;
+    const offset_t node = word(runs_head(cls));
+    const offset_t run = round_down(node, RUN_SIZE);
+    REQUIRE(node != NONE && !has_listed(cls));
+    unlist_run(run, cls);
+    set_word(node, LIST_END);
+    store(quick_head(cls), noted_slot(run, FIRST_RETURNED));
     return pop(cls);
 }
 
-/* Returns a listed slot to its run, with those that follow it on the list and lie in the same run.
- * The run goes to the front of its class's list or, if it is now empty, is freed. Gives back the
- * rest of the quick list. */
+/* Returns a listed slot to its run, with those that follow it on the quick list and lie in the same
+ * run. A run that has all its slots back is freed. Gives the rest of the quick list. */
 static INLINE offset_t return_slots(offset_t first, size_t cls)
 {
-    const offset_t run = round_down(first, PAGE);
-    size_t count = *note(run, RETURNED) + 1U;
+    const offset_t run = round_down(first, RUN_SIZE);
+    const size_t earlier = *note(run + RETURNED);
+    size_t count = 1;
     offset_t last = first;
-    for (; word(last) - run < PAGE; last = word(last))
+    for (; word(last) - run < RUN_SIZE; last = word(last))
         count++;
     const offset_t rest = word(last);
 
-    if (*note(run, RETURNED) == 0) {
-        note_slot(run, ANCHOR, last);
+    if (earlier != 0) {
+        set_word(last, noted_slot(run, FIRST_RETURNED));
     } else {
-        set_word(last, noted_slot(run, CHAIN));
-        list_remove(noted_slot(run, ANCHOR));
+        *note(run + LAST_RETURNED) = (uint8_t)((last - run) / GRAIN);
+        list_insert(runs_head(cls), last);
     }
-    if ((count + 1) * cls * GRAIN > RUN_BYTES) {
-        map_page(run, 0);
-        coalesce(run);
-        return rest;
+    *note(run + FIRST_RETURNED) = (uint8_t)((first - run) / GRAIN);
+    *note(run + RETURNED) = (uint8_t)(earlier + count);
+    returned_bytes += count * cls * GRAIN;
+    if ((earlier + count + 1) * cls * GRAIN > RUN_BYTES) {
+        unlist_run(run, cls);
+        *map_address(run) = 0;
+        free_block(run);
     }
-    list_insert(runs_head(cls), noted_slot(run, ANCHOR));
-    note_slot(run, CHAIN, first);
-    *note(run, RETURNED) = (uint8_t)count;
-    *note(run, EXAMINED) = false;
-    unexamined_runs = true;
     return rest;
 }
 
-/* If no two of a run's slots in use touch, gives each a header from the returned slot before it,
- * and frees the rest. The payloads stay where they are, as ordinary blocks of the same class.
- *     | header | used | returned | returned | used | ...  ->  | block | free | block | ... */
-static INLINE void try_to_dissolve(offset_t run, size_t cls)
-{
-    const size_t size = cls * GRAIN;
-    bool returned[RUN_BYTES / GRAIN] = {false}; /* by a slot's first grain */
-    offset_t slot = noted_slot(run, CHAIN);
-    for (size_t left = *note(run, RETURNED); left > 0; left--, slot = word(slot))
-        returned[(slot - run) / GRAIN] = true;
-    for (size_t at = size; at + size <= RUN_BYTES; at += size)
-        if (!returned[at / GRAIN] && !returned[at / GRAIN - cls])
-            return;
+/* ========================================= Groups ============================================= */
 
-    list_remove(noted_slot(run, ANCHOR));
-    map_page(run, 0);
-    offset_t rest = run;
-    for (size_t at = 0; at + size <= RUN_BYTES; at += size) {
-        if (returned[at / GRAIN])
-            continue;
-        if (size_of(trim_front(rest, run + at)) == class_block_size(cls))
-            return;
-        rest = split(run + at, class_block_size(cls));
-    }
-    coalesce(rest);
+/* A few slots in use would keep a whole run from every other size. So such a run is dissolved: its
+ * returned slots become free blocks, and each row of slots in use becomes a group. A group is an
+ * allocated block. It takes its header from the slot before it, and its notes from the slot after.
+ *
+ *     | header | used | used | returned | returned | returned | used | returned ...
+ *     | header | used | used | notes | free block    | header | used | notes | free ...
+ *
+ * The run's entry in the map then starts a list of its groups. A link in that list is a byte:
+ * RUN_CLASSES plus the group's place in grains, or 0 at the end. */
+enum { NEXT_GROUP, GROUP_CLASS }; /* a group's notes */
+
+enum {
+    SPARSE_PERCENT = 70, /* a run with so many of its slots returned is always worth dissolving */
+    IDLE_SHARE = 8,      /* of the heap: with more than this in returned slots, others may be too */
+    DISSOLVE_SHARE = 32, /* of the heap: how much is dissolved at a time */
+    DISSOLVE_DELAY = 8,  /* a share of the returned bytes: see dissolve_delay */
+    RETURNED_SHARE = 64, /* of the heap: what may stay in returned slots in any case, */
+    RETURNED_BYTES = 8192 /* plus this, for a small heap */
+};
+
+/* Bytes that must be asked for before the runs are examined again. It keeps the average cost flat.
+ */
+static size_t dissolve_delay;
+
+/* Where a group's slots end, and its notes start. */
+static INLINE offset_t group_end(offset_t group)
+{
+    return group + size_of(group) - GRAIN;
 }
 
-/* Lets other sizes use the runs that have thinned out. Only those that have had slots returned
- * since last time can have changed, and they are at the front. The very first is spared, because
- * its class would only make another. */
-static OUT_OF_LINE void dissolve_runs(void)
+/* The group that a link names. `inside` is any offset in the dissolved run. */
+static INLINE offset_t linked_group(const uint8_t *link, offset_t inside)
 {
-    unexamined_runs = false;
-    for (size_t cls = 1; cls < RUN_CLASSES; cls++) {
-        const offset_t spared = word(runs_head(cls));
-        for (offset_t anchor = spared != NONE ? word(next_link(spared)) : NONE; anchor != NONE;) {
-            const offset_t run = round_down(anchor, PAGE);
-            if (*note(run, EXAMINED))
-                break;
-            *note(run, EXAMINED) = true;
-            anchor = word(next_link(anchor));
-            try_to_dissolve(run, cls);
+    return round_down(inside, RUN_SIZE) + (size_t)(*link - RUN_CLASSES) * GRAIN;
+}
+
+/* Makes a group of an allocated block, at the front of its run's list. */
+static INLINE void add_group(offset_t group, size_t cls)
+{
+    *note(group_end(group) + GROUP_CLASS) = (uint8_t)cls;
+    *note(group_end(group) + NEXT_GROUP) = *map_address(group);
+    *map_address(group) = (uint8_t)(RUN_CLASSES + group % RUN_SIZE / GRAIN);
+}
+
+/* For an offset in a dissolved run: the link to the group that it lies in, or NULL. */
+static OUT_OF_LINE uint8_t *link_to_group(offset_t offset)
+{
+    for (uint8_t *link = map_address(offset); *link != 0;) {
+        const offset_t group = linked_group(link, offset);
+        if (offset - group < size_of(group))
+            return link;
+        link = note(group_end(group) + NEXT_GROUP);
+    }
+    return NULL;
+}
+
+/* The class of the slot at an offset, in a run or in a group; or 0 if there is a block. */
+static INLINE size_t class_of_slot(offset_t offset)
+{
+    if (map_entry(offset) < RUN_CLASSES)
+        return map_entry(offset);
+    const uint8_t *const link = link_to_group(offset);
+    return link != NULL ? *note(group_end(linked_group(link, offset)) + GROUP_CLASS) : 0;
+}
+
+/* Frees a group's slots from `from` up to `to`. What is left on each side becomes a group. */
+static OUT_OF_LINE void free_in_group(uint8_t *link, offset_t from, offset_t to)
+{
+    const offset_t group = linked_group(link, from);
+    const size_t cls = *note(group_end(group) + GROUP_CLASS);
+    *link = *note(group_end(group) + NEXT_GROUP);
+    const offset_t after = to < group_end(group) ? split(group, to - group) : NONE;
+    if (from > group) {
+        trim_back(group, from - group + GRAIN);
+        add_group(group, cls);
+    } else {
+        free_block(group);
+    }
+    if (after != NONE)
+        add_group(after, cls);
+}
+
+/* Dissolves a run if that leaves a free block of `size` bytes, counting the run's free neighbours.
+ * The run first becomes one group, and then each row of returned slots is freed from that. */
+static INLINE void dissolve(offset_t run, size_t cls, size_t size)
+{
+    const size_t slot_size = cls * GRAIN;
+    const size_t end = slots_in_run(cls) * slot_size;
+    bool is_returned[RUN_SIZE / GRAIN] = {false}; /* by a slot's first grain */
+    offset_t slot = noted_slot(run, FIRST_RETURNED);
+    for (size_t left = *note(run + RETURNED); left > 0; left--, slot = word(slot))
+        is_returned[(slot - run) / GRAIN] = true;
+
+    size_t hole = free_before(run) + GRAIN; /* with the grain that the groups around it take */
+    for (size_t at = 0; at < end && hole < size + GRAIN; at += slot_size)
+        hole = is_returned[at / GRAIN] ? hole + slot_size : 0;
+    if (hole == 0 || hole + RUN_SIZE - end + free_at(run + RUN_SIZE) < size + GRAIN)
+        return;
+
+    unlist_run(run, cls);
+    *map_address(run) = 0;
+    trim_back(run, end + GRAIN);
+    add_group(run, cls);
+    for (size_t from = 0, to = 0; from < end; from = to += slot_size) {
+        while (is_returned[to / GRAIN])
+            to += slot_size;
+        if (to > from)
+            free_in_group(map_address(run), run + from, run + to);
+    }
+}
+
+/* Whether the runs should be examined, before the heap grows by `size` bytes. */
+static INLINE bool dissolving_is_due(size_t size)
+{
+    if (returned_bytes <= heap_end / RETURNED_SHARE + RETURNED_BYTES)
+        return false;
+    dissolve_delay -= min(dissolve_delay, size);
+    return dissolve_delay == 0;
+}
+
+/* Dissolves sparse runs; and if much lies idle, others that have room for `size` bytes. A class
+ * keeps its first run, since it would only make another. */
+static OUT_OF_LINE void dissolve_runs(size_t size)
+{
+    const size_t goal = returned_bytes - min(returned_bytes, heap_end / DISSOLVE_SHARE + size);
+    for (size_t cls = RUN_CLASSES - 1; cls > 0; cls--) {
+        const offset_t first = word(runs_head(cls));
+        for (offset_t node = first != NONE ? word(next_link(first)) : NONE; node != NONE;) {
+            const offset_t run = round_down(node, RUN_SIZE);
+            node = word(next_link(node));
+            if (returned_bytes < goal)
+                return;
+            if (100U * *note(run + RETURNED) >= SPARSE_PERCENT * slots_in_run(cls))
+                dissolve(run, cls, 0);
+            else if (returned_bytes > heap_end / IDLE_SHARE)
+                dissolve(run, cls, size);
         }
     }
+    dissolve_delay = returned_bytes / DISSOLVE_DELAY;
 }
 
 /* ========================================== Tables ============================================ */
@@ -740,38 +901,40 @@ enum {
 static OUT_OF_LINE void move_tables(offset_t block)
 {
     const offset_t old = offset_of(tables);
-    REQUIRE(size_of(block) - WORD >= PAGE_MAP + page_count && load(quick_head(last_list)) == NONE);
+    REQUIRE(size_of(block) - WORD >= RUN_MAP + map_length && !has_listed(last_list));
     tables = memset(address_of(block), 0, size_of(block) - WORD);
-    if (last_list == 0) { /* sort the one bin's blocks into the new bins */
+    if (is_young()) { /* sort the one bin's blocks into the new bins */
         last_list = LISTS - 1;
         bin_mask = binned_bytes = 0;
+        for (size_t list = 0; list < LISTS; list++)
+            store(quick_head(list), LIST_END);
         for (offset_t node = word(old), next; node != NONE; node = next) {
             next = word(next_link(node));
             bin_insert(node, size_of(node));
         }
     } else { /* each doubly linked list's first node must link back to the new head */
-        memcpy(tables, address_of(old), PAGE_MAP + page_count);
-        for (offset_t head = block; head < block + PAGE_MAP; head += GRAIN)
+        memcpy(tables, address_of(old), RUN_MAP + map_length);
+        for (offset_t head = block; head < block + RUN_MAP; head += GRAIN)
             set_word(word(head), head);
-        coalesce(old);
+        free_block(old);
     }
-    page_count = size_of(block) - WORD - PAGE_MAP;
+    map_length = size_of(block) - WORD - RUN_MAP;
 }
 
-/* Moves the tables to where the map has at least this many pages. Returns false if there is no
- * room, and the old tables then serve on. */
-static OUT_OF_LINE bool grow_tables(size_t pages)
+/* Moves the tables to where the map has at least this many entries. Returns false if there is no
+ * room, and the old tables then stay in use. */
+static OUT_OF_LINE bool grow_tables(size_t entries)
 {
-    const size_t size = block_size_for(PAGE_MAP + pages + (PAGE_MAP + pages) / TABLES_SHARE);
+    const size_t size = block_size_for(RUN_MAP + entries + (RUN_MAP + entries) / TABLES_SHARE);
     const offset_t fit = find_fit(size);
-    const offset_t block = fit != NONE ? place(fit, size) : carve(size);
+    const offset_t block = fit != NONE ? place(fit, size) : from_wilderness(size);
     if (block != NONE)
         move_tables(block);
     return block != NONE;
 }
 
 /* Gives a young heap its tables, if it has come to have enough blocks. */
-static INLINE void grow_up_if_due(void)
+static INLINE void add_tables_if_due(void)
 {
     size_t blocks = 0;
     for (offset_t at = FIRST_BLOCK; at < wilderness && blocks < YOUNG_BLOCKS; at += size_of(at))
@@ -785,15 +948,15 @@ static INLINE void grow_up_if_due(void)
 static INLINE void lower_tables(void)
 {
     const offset_t block = offset_of(tables);
-    if (last_list != 0 && free_before(block) >= size_of(block))
+    if (!is_young() && free_before(block) >= size_of(block))
         move_tables(place(block - free_before(block), size_of(block)));
 }
 
 /* ========================================= Flushing =========================================== */
 
 enum {
-    FLUSH_SHARE = 128, /* of the heap: what must be at stake for a flush to be worth its time */
-    FLUSH_BYTES = 512, /* the same, for a small heap */
+    FLUSH_SHARE = 128, /* of the heap: what a flush must be able to save, to be worth its time, */
+    FLUSH_BYTES = 512, /* plus this, for a small heap */
     HUGE_SHARE = 16,   /* of the heap: growth that is worth a flush in any case */
 };
 
@@ -801,77 +964,104 @@ static size_t freed_grains;  /* freed since the last flush; a large block counts
 static uint64_t freed_lists; /* a bit for each class that has had a free since then */
 static offset_t flushed_at;  /* the heap's size at the last flush */
 
-/* Empties the quick lists in a mask: blocks are coalesced, and slots go back to their runs. */
-static OUT_OF_LINE void flush(uint64_t lists)
+/* Frees a listed block, together with those that follow it on the quick list and lie next to it in
+ * the heap. Programs often free in order. Gives the rest of the quick list. */
+static INLINE offset_t free_row(offset_t block, size_t size)
 {
-    freed_lists = freed_grains = 0;
-    flushed_at = heap_end;
-    flush_large();
+    offset_t next = word(block);
+    offset_t end = block + size;
+    for (; next == end && map_entry(next) == 0; next = word(next))
+        end += size;
+    for (; next == block - size && map_entry(next) == 0; next = word(next))
+        block = next;
+    set_header(block, (end - block) | (header(block) & PREV_FREE));
+    free_block(block);
+    return next;
+}
+
+/* Empties the quick lists in a mask. Slots of runs are returned, and all else is freed. */
+static OUT_OF_LINE void empty_lists(uint64_t lists)
+{
+    freed_lists &= ~lists;
     for (lists &= bit(last_list) - 1; lists != 0; lists &= lists - 1) {
         const size_t cls = lowest_bit(lists);
-        offset_t block = load(quick_head(cls));
-        store(quick_head(cls), NONE);
-        while (block != NONE) {
-            offset_t next = word(block);
-            if (class_of_page(block) != 0)
+        offset_t next = load(quick_head(cls));
+        store(quick_head(cls), LIST_END);
+        while (next > LIST_END) {
+            const offset_t block = next;
+            uint8_t *link = NULL;
+            if (is_run_class(map_entry(block))) {
                 next = return_slots(block, cls);
-            else
-                coalesce(block);
-            block = next;
+            } else if (map_entry(block) != 0 && (link = link_to_group(block)) != NULL) {
+                next = word(block);
+                free_in_group(link, block, block + cls * GRAIN);
+            } else {
+                next = free_row(block, class_block_size(cls));
+            }
         }
     }
+}
+
+/* Empties the last quick list and those in a mask, which must have all that have had frees. */
+static OUT_OF_LINE void flush(uint64_t lists)
+{
+    freed_grains = 0;
+    flushed_at = heap_end;
+    flush_large();
+    empty_lists(lists);
     lower_tables();
 }
 
-/* Whether a request is worth any effort to make room for. */
+/* Whether growing the heap by so much is worth any effort to avoid. */
 static INLINE bool is_huge(size_t size)
 {
     return size > heap_end / HUGE_SHARE;
 }
 
-/* Whether to flush before the heap grows for `size` bytes. As a rule, enough must have been freed;
- * and once a flush has failed to prevent growth, the next waits until the heap has grown a little.
- * But a few listed blocks can divide much free space, so none waits through huge growth. */
+/* Whether to flush before the heap grows for `size` bytes. As a rule, enough must have been freed.
+ * If the last flush did not prevent growth, the next one also waits for some more growth. But even
+ * one listed block can divide much free space, so there is always a flush before huge growth. */
 static INLINE bool flush_is_due(size_t size)
 {
-    const size_t stake = heap_end / FLUSH_SHARE + FLUSH_BYTES;
+    const size_t enough = heap_end / FLUSH_SHARE + FLUSH_BYTES;
     const size_t grown = heap_end - flushed_at;
-    if (freed_grains * GRAIN >= stake && (grown == 0 || grown + size >= stake))
-        return true;
-    return is_huge(freed_grains != 0 ? grown + size : size);
+    const bool enough_was_freed = freed_grains * GRAIN >= enough;
+    const bool must_wait = grown != 0 && grown + size < enough;
+    return (enough_was_freed && !must_wait) || is_huge(freed_grains != 0 ? grown + size : size);
 }
 
 /* ======================================== The reserve ========================================= */
 
-/* Blocks of a like size tend to die together, and can coalesce only if they lie together. So runs,
- * and small blocks that come between large ones, get a stretch of new space to themselves. The peak
- * may leave it unused, so it is long only while the heap grows steadily.
+/* Blocks of similar size tend to be freed together, and can coalesce only if they lie together. So
+ * runs, and small blocks that come between large ones, are cut from a piece of new space that is
+ * reserved for them. It may stay unused, so it is long only while the heap grows steadily.
  *     | a | BBB | a | BBB | a | BBB |   becomes   | a | a | a | BBB | BBB | BBB | */
 enum {
-    STRETCH_SHARE = 16, /* of the growth since the last flush: a new stretch */
-    RESERVE_SHARE = 64, /* of the heap: the longest */
+    NEW_RESERVE_SHARE = 16, /* of the growth since the last flush: a new reserve */
+    RESERVE_SHARE = 64,     /* of the heap: the longest */
 };
 
-static offset_t reserve;   /* an allocated block that is what is left of the stretch, or NONE */
-static size_t last_carved; /* the last size that came straight from the wilderness */
+static offset_t reserve;     /* an allocated block, or NONE */
+static size_t last_new_size; /* the last size that came straight from the wilderness */
 
 /* Frees what is left of the reserve. */
 static OUT_OF_LINE void release_reserve(void)
 {
     if (reserve != NONE)
-        coalesce(reserve);
+        free_block(reserve);
     reserve = NONE;
 }
 
-/* Allocates a block at a multiple of `unit` from the reserve, carving a new reserve if this one is
+/* Allocates a block at a multiple of `unit` from the reserve, making a new reserve if this one is
  * too short. Returns NONE if the heap cannot grow enough. */
 static INLINE offset_t from_reserve(size_t size, size_t unit)
 {
     if (reserve == NONE || round_up(reserve, unit) + size > reserve + size_of(reserve)) {
         release_reserve();
         const size_t gap = round_up(wilderness, unit) - wilderness;
-        const size_t bytes = min((heap_end - flushed_at) / STRETCH_SHARE, heap_end / RESERVE_SHARE);
-        reserve = carve(gap + max(size, round_down(bytes, size)));
+        const size_t bytes =
+            min((heap_end - flushed_at) / NEW_RESERVE_SHARE, heap_end / RESERVE_SHARE);
+        reserve = from_wilderness(gap + max(size, round_down(bytes, size)));
         if (reserve == NONE)
             return NONE;
     }
@@ -884,26 +1074,29 @@ static INLINE offset_t from_reserve(size_t size, size_t unit)
  * wilderness. Returns NONE if the heap cannot grow enough. */
 static INLINE offset_t from_new_space(size_t size)
 {
-    if (size < last_carved / 2)
+    if (size < last_new_size / 2)
         return from_reserve(size, GRAIN);
-    last_carved = size;
-    return carve(size);
+    last_new_size = size;
+    return from_wilderness(size);
 }
 
 /* ======================================== Placement =========================================== */
 
 enum {
-    RUN_DEMAND = 3,        /* blocks that a class is given before it gets runs, */
-    PAGES_PER_DEMAND = 16, /* plus one for this many pages that the map would have to gain */
-    DEMAND_PER_RUN = 64,   /* one more run at a time for this much demand, and pages of heap, */
-    MAX_RUNS = 8,          /* up to this many; more would save little time */
-    SCRAP_SHARE = 256,     /* of the heap: what may lie free in pieces too short for a run */
+    RUN_DEMAND = RUN_BYTES > 512 ? 128 : 3, /* blocks that a class gets before any run, */
+    ENTRIES_PER_DEMAND = 16, /* plus one for this many entries that the map would have to gain */
+    DEMAND_PER_RUN = 64,     /* one more run at a time for this much demand, in a heap as large, */
+    MAX_RUNS = 8,            /* up to this many; more would save little time */
+    ROOM_FOR_RUN = 2 * RUN_SIZE - GRAIN, /* a free block that holds a run wherever it starts */
+    SMALL_HOLES_SHARE = 256, /* of the heap: what may lie free in blocks too short for a run */
+    SMALL_HEAP = 1 << 20,    /* see malloc_small */
+    SEARCH_SHARE = 32,       /* of the heap: free bytes that are worth searching a whole bin */
 };
 
-/* Before the heap grows for a size: tries each way of making a fit that is worth its cost, or that
- * is `urgent`, and returns the fit or NONE. Dissolving frees less than a page at a time, so it is
- * no use to a size that two such pieces cannot hold. */
-static INLINE offset_t make_room(size_t size, bool urgent)
+/* Before the heap grows for `size` bytes: tries each way of making a fit that is worth its cost, or
+ * all if it is `urgent`. Returns the fit, or NONE. A free block of `useful` bytes would help too.
+ */
+static INLINE offset_t make_room(size_t size, size_t useful, bool urgent)
 {
     offset_t fit = NONE;
     if (urgent || flush_is_due(size)) {
@@ -915,11 +1108,13 @@ static INLINE offset_t make_room(size_t size, bool urgent)
         if (fit != NONE || size <= free_at(wilderness))
             return fit;
     }
-    if (unexamined_runs && (urgent || size <= 2 * PAGE)) {
-        dissolve_runs();
+    if (dissolving_is_due(size)) {
+        dissolve_runs(useful);
         fit = find_fit(size);
     }
-    return fit != NONE ? fit : search_whole_bin(size);
+    if (fit == NONE && (urgent || binned_bytes > heap_end / SEARCH_SHARE))
+        fit = search_whole_bin(size, urgent);
+    return fit;
 }
 
 /* Fails a request. */
@@ -933,8 +1128,8 @@ static void *out_of_memory(void)
 static OUT_OF_LINE void *last_resort(size_t request)
 {
     const size_t size = block_size_for(request);
-    const offset_t fit = make_room(size, true);
-    const offset_t block = fit != NONE ? place(fit, size) : carve(size);
+    const offset_t fit = make_room(size, size, true);
+    const offset_t block = fit != NONE ? place(fit, size) : from_wilderness(size);
     if (block != NONE)
         return address_of(block);
     for (size_t cls = max(class_for(request), 1); cls < min(RUN_CLASSES, last_list); cls++)
@@ -952,102 +1147,119 @@ static INLINE void *allocate(size_t size, size_t request)
 {
     offset_t fit = find_fit(size);
     if (fit == NONE && size > free_at(wilderness))
-        fit = make_room(size, false);
+        fit = make_room(size, size, false);
     const offset_t block = fit != NONE ? place(fit, size) : from_new_space(size);
     return block != NONE ? address_of(block) : last_resort(request);
 }
 
-/* Whether a run holds a class's slots more tightly than headers would, and the class has had enough
- * demand to repay a part-used run, and a map that reaches the heap's end. */
+/* Whether a class should get runs. They must hold its slots more tightly than headers would. And it
+ * must have had enough demand to be worth a part-used run, and a map that reaches the heap's end.
+ */
 static INLINE bool deserves_runs(size_t cls)
 {
-    const size_t slots = RUN_BYTES / GRAIN / (uint32_t)cls;
-    const size_t unmapped = heap_end / PAGE - min(heap_end / PAGE, page_count);
-    return slots * class_block_size(cls) > PAGE &&
-           load(demand(cls)) >= RUN_DEMAND + unmapped / PAGES_PER_DEMAND;
+    const size_t unmapped = heap_end / RUN_SIZE - min(heap_end / RUN_SIZE, map_length);
+    return slots_in_run(cls) * class_block_size(cls) > RUN_SIZE &&
+           load(demand(cls)) >= RUN_DEMAND + unmapped / ENTRIES_PER_DEMAND;
 }
 
-/* A free block that holds a whole page, or NONE. The best fit does only if it is well aligned; one
- * that is a page longer always does. */
-static INLINE offset_t find_page(void)
+/* A free block that holds a run, or NONE. The best fit does only if it is well aligned. */
+static INLINE offset_t find_fit_for_run(void)
 {
-    const offset_t fit = find_fit(PAGE);
-    if (fit == NONE || round_up(fit, PAGE) + PAGE <= fit + size_of(fit))
+    const offset_t fit = find_fit(RUN_SIZE);
+    if (fit == NONE || round_up(fit, RUN_SIZE) + RUN_SIZE <= fit + size_of(fit))
         return fit;
-    return find_fit(2 * PAGE - GRAIN);
+    return find_fit(ROOM_FOR_RUN);
 }
 
-/* Whether so much is free, in pieces too short for runs, that a class should use it for blocks. */
-static INLINE bool should_use_scraps(size_t cls)
+/* Whether a class should put a block in a short free block, and not make a run in `fit`. It should
+ * if the run would split a large free block; or need new space, while much is free. */
+static INLINE bool should_fill_small_hole(size_t cls, offset_t fit)
 {
-    return binned_bytes > heap_end / SCRAP_SHARE + PAGE && find_fit(class_block_size(cls)) != NONE;
+    const size_t size = fit != NONE ? size_of(fit) : 0;
+    const size_t allowed = fit != NONE ? size : heap_end / SMALL_HOLES_SHARE;
+    if ((fit != NONE && size <= LARGE_HOLE) || binned_bytes <= allowed + RUN_SIZE)
+        return false;
+    const offset_t hole = find_fit(class_block_size(cls));
+    return hole != NONE && size_of(hole) < ROOM_FOR_RUN;
 }
 
-/* Gives a class new runs: in a free block if there is one, and else from the reserve. Returns false
- * if a block would do better, or if the heap cannot grow. */
+/* Allocates one block for several runs, as many as the class's demand is worth: in the free block
+ * `fit`, or if that is NONE from the reserve. Returns NONE if the heap cannot grow. */
+static INLINE offset_t allocate_runs(size_t cls, offset_t fit)
+{
+    const size_t runs = 1 + min(load(demand(cls)), heap_end / RUN_SIZE) / DEMAND_PER_RUN;
+    const size_t size = min(runs, MAX_RUNS) * RUN_SIZE;
+    if (fit == NONE)
+        return from_reserve(size, RUN_SIZE);
+    const offset_t start = round_up(fit, RUN_SIZE);
+    const size_t room = round_down(fit + size_of(fit) - start, RUN_SIZE);
+    return trim_front(place(fit, start - fit + min(size, room)), start);
+}
+
+/* Gives a class new runs. Returns false if a block would do better, or if the heap cannot grow. */
 static OUT_OF_LINE bool add_runs(size_t cls)
 {
     flush_large();
-    offset_t fit = find_page();
-    if (fit == NONE && !should_use_scraps(cls) && free_at(wilderness) < 2 * PAGE - GRAIN) {
-        make_room(2 * PAGE - GRAIN, false);
-        fit = find_page();
-    }
-    if (fit == NONE && should_use_scraps(cls))
+    offset_t fit = find_fit_for_run();
+    if (should_fill_small_hole(cls, fit))
         return false;
+    if (fit == NONE && free_at(wilderness) < ROOM_FOR_RUN) {
+        make_room(ROOM_FOR_RUN, class_block_size(cls), false);
+        fit = find_fit_for_run();
+        if (should_fill_small_hole(cls, fit))
+            return false;
+    }
 
-    const offset_t start = round_up(fit, PAGE);
-    size_t runs = min(1 + min(load(demand(cls)), heap_end / PAGE) / DEMAND_PER_RUN, MAX_RUNS);
-    if (fit != NONE)
-        runs = min(runs, (fit + size_of(fit) - start) / PAGE);
-    const offset_t first = fit != NONE ? trim_front(place(fit, start - fit + runs * PAGE), start)
-                                       : from_reserve(runs * PAGE, PAGE);
+    const offset_t first = allocate_runs(cls, fit);
     if (first == NONE)
         return false;
-    if (first / PAGE + runs > page_count && !grow_tables(first / PAGE + runs)) {
-        coalesce(first);
+    size_t runs = size_of(first) / RUN_SIZE;
+    if (first / RUN_SIZE + runs > map_length && !grow_tables(first / RUN_SIZE + runs)) {
+        free_block(first);
         return false;
     }
     store(demand(cls), load(demand(cls)) + runs);
     while (--runs > 0)
-        start_run(split(first, runs * PAGE), cls);
+        start_run(split(first, runs * RUN_SIZE), cls);
     start_run(first, cls);
     return true;
 }
 
-/* Serves a request that has no quick list of its own, once the last list has been coalesced. */
+/* Serves a request that has no quick list of its own, once the last list has been freed. */
 static OUT_OF_LINE void *malloc_large(size_t request)
 {
     if (request > MAX_REQUEST)
         return out_of_memory();
     flush_large();
-    if (last_list == 0)
-        grow_up_if_due();
+    if (is_young())
+        add_tables_if_due();
     return allocate(class_block_size(max(class_for(request), 1)), request);
 }
 
 /* Serves a request whose quick list is empty: from a run with returned slots, from a new run, or
- * else with a block. Class 0 has no blocks, and borrows class 1's. */
+ * else with a block. Class 0 has no blocks, and uses class 1's.
+ *
+ * If a class without runs finds its list empty, sizes vary. The lists of such classes then scatter
+ * blocks that would have coalesced. A small heap feels that most, and so empties them first. */
 static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
 {
-    if (request > MAX_REQUEST)
+    if (cls == 0 && request > MAX_REQUEST)
         return out_of_memory();
-    if (cls == 0 && load(quick_head(++cls)) != NONE)
+    if (cls == 0 && has_listed(++cls))
         return pop(cls);
-    if (cls < RUN_CLASSES && word(runs_head(cls)) != NONE)
-        return reuse_run(cls);
 
     size_t size = class_block_size(cls);
-    if (cls < RUN_CLASSES && deserves_runs(cls)) {
-        /* A block that stands in for a slot is not rounded up, so it may be of the class below. */
-        size = block_size_for(request);
-        const offset_t below = load(quick_head(cls - 1));
-        if (size < class_block_size(cls) && below != NONE && class_of_page(below) == 0)
-            return pop(cls - 1);
-        if (add_runs(cls))
-            return pop(cls);
-    } else if (cls < RUN_CLASSES) {
+    if (cls >= RUN_CLASSES) {
+        if (heap_end < SMALL_HEAP && freed_lists >> RUN_CLASSES != 0)
+            empty_lists(freed_lists >> RUN_CLASSES << RUN_CLASSES);
+    } else if (word(runs_head(cls)) != NONE) {
+        return reuse_run(cls);
+    } else if (!deserves_runs(cls)) {
         store(demand(cls), load(demand(cls)) + 1);
+    } else if (add_runs(cls)) {
+        return pop(cls);
+    } else {
+        size = block_size_for(request); /* it need not serve the whole class, which has runs */
     }
     return allocate(size, request);
 }
@@ -1062,7 +1274,7 @@ enum {
 /* How many bytes of a live block or slot may be used. */
 size_t mm_usable_size(const void *ptr)
 {
-    const size_t cls = class_of_page(offset_of(ptr));
+    const size_t cls = class_of_slot(offset_of(ptr));
     return cls != 0 || ptr == NULL ? cls * GRAIN : size_of(offset_of(ptr)) - WORD;
 }
 
@@ -1075,7 +1287,7 @@ static INLINE size_t with_slack(offset_t block, size_t size)
 }
 
 /* How far a block could slide down into the free block before it, or 0 if that is not worth the
- * copy. The last block leaves a little, for blocks that would otherwise land behind it. */
+ * copy. The last block leaves a little, for blocks that would otherwise go after it. */
 static INLINE size_t slide_distance(offset_t block)
 {
     const size_t size = size_of(block);
@@ -1097,12 +1309,31 @@ static INLINE offset_t slide(offset_t block, size_t distance, size_t bytes)
     return trim_front(joined, block - distance);
 }
 
+/* Whether a block is the last one. */
+static INLINE bool is_last(offset_t block)
+{
+    return block + size_of(block) == wilderness;
+}
+
+/* Whether the last block would have to grow the heap to reach this size, while a flush is due. */
+static INLINE bool needs_flush_to_grow(offset_t block, size_t size)
+{
+    return size > heap_end - block && flush_is_due(size - size_of(block));
+}
+
+/* Whether a block that needs only `size` bytes should give the rest up. A GROWN one keeps slack. */
+static INLINE bool should_shrink(offset_t block, size_t size)
+{
+    const size_t have = size_of(block);
+    return size <= have && (!(header(block) & GROWN) || size < have - have / SLACK_SHARE);
+}
+
 /* Enlarges a block into the free space after it. Returns false if the heap cannot grow enough. */
 static INLINE bool extend_block(offset_t block, size_t size)
 {
     const offset_t next = block + size_of(block);
     const size_t more = size - size_of(block);
-    if ((next == wilderness ? carve(more) : place(next, more)) == NONE)
+    if ((next == wilderness ? from_wilderness(more) : place(next, more)) == NONE)
         return false;
     set_header(block, header(block) + more);
     return true;
@@ -1115,10 +1346,10 @@ static OUT_OF_LINE void *grow_into_neighbours(offset_t block, size_t size)
 {
     const size_t have = size_of(block);
     flush_large();
-    if (block + have == wilderness && size > heap_end - block && flush_is_due(size - have))
+    if (is_last(block) && needs_flush_to_grow(block, size))
         flush(freed_lists);
 
-    const bool last = block + have == wilderness;
+    const bool last = is_last(block);
     const size_t distance = !last || size > heap_end - block ? slide_distance(block) : 0;
     const size_t room = distance + have + free_at(block + have);
     const size_t target = last ? size : min(with_slack(block, size), room);
@@ -1152,14 +1383,14 @@ static OUT_OF_LINE void *shrink(void *ptr, size_t request)
     void *const moved = halved ? relocate(ptr, request, request) : NULL;
     if (moved != NULL)
         return moved;
-    if (class_of_page(offset_of(ptr)) == 0)
+    if (class_of_slot(offset_of(ptr)) == 0)
         trim_back(offset_of(ptr), block_size_for(request));
     return ptr;
 }
 
 /* Enlarges a block: in place if it can, and else by moving it. If moving fails, the attempt may
  * still have freed its neighbours. Only blocks for the last quick list are marked GROWN, so that no
- * other list hands the mark on. */
+ * other list passes the mark to a new owner. */
 static OUT_OF_LINE void *grow(offset_t block, size_t request)
 {
     const size_t size = block_size_for(request);
@@ -1185,12 +1416,13 @@ int mm_init(void)
     heap = memset(start + padding, 0, FIRST_BLOCK);
     wilderness = heap_end = FIRST_BLOCK;
     tables = address_of(WORD);
-    last_list = page_count = 0;
+    last_list = map_length = 0;
+    store(quick_head(0), LIST_END);
     bin_mask = binned_bytes = 0;
     search_credit = 0;
-    unexamined_runs = false;
+    returned_bytes = dissolve_delay = 0;
     reserve = NONE;
-    freed_lists = last_carved = freed_grains = flushed_at = 0;
+    freed_lists = last_new_size = freed_grains = flushed_at = 0;
     return 0;
 }
 
@@ -1200,21 +1432,17 @@ void *mm_malloc(size_t size)
 {
     const size_t cls = class_for(size);
     if (LIKELY(cls < last_list))
-        return load(quick_head(cls)) != NONE ? pop(cls) : malloc_small(size, cls);
+        return has_listed(cls) ? pop(cls) : malloc_small(size, cls);
     const offset_t newest = load(quick_head(last_list));
-    if (newest != NONE && (header(newest) & ~(size_t)PREV_FREE) == class_block_size(cls))
+    if (has_listed(last_list) && (header(newest) & ~(size_t)PREV_FREE) == class_block_size(cls))
         return pop(last_list);
     return malloc_large(size);
 }
 
-/* Frees a block or slot by putting it on a quick list. The map gives a slot's class, and the header
- * a block's. */
-void mm_free(void *ptr)
+/* Puts a freed slot of this class, or with 0 a freed block, on its quick list. */
+static INLINE void free_to_list(void *ptr, size_t cls)
 {
-    size_t cls = class_of_page(offset_of(ptr));
     if (cls == 0) {
-        if (ptr == NULL)
-            return;
         cls = class_of_block(offset_of(ptr));
         if (cls >= last_list) {
             freed_grains += LISTS;
@@ -1225,6 +1453,23 @@ void mm_free(void *ptr)
     freed_grains += cls;
     freed_lists |= bit(cls);
     push(cls, ptr);
+}
+
+/* The slow path of mm_free, for what lies in a dissolved run. */
+static OUT_OF_LINE void free_among_groups(void *ptr)
+{
+    free_to_list(ptr, class_of_slot(offset_of(ptr)));
+}
+
+/* Frees a block or slot by putting it on a quick list. The map gives a slot's class, and the header
+ * a block's. */
+void mm_free(void *ptr)
+{
+    const size_t entry = map_entry(offset_of(ptr));
+    if (UNLIKELY(entry >= RUN_CLASSES))
+        free_among_groups(ptr);
+    else if (entry != 0 || ptr != NULL)
+        free_to_list(ptr, entry);
 }
 
 /* Resizes a block or slot. The fast paths are for a buffer that keeps growing: into its slack, or
@@ -1240,20 +1485,18 @@ void *mm_realloc(void *ptr, size_t size)
     if (size > MAX_REQUEST)
         return out_of_memory();
     const offset_t block = offset_of(ptr);
-    if (class_of_page(block) != 0)
+    if (class_of_slot(block) != 0)
         return size <= mm_usable_size(ptr) ? shrink(ptr, size) : relocate(ptr, size, size);
 
     const size_t need = block_size_for(size);
-    const size_t have = size_of(block);
-    if (need <= have && (!(header(block) & GROWN) || need < have - have / SLACK_SHARE))
+    if (should_shrink(block, need))
         return shrink(ptr, size);
-    if (!(header(block) & PREV_FREE) || slide_distance(block) == 0) {
-        if (need <= have)
-            return ptr;
-        if (block + have == wilderness &&
-            (need <= heap_end - block || !flush_is_due(need - have)) && extend_block(block, need))
-            return ptr;
-    }
+    const bool should_slide = header(block) & PREV_FREE && slide_distance(block) != 0;
+    if (!should_slide && need <= size_of(block))
+        return ptr;
+    if (!should_slide && is_last(block) && !needs_flush_to_grow(block, need) &&
+        extend_block(block, need))
+        return ptr;
     return grow(block, size);
 }
 
@@ -1293,11 +1536,11 @@ size_t mm_used_bytes(void)
     flush(UINT64_MAX);
     size_t used = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
-        const size_t slot = class_of_page(block) * GRAIN;
-        if (slot != 0)
-            used += (RUN_BYTES / slot - *note(block, RETURNED)) * slot;
+        const size_t cls = class_of_slot(block);
+        if (is_run_class(map_entry(block)))
+            used += (slots_in_run(cls) - *note(block + RETURNED)) * cls * GRAIN;
         else if (!(header(block) & FREE) && block != offset_of(tables) && block != reserve)
-            used += size_of(block) - WORD;
+            used += size_of(block) - (cls != 0 ? GRAIN : WORD);
     }
     return used;
 }
@@ -1305,21 +1548,21 @@ size_t mm_used_bytes(void)
 /* ========================================= Checker ============================================ */
 
 /* The checker trusts nothing in the heap. It first walks the blocks in address order, testing each
- * size before it steps by it. Then it holds every list against that walk, testing each link before
- * it follows it. It stops at the first fault, and writes nothing to the heap. */
+ * size before it steps by it. Then it compares the map and every list with that walk, testing each
+ * link before it follows it. It stops at the first fault, and writes nothing to the heap. */
 
 enum { LANDMARKS = 4096 };
 
 typedef struct {
-    bool print;        /* describe everything on the way, for mm_dump */
-    size_t free_bytes; /* in blocks that belong in bins: those met, less those found there */
-    size_t runs;       /* with returned slots: those met, less those found on lists */
+    bool print;            /* describe everything on the way, for mm_dump */
+    size_t free_bytes;     /* in blocks that belong in bins: those met, less those found there */
+    size_t returned_bytes; /* likewise for the returned slots of runs */
     /* landmarks[i] is the first block at or after i * spacing. From there a short walk tells
      * whether an offset really is a block. */
     size_t spacing;
     size_t landmark_count;
     word_t landmarks[LANDMARKS];
-} survey_t;
+} walk_t;
 
 /* Returns whether an invariant holds, and prints the fault if it does not. */
 static bool expect(bool holds, offset_t offset, const char *fault)
@@ -1330,22 +1573,31 @@ static bool expect(bool holds, offset_t offset, const char *fault)
 }
 
 /* Whether the walk met a block at this offset. */
-static bool is_block(const survey_t *survey, offset_t offset)
+static bool is_block(const walk_t *walk, offset_t offset)
 {
-    if (offset >= wilderness || offset / survey->spacing >= survey->landmark_count)
+    if (offset >= wilderness || offset / walk->spacing >= walk->landmark_count)
         return false;
-    offset_t block = (offset_t)survey->landmarks[offset / survey->spacing];
+    offset_t block = (offset_t)walk->landmarks[offset / walk->spacing];
     while (block < offset)
         block += size_of(block);
     return block == offset;
 }
 
-/* Whether a slot of this class starts at this offset. */
+/* Whether the walk met an allocated block at this offset. */
+static bool is_allocated(const walk_t *walk, offset_t block)
+{
+    return is_block(walk, block) && !(header(block) & FREE);
+}
+
+/* Whether a slot of this class starts at this offset. The map must have been checked. */
 static bool is_slot(offset_t offset, size_t cls)
 {
-    const size_t size = cls * GRAIN;
-    return cls != 0 && class_of_page(offset) == cls && offset % PAGE % size == 0 &&
-           offset % PAGE + size <= RUN_BYTES;
+    if (cls == 0 || class_of_slot(offset) != cls)
+        return false;
+    const offset_t start = is_run_class(map_entry(offset))
+                               ? round_down(offset, RUN_SIZE)
+                               : linked_group(link_to_group(offset), offset);
+    return (offset - start) % (cls * GRAIN) == 0 && offset + cls * GRAIN <= group_end(start);
 }
 
 /* What a block is used for, as far as its header, the map and the globals tell. */
@@ -1353,28 +1605,11 @@ static const char *describe(offset_t block)
 {
     if (header(block) & FREE)
         return "free";
-    if (class_of_page(block) != 0)
+    if (is_run_class(map_entry(block)))
         return "run";
     if (block == offset_of(tables))
         return "tables";
     return block == reserve ? "reserve" : "allocated";
-}
-
-/* Checks the map for the pages that start in a block or the wilderness: only a run may have one. */
-static bool check_pages(survey_t *survey, offset_t block, offset_t end)
-{
-    for (size_t page = (block - 1) / PAGE + 1; page < page_count && page <= (end - 1) / PAGE;
-         page++) {
-        const offset_t run = page * PAGE;
-        if (class_of_page(run) == 0)
-            continue;
-        if (!expect(run == block && end == run + PAGE && !(header(run) & FREE), run,
-                    "the map has a run where there is none") ||
-            !expect(class_of_page(run) < RUN_CLASSES, run, "run has an unknown class"))
-            return false;
-        survey->runs += *note(run, RETURNED) != 0;
-    }
-    return true;
 }
 
 /* Checks a block: its size, that it knows what comes before it, and its footer if it is free. */
@@ -1389,88 +1624,141 @@ static bool check_block(offset_t block, bool after_free)
                   "PREV_FREE disagrees with the block before") &&
            expect(!is_free || (!after_free && block + size != wilderness), block,
                   "free block escaped coalescing") &&
-           expect(!is_free || header(block) == word(footer_before(block + size)) + FREE, block,
+           expect(!is_free || size == word(footer_before(block + size)), block,
                   "footer differs from header");
 }
 
 /* Walks the heap. Since each block starts where the last one ended, none can overlap. */
-static bool check_blocks(survey_t *survey)
+static bool check_blocks(walk_t *walk)
 {
     bool after_free = false;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         const size_t size = size_of(block);
-        if (survey->print)
+        if (walk->print)
             fprintf(stderr, "%10zu %10zu  %s\n", block, size, describe(block));
-        if (!check_block(block, after_free) || !check_pages(survey, block, block + size))
+        if (!check_block(block, after_free))
             return false;
         after_free = header(block) & FREE;
-        survey->free_bytes += after_free && size >= MIN_BLOCK ? size : 0;
-        while (survey->landmark_count <= block / survey->spacing)
-            survey->landmarks[survey->landmark_count++] = (word_t)block;
+        walk->free_bytes += after_free && size >= MIN_BLOCK ? size : 0;
+        while (walk->landmark_count <= block / walk->spacing)
+            walk->landmarks[walk->landmark_count++] = (word_t)block;
     }
-    return expect(class_of_page(0) == 0, 0, "the map has a run where there is none") &&
-           check_pages(survey, wilderness, SIZE_MAX) &&
-           expect(survey->free_bytes == binned_bytes, 0, "free blocks do not add up");
+    return expect(walk->free_bytes == binned_bytes, 0, "free blocks do not add up");
+}
+
+/* Checks the list of the groups that a dissolved run left. */
+static bool check_groups(const walk_t *walk, offset_t run)
+{
+    size_t count = 0;
+    for (const uint8_t *link = map_address(run); *link != 0; count++) {
+        const offset_t group = linked_group(link, run);
+        if (!expect(count < RUN_BYTES / GRAIN && *link >= RUN_CLASSES &&
+                        is_allocated(walk, group) && group + size_of(group) <= run + RUN_SIZE,
+                    run, "link to a group does not point at one"))
+            return false;
+        const size_t cls = *note(group_end(group) + GROUP_CLASS);
+        if (!expect(is_run_class(cls) && (size_of(group) - GRAIN) % (cls * GRAIN) == 0, group,
+                    "group has the wrong class"))
+            return false;
+        if (walk->print)
+            fprintf(stderr, "groups of class %zu: %zu\n", cls, group);
+        link = note(group_end(group) + NEXT_GROUP);
+    }
+    return true;
+}
+
+/* Checks that each entry of the map stands for a run, or for groups. */
+static bool check_map(walk_t *walk)
+{
+    for (offset_t run = 0; run / RUN_SIZE < map_length; run += RUN_SIZE) {
+        if (!is_run_class(map_entry(run))) {
+            if (!check_groups(walk, run))
+                return false;
+        } else if (expect(is_allocated(walk, run) && size_of(run) == RUN_SIZE, run,
+                          "the map has a run where there is none")) {
+            walk->returned_bytes += *note(run + RETURNED) * map_entry(run) * GRAIN;
+        } else {
+            return false;
+        }
+    }
+    return expect(walk->returned_bytes == returned_bytes, 0, "returned slots do not add up");
+}
+
+/* From the end of a block's list of smaller ones, follows the back links to that block. Gives NONE
+ * for the end of the bin itself. */
+static offset_t owner_of_list(offset_t link, offset_t bin_start)
+{
+    while (link != bin_start && link % GRAIN == WORD)
+        link = word(link - WORD);
+    return link != bin_start ? link - 2 * WORD : NONE;
 }
 
 /* Checks a bin: its bit in the mask, and that it lists only free blocks of its sizes. It cannot
  * loop, because a second visit to a block would contradict that block's back link. */
-static bool check_bin(survey_t *survey, size_t bin)
+static bool check_bin(walk_t *walk, size_t bin)
 {
     offset_t link = bin_head(bin);
     if (!expect((word(link) != NONE) == ((bin_mask & bit(bin)) != 0), link,
                 "bin disagrees with the bin mask"))
         return false;
-    for (offset_t block; (block = word(link)) != NONE; link = next_link(block)) {
-        if (!expect(is_block(survey, block), link, "bin's link does not point at a block") ||
+    for (offset_t block, owner;;) {
+        while ((block = word(link)) == NONE && (owner = owner_of_list(link, bin_head(bin))) != NONE)
+            link = next_link(owner);
+        if (block == NONE)
+            return true;
+        if (!expect(is_block(walk, block), link, "bin's link does not point at a block") ||
             !expect(header(block) & FREE, block, "block in a bin is not marked free") ||
             !expect(size_of(block) >= MIN_BLOCK && bin_of(size_of(block)) == bin, block,
                     "free block is in the wrong bin") ||
             !expect(word(block) == link, block, "free block's back link is wrong"))
             return false;
-        if (survey->print)
+        if (walk->print)
             fprintf(stderr, "bin %zu: %zu\n", bin, block);
-        survey->free_bytes -= size_of(block);
+        walk->free_bytes -= size_of(block);
+        link = header(block) & HAS_SMALLER ? smaller_head(block) : next_link(block);
     }
-    return true;
 }
 
-/* Checks that a run's chain leads through as many of its slots as it notes, to this anchor. */
-static bool check_chain(offset_t anchor, size_t cls)
+/* Checks that a run's returned slots lead to this node, and are as many as its notes say. */
+static bool check_returned(offset_t node, size_t cls)
 {
-    const offset_t run = round_down(anchor, PAGE);
-    offset_t slot = noted_slot(run, CHAIN);
+    const offset_t run = round_down(node, RUN_SIZE);
+    offset_t slot = noted_slot(run, FIRST_RETURNED);
     size_t length = 1;
-    for (; slot != anchor && length < *note(run, RETURNED); slot = word(slot), length++)
-        if (!expect(slot - run < PAGE && is_slot(slot, cls), run, "run's chain leaves its slots"))
+    for (; slot != node && length < *note(run + RETURNED); slot = word(slot), length++)
+        if (!expect(slot - run < RUN_SIZE && is_slot(slot, cls), run,
+                    "run's list leaves its slots"))
             return false;
-    return expect(slot == anchor && anchor == noted_slot(run, ANCHOR) &&
-                      length == *note(run, RETURNED),
-                  run, "run's chain disagrees with its notes");
+    return expect(slot == node && node == noted_slot(run, LAST_RETURNED) &&
+                      length == *note(run + RETURNED),
+                  run, "run's list disagrees with its notes");
 }
 
 /* Checks a class's list of runs with returned slots. Like a bin, it cannot loop. */
-static bool check_runs(survey_t *survey, size_t cls)
+static bool check_runs(walk_t *walk, size_t cls)
 {
-    for (offset_t link = runs_head(cls), anchor; (anchor = word(link)) != NONE; survey->runs--) {
-        if (!expect(is_slot(anchor, cls), link, "link to a run does not point at a slot") ||
-            !expect(word(anchor) == link, anchor, "run's back link is wrong") ||
-            !check_chain(anchor, cls))
+    for (offset_t link = runs_head(cls), node; (node = word(link)) != NONE;
+         link = next_link(node)) {
+        if (!expect(map_entry(node) == cls && is_slot(node, cls), link,
+                    "link to a run does not point at a slot") ||
+            !expect(word(node) == link, node, "run's back link is wrong") ||
+            !check_returned(node, cls))
             return false;
-        if (survey->print)
-            fprintf(stderr, "runs of class %zu: %zu\n", cls, round_down(anchor, PAGE));
-        link = next_link(anchor);
+        const offset_t run = round_down(node, RUN_SIZE);
+        if (walk->print)
+            fprintf(stderr, "runs of class %zu: %zu\n", cls, run);
+        walk->returned_bytes -= *note(run + RETURNED) * cls * GRAIN;
     }
     return true;
 }
 
 /* Checks that what `link` points at belongs on this quick list. */
-static bool check_listed(const survey_t *survey, size_t list, offset_t link)
+static bool check_listed(const walk_t *walk, size_t list, offset_t link)
 {
     const offset_t block = word(link);
-    if (class_of_page(block) != 0)
+    if (class_of_slot(block) != 0)
         return expect(is_slot(block, list), link, "quick link points at no slot of its class");
-    return expect(is_block(survey, block), link, "quick link does not point at a block") &&
+    return expect(is_block(walk, block), link, "quick link does not point at a block") &&
            expect(strcmp(describe(block), "allocated") == 0, block,
                   "block on a quick list has another use") &&
            expect(min(class_of_block(block), last_list) == list, block,
@@ -1479,15 +1767,15 @@ static bool check_listed(const survey_t *survey, size_t list, offset_t link)
 
 /* Checks a quick list. A double free makes it loop. To notice, this remembers the 1st, 2nd, 4th,
  * 8th ... block and watches for that one's return. */
-static bool check_quick_list(const survey_t *survey, size_t list)
+static bool check_quick_list(const walk_t *walk, size_t list)
 {
     offset_t remembered = NONE;
     size_t length = 0;
-    for (offset_t link = offset_of(quick_head(list)), block; (block = word(link)) != NONE;) {
-        if (!check_listed(survey, list, link) ||
+    for (offset_t link = offset_of(quick_head(list)), block; (block = word(link)) != LIST_END;) {
+        if (!check_listed(walk, list, link) ||
             !expect(block != remembered, block, "quick list loops: was a block freed twice?"))
             return false;
-        if (survey->print)
+        if (walk->print)
             fprintf(stderr, "quick list %zu: %zu\n", list, block);
         length++;
         if ((length & (length - 1)) == 0)
@@ -1497,38 +1785,33 @@ static bool check_quick_list(const survey_t *survey, size_t list)
     return true;
 }
 
-/* Whether the walk met an allocated block at this offset. */
-static bool is_allocated(const survey_t *survey, offset_t block)
-{
-    return is_block(survey, block) && !(header(block) & FREE);
-}
-
 /* Checks everything: the heap's bounds, its blocks, the allocator's own blocks, and each list. */
 static bool check_heap(bool print)
 {
-    survey_t survey = {.print = print, .spacing = max(wilderness / LANDMARKS + 1, PAGE)};
+    walk_t walk = {.print = print, .spacing = max(wilderness / LANDMARKS + 1, RUN_SIZE)};
     const size_t padding = offset_of(heap) - offset_of(mem_heap_lo());
     if (!expect(heap != NULL && padding < GRAIN && padding + heap_end == mem_heapsize(), heap_end,
                 "the heap is not the one that mm_init set up") ||
         !expect(wilderness <= heap_end, wilderness, "the wilderness lies outside the heap") ||
-        !check_blocks(&survey))
+        !check_blocks(&walk))
         return false;
     if (print)
         fprintf(stderr, "%10zu %10zu  wilderness\n", wilderness, free_at(wilderness));
 
     const offset_t own = offset_of(tables);
-    if (!expect(last_list == 0 ||
-                    (is_allocated(&survey, own) && mm_usable_size(tables) >= PAGE_MAP + page_count),
+    if (!expect(is_young() ||
+                    (is_allocated(&walk, own) && size_of(own) - WORD >= RUN_MAP + map_length),
                 own, "the tables' block is damaged") ||
-        !expect(reserve == NONE || is_allocated(&survey, reserve), reserve,
-                "the reserve's block is damaged"))
+        !expect(reserve == NONE || is_allocated(&walk, reserve), reserve,
+                "the reserve's block is damaged") ||
+        !check_map(&walk))
         return false;
     for (size_t list = 0; list <= last_list; list++)
-        if (!check_bin(&survey, list) || !check_quick_list(&survey, list) ||
-            (list != 0 && list < RUN_CLASSES && !check_runs(&survey, list)))
+        if (!check_bin(&walk, list) || !check_quick_list(&walk, list) ||
+            (list != 0 && list < RUN_CLASSES && !check_runs(&walk, list)))
             return false;
-    return expect(survey.free_bytes == 0, own, "some free blocks cannot be reached from a bin") &&
-           expect(survey.runs == 0, own, "some runs with returned slots are on no list");
+    return expect(walk.free_bytes == 0, own, "some free blocks cannot be reached from a bin") &&
+           expect(walk.returned_bytes == 0, own, "some runs with returned slots are on no list");
 }
 
 /* Returns nonzero exactly when the heap is consistent, and otherwise prints the first fault. */

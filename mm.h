@@ -41,7 +41,12 @@ extern team_t team;
 #ifndef MM_LAB_INTERFACE_ONLY
 
 /* Returns nonzero exactly when the heap is consistent. Otherwise it prints on standard error
- * which invariant broke, and at which heap offset. */
+ * which invariant broke, and at which heap offset.
+ *
+ * It sees a write that damages a header, a footer, a link or the tables. It cannot see one that
+ * stays inside a payload, live or freed, away from the links. Nor can it see a link that was
+ * changed to another block of the same quick list, a leak, or a second free after the block was
+ * reused. */
 int mm_check(void);
 
 /* Returns `count * size` zeroed bytes, or NULL with ENOMEM, also when the product overflows. */
@@ -51,7 +56,8 @@ void *mm_calloc(size_t count, size_t size);
  * EINVAL. mm_realloc keeps only the usual alignment. */
 void *mm_aligned_alloc(size_t alignment, size_t size);
 
-/* Returns how many bytes of a live block may be used: at least what was asked for. NULL gives 0. */
+/* Returns how many bytes of a live block may be used: at least what was asked for. That stays
+ * the same until the block is resized or freed. NULL gives 0. */
 size_t mm_usable_size(const void *ptr);
 
 /* Returns the sum of mm_usable_size over all live blocks. It walks the heap. */

@@ -134,6 +134,13 @@ check_both holds threshold_rises
 check_both holds sizes_of_all_kinds
 check_both holds statistics
 
+holds_natively() {
+    grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"
+    holds "$@"
+}
+check plain holds_natively small_blocks_make_room_for_large_ones
+check plain holds_natively small_blocks_are_trimmed
+
 holds_in_64_bits() {
     needs_64_bits
     [ "$1" != heap_past_4_gib ] || grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"

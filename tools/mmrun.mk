@@ -56,7 +56,7 @@ $(PRELOAD)/guard/allocator.o: $(NAMES)
 # large heaps, and gain from long runs. Many sizes divide this length.
 PLAIN_RUN_BYTES = 3840
 $(PRELOAD)/plain/allocator.o $(PRELOAD)/tools/mmrun/plain/plain.o $(BUILD)/$(MMRUN_PLAIN_LIBRARY): \
-	private LINK_TIME_FLAG = $(if $(IS_NATIVE),-flto)
+	private LINK_TIME_FLAG = $(if $(IS_NATIVE),-flto=auto)
 $(PRELOAD)/plain/allocator.o: $(NAMES) tools/mmrun.mk
 	$(call say,cc $(MM)) $(call compile_allocator,object,$(MM),$(PRELOAD_FLAGS) $(LINK_TIME_FLAG) \
 		$(if $(IS_NATIVE),$(ALIGN_16) -DMM_RUN_BYTES=$(PLAIN_RUN_BYTES))) $(if $(IS_NATIVE),,&& $(HIDE_NAMES))

@@ -120,8 +120,47 @@ static void resizing_at_random_does_not_creep(void)
     CHECK(percent_of_plain(run_resizes) <= 95);
 }
 
+static void run_pairs_survive(request_sink_t *sink)
+{
+    for (uint32_t size = 48, first = 0; size <= 128; size += 16, first += 10000) {
+        for (uint32_t id = 0; id < 400000 / size; id++)
+            sink(first + id, 0, size);
+        for (uint32_t id = 0; id < 400000 / size; id++)
+            if (id % load.large >= load.small)
+                sink(first + id, size, 0);
+    }
+}
+
+static void survivors_side_by_side_keep_the_bound(void)
+{
+    model_start(ROOMY_HEAP);
+    for (load.small = 2; load.small <= 4; load.small++)
+        for (load.large = 9; load.large <= 40; load.large += 15)
+            CHECK(percent_of_plain(run_pairs_survive) <= 125);
+}
+
+static void run_growing_string(request_sink_t *sink)
+{
+    rng_t rng = rng_seeded(load.seed);
+    for (uint32_t i = 0; i < 6000; i++) {
+        sink(i % 2, 0, 100 + 5 * i);
+        if (i != 0)
+            sink((i + 1) % 2, 1, 0);
+        sink(2 + i, 0, rng_between(&rng, load.small, 2 * load.small));
+    }
+}
+
+static void a_string_that_grows_among_kept_blocks_keeps_the_bound(void)
+{
+    model_start(ROOMY_HEAP);
+    for (load.small = 40; load.small <= 160; load.small *= 2)
+        CHECK(percent_of_plain(run_growing_string) <= 125);
+}
+
 void test_baseline(void)
 {
+    RUN(survivors_side_by_side_keep_the_bound);
+    RUN(a_string_that_grows_among_kept_blocks_keeps_the_bound);
     RUN(resizing_at_random_does_not_creep);
     RUN(wholly_free_memory_is_reused_whatever_came_before);
     RUN(shifting_sizes_cost_little_more_than_under_best_fit);

@@ -24,12 +24,12 @@ static char *start_with_free(uint32_t behind, size_t size, uint32_t ahead, size_
     return first;
 }
 
-static void a_search_compares_one_more_block_for_each_64_grains_up_to_eight(void)
+static void a_search_compares_two_blocks_and_one_more_for_each_64_grains_up_to_eight(void)
 {
     const struct {
         size_t grains;
         uint32_t tries;
-    } cases[] = {{32, 1}, {64, 2}, {128, 3}, {384, 7}, {448, 8}, {1024, 8}};
+    } cases[] = {{32, 2}, {64, 3}, {128, 4}, {320, 7}, {384, 8}, {1024, 8}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const size_t size = (cases[i].grains + 1) * GRAIN;
         for (uint32_t misses = cases[i].tries - 1; misses <= cases[i].tries; misses++) {
@@ -76,10 +76,17 @@ static void a_long_search_is_repaid_at_eight_blocks_for_each_failure(void)
     CHECK(resize_block(FAILURES, MEDIUM) == fit);
 }
 
+static void a_small_request_spares_the_larger_of_two_large_blocks(void)
+{
+    const char *const smaller = start_with_free(1, 8192, 3, 8192 + GRAIN);
+    CHECK(resize_block(0, SMALL) == smaller);
+}
+
 void test_bins(void)
 {
-    RUN(a_search_compares_one_more_block_for_each_64_grains_up_to_eight);
+    RUN(a_search_compares_two_blocks_and_one_more_for_each_64_grains_up_to_eight);
     RUN(each_quarter_of_a_doubling_has_a_bin_and_the_nearest_is_used);
+    RUN(a_small_request_spares_the_larger_of_two_large_blocks);
     RUN(one_search_brings_every_hidden_fit_to_the_front);
     RUN(a_long_search_is_repaid_at_eight_blocks_for_each_failure);
 }

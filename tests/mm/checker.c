@@ -5,7 +5,7 @@
 #include "tests/mm/suites.h"
 
 /* Places in the sample heap. `run` has `slot` on a quick list, and two slots returned. */
-static offset_t used, last_used, gap, second_gap, quick_block, large_block, run, slot, anchor;
+static offset_t used, last_used, gap, second_gap, quick_block, large_block, run, slot, node;
 static size_t slot_class;
 
 enum { SLOT_SIZE = 48 };
@@ -38,11 +38,11 @@ static void build_sample(void)
     gap = large[2];
     second_gap = large[4];
     large_block = large[6];
-    run = round_down(slots[80], PAGE);
-    anchor = run + SLOT_SIZE;
+    run = round_down(slots[80], RUN_SIZE);
+    node = run + SLOT_SIZE;
     slot = run + 3 * SLOT_SIZE;
     slot_class = class_for(SLOT_SIZE);
-    const offset_t flushed[] = {gap, second_gap, anchor, run};
+    const offset_t flushed[] = {gap, second_gap, node, run};
     for (size_t i = 0; i < sizeof flushed / sizeof *flushed; i++)
         mm_free(address_of(flushed[i]));
     flush(freed_lists);
@@ -124,8 +124,8 @@ static void damaged_blocks_are_named(void)
     reports(gap + size_of(gap), "PREV_FREE disagrees");
     set_word(footer_before(gap + size_of(gap)), GRAIN);
     reports(gap, "footer differs");
-    set_header(gap, header(gap) | GROWN);
-    reports(gap, "footer differs");
+    set_header(gap, header(gap) | HAS_SMALLER);
+    reports(smaller_head(gap), "bin's link does not point at a block");
     make_free(last_used, size_of(last_used));
     reports(last_used, "free block escaped coalescing");
     make_free(used, size_of(used));
@@ -169,48 +169,83 @@ static void damaged_bins_are_named(void)
 static void a_damaged_map_is_named(void)
 {
     start_sample();
-    const offset_t pages[] = {0, round_up(used + 1, PAGE)};
-    for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {
-        map_page(pages[i], 1);
-        reports(pages[i], "the map has a run where there is none");
+    const offset_t places[] = {0, round_up(used + 1, RUN_SIZE)};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        *map_address(places[i]) = 1;
+        reports(places[i], "the map has a run where there is none");
     }
-    set_size(run, 2 * PAGE);
+    split(run, RUN_SIZE - MIN_BLOCK);
     reports(run, "the map has a run where there is none");
-    coalesce(run);
+    free_block(run);
     reports(run, "the map has a run where there is none");
-    map_page(run, RUN_CLASSES);
-    reports(run, "run has an unknown class");
-    offset_t first = used;
-    while (class_of_page(first) == 0)
-        first += size_of(first);
-    wilderness = used;
-    reports(first, "the map has a run where there is none");
+}
+
+static void claim_a_third_returned_slot(void)
+{
+    *note(run + RETURNED) = 3;
+    returned_bytes += SLOT_SIZE;
 }
 
 static void damaged_runs_are_named(void)
 {
     start_sample();
-    CHECK(noted_slot(run, CHAIN) == run && noted_slot(run, ANCHOR) == anchor);
-    const offset_t strays[] = {used, anchor + GRAIN, run + round_down(RUN_BYTES, SLOT_SIZE)};
+    CHECK(noted_slot(run, FIRST_RETURNED) == run && noted_slot(run, LAST_RETURNED) == node);
+    const offset_t strays[] = {used, node + GRAIN, run + round_down(RUN_BYTES, SLOT_SIZE)};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
-        set_word(next_link(anchor), strays[i]);
-        reports(next_link(anchor), "link to a run does not point at a slot");
+        set_word(next_link(node), strays[i]);
+        reports(next_link(node), "link to a run does not point at a slot");
     }
-    set_word(anchor, NONE);
-    reports(anchor, "run's back link is wrong");
-    list_remove(anchor);
+    set_word(node, NONE);
+    reports(node, "run's back link is wrong");
+    list_remove(node);
     reports(offset_of(tables), "some runs with returned slots are on no list");
-    note_slot(run, CHAIN, run + GRAIN);
-    reports(run, "run's chain leaves its slots");
-    *note(run, RETURNED) = 3;
-    set_word(run, run - PAGE);
-    reports(run, "run's chain leaves its slots");
+    *note(run + FIRST_RETURNED) = 1;
+    reports(run, "run's list leaves its slots");
+    *note(run + RETURNED) = 3;
+    reports(0, "returned slots do not add up");
+    claim_a_third_returned_slot();
+    set_word(run, run - RUN_SIZE);
+    reports(run, "run's list leaves its slots");
     set_word(run, slot);
-    reports(run, "run's chain disagrees with its notes");
-    note_slot(run, ANCHOR, slot);
-    reports(run, "run's chain disagrees with its notes");
-    *note(run, RETURNED) = 3;
-    reports(run, "run's chain disagrees with its notes");
+    reports(run, "run's list disagrees with its notes");
+    *note(run + LAST_RETURNED) = (uint8_t)((slot - run) / GRAIN);
+    reports(run, "run's list disagrees with its notes");
+    claim_a_third_returned_slot();
+    reports(run, "run's list disagrees with its notes");
+}
+
+/* Leaves one group, of all the run's slots but the first two. `slot` is still on its quick list. */
+static offset_t dissolve_sample(void)
+{
+    dissolve(run, slot_class, 0);
+    CHECK(mm_check());
+    return linked_group(map_address(run), run);
+}
+
+static void damaged_groups_are_named(void)
+{
+    static const char BAD_LINK[] = "link to a group does not point at one";
+    start_sample();
+    const offset_t group = dissolve_sample();
+    CHECK(strstr(printed_by(mm_dump), "groups of class") != NULL && group == run + 2 * SLOT_SIZE);
+    const uint8_t own_link = *map_address(run);
+    const uint8_t links[] = {1, RUN_CLASSES, RUN_CLASSES + 1, own_link};
+    for (size_t i = 0; i < sizeof links / sizeof *links; i++) {
+        *note(group_end(group) + NEXT_GROUP) = links[i];
+        reports(run, BAD_LINK);
+        dissolve_sample();
+    }
+    const uint8_t classes[] = {0, RUN_CLASSES, (uint8_t)(slot_class * 2 - 1)};
+    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
+        *note(group_end(group) + GROUP_CLASS) = classes[i];
+        reports(group, "group has the wrong class");
+        dissolve_sample();
+    }
+    set_word(slot, slot + GRAIN);
+    reports(slot, "quick link points at no slot of its class");
+    const offset_t long_block = round_down(used, RUN_SIZE);
+    *map_address(used) = (uint8_t)(RUN_CLASSES + (used - long_block) / GRAIN);
+    reports(long_block, BAD_LINK);
 }
 
 static void damaged_quick_lists_are_named(void)
@@ -224,6 +259,11 @@ static void damaged_quick_lists_are_named(void)
     reports(slot, "quick link points at no slot of its class");
     set_word(quick_block, slot);
     reports(quick_block, "quick link points at no slot of its class");
+    const offset_t cleared[] = {slot, quick_block, large_block};
+    for (size_t i = 0; i < sizeof cleared / sizeof *cleared; i++) {
+        set_word(cleared[i], 0);
+        reports(cleared[i], "quick link does not point at a block");
+    }
     store(quick_head(0), slot);
     reports(offset_of(quick_head(0)), "quick link points at no slot of its class");
     set_word(quick_block, used);
@@ -311,7 +351,7 @@ static size_t list_metadata(offset_t *words)
     size_t count = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         words[count++] = block - WORD;
-        if (class_of_page(block) != 0 && *note(block, RETURNED) != 0)
+        if (is_run_class(map_entry(block)) && *note(block + RETURNED) != 0)
             words[count++] = block + RUN_BYTES;
         if (!(header(block) & FREE))
             continue;
@@ -321,10 +361,10 @@ static size_t list_metadata(offset_t *words)
             words[count++] = next_link(block);
         }
     }
-    for (size_t at = 0; at < PAGE_MAP + page_count; at += WORD)
+    for (size_t at = 0; at < RUN_MAP + map_length; at += WORD)
         words[count++] = offset_of(tables) + at;
     for (size_t list = 0; list <= last_list; list++)
-        for (offset_t block = load(quick_head(list)); block != NONE; block = word(block))
+        for (offset_t block = load(quick_head(list)); block != LIST_END; block = word(block))
             words[count++] = block;
     return count;
 }
@@ -362,6 +402,7 @@ void test_checker(void)
     RUN(damaged_bins_are_named);
     RUN(a_damaged_map_is_named);
     RUN(damaged_runs_are_named);
+    RUN(damaged_groups_are_named);
     RUN(damaged_quick_lists_are_named);
     RUN(damage_to_our_own_blocks_is_named);
     RUN(dump_shows_every_block_and_list);

@@ -202,6 +202,58 @@ static void a_call_costs_no_more_in_a_larger_full_heap(void)
               2 * cost_of_a_full_cache(100000, sizes[i][0], sizes[i][1]));
 }
 
+/* Holes of many sizes that share a bin. A request may fail only if it is larger than them all. */
+static void a_full_heap_refuses_nothing_that_a_free_block_holds(void)
+{
+    enum { HOLES = 400, LEAST = 128 * GRAIN, SIZES = 31 };
+    size_t free_holes[SIZES + 1] = {0};
+    rng_t rng = rng_seeded(1);
+    start_row();
+    for (uint32_t id = 0; id < HOLES; id++) {
+        const uint32_t size = rng_skewed(&rng, 1, SIZES) - 1;
+        add_block(id, LEAST + size * GRAIN);
+        add_separator();
+        free_holes[size]++;
+    }
+    fail_sbrk(0, SIZE_MAX);
+    while (first_block("wilderness").size >= SMALL)
+        CHECK(mm_malloc(SMALL - GRAIN) != NULL);
+    for (uint32_t id = 0; id < HOLES; id++)
+        free_now(id);
+    for (uint32_t id = 0, step = 0; id < HOLES; step++) {
+        size_t largest = SIZES;
+        while (free_holes[largest] == 0)
+            largest--;
+        CHECK(!model_try(id, LEAST + (largest + 1) * GRAIN - HEADER));
+        CHECK(model_try(id++, LEAST + largest * GRAIN - HEADER));
+        free_holes[largest]--;
+        if (step % 16 == 0)
+            model_verify();
+    }
+}
+
+/* Each request is in the bin of all the holes, and too large for them. */
+static uint64_t cost_of_refusals(uint32_t holes)
+{
+    enum { REFUSALS = 20000 };
+    model_start(holes * 1400);
+    uint32_t count = 0;
+    while (model_try(count, count % 2 == 0 ? 1030 + count % 97 : 200))
+        count++;
+    for (uint32_t id = 0; id < count - 2; id += 2)
+        model_resize(id, 0);
+    flush_now();
+    words_touched = 0;
+    for (size_t i = 0; i < REFUSALS; i++)
+        (void)mm_malloc(1260);
+    return words_touched / REFUSALS;
+}
+
+static void a_refusal_costs_no_more_beside_more_holes(void)
+{
+    CHECK(cost_of_refusals(4000) < 2 * cost_of_refusals(200));
+}
+
 void test_exhaustion(void)
 {
     RUN(each_sbrk_can_fail);
@@ -214,6 +266,8 @@ void test_exhaustion(void)
     RUN(realloc_does_without_slack_when_it_must);
     RUN(a_full_heap_lends_a_larger_slot);
     RUN(a_call_costs_no_more_in_a_larger_full_heap);
+    RUN(a_full_heap_refuses_nothing_that_a_free_block_holds);
+    RUN(a_refusal_costs_no_more_beside_more_holes);
     RUN(shrinking_never_fails);
     RUN(realloc_finds_room_that_waits_on_a_quick_list);
 }

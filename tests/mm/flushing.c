@@ -135,7 +135,7 @@ static void a_flush_leaves_the_lists_that_have_had_no_frees(void)
     const char *unused_run = NULL; /* a class in demand gets several at a time */
     for (size_t i = 0; i < SLOTS || !lies_in(unused_run, "run"); i++) {
         CHECK(i < 2 * SLOTS);
-        unused_run = (char *)mm_malloc(SLOT) + 7 * PAGE;
+        unused_run = (char *)mm_malloc(SLOT) + 7 * RUN_SIZE;
     }
     free_watched();
     resize_block(LAST + 1, mem_heapsize() / 32);
@@ -144,8 +144,23 @@ static void a_flush_leaves_the_lists_that_have_had_no_frees(void)
     CHECK(!lies_in(unused_run, "run"));
 }
 
+static void a_small_heap_empties_the_lists_without_runs_at_each_miss(void)
+{
+    for (size_t heap = 1 << 19; heap <= 1 << 21; heap *= 4) {
+        model_start(ROOMY_HEAP);
+        for (uint32_t id = 0; id < 40; id++)
+            model_resize(id, id == 20 ? SMALL : heap / 40);
+        const char *const listed = model_block(20);
+        flush_now();
+        model_resize(20, 0);
+        CHECK(mm_malloc(SMALL + GRAIN) != NULL);
+        CHECK(lies_in(listed, "free") == (heap < 1 << 20));
+    }
+}
+
 void test_flushing(void)
 {
+    RUN(a_small_heap_empties_the_lists_without_runs_at_each_miss);
     RUN(growth_flushes_only_if_a_128th_of_the_heap_was_freed);
     RUN(frees_before_a_flush_do_not_count_towards_the_next);
     RUN(a_request_that_the_wilderness_holds_does_not_flush);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *use; /* as mm_dump says it: "free", "allocated", "run", "wilderness" and so on */
+    const char *use; /* as mm_dump says it: "free", "run", "wilderness" and so on; or "group" */
     const char *start;
     size_t size; /* with its header */
 } block_info_t;
@@ -18,7 +18,7 @@ block_info_t block_at(const void *address);
 block_info_t first_block(const char *use);
 
 /* Each of mm.c's variables but `heap`, with pointers as offsets. */
-enum { GLOBALS = 14 };
+enum { GLOBALS = 15 };
 typedef struct {
     uint64_t values[GLOBALS];
 } globals_t;

@@ -10,7 +10,7 @@
 
 enum { HISTORIES = 20, STEPS = 1500, IDS = 300 };
 
-/* Uses the heap, and stops just after a flush, or with a reserve, or at any point. */
+/* Uses the heap, and stops just after a flush, or with a reserve, or with runs half in use. */
 static void make_history(uint32_t seed)
 {
     rng_t rng = rng_seeded(seed);
@@ -19,6 +19,12 @@ static void make_history(uint32_t seed)
         model_random_request(&rng, 2000, largest);
     if (seed % 3 == 0)
         mm_used_bytes();
+    if (seed % 3 == 2) {
+        for (uint32_t id = 2000; id < 2000 + 3 * 8000; id++)
+            model_resize(2000 + id % 8000, id < 10000 || id % 2 == 0 ? 32 : 0);
+        CHECK(mm_malloc(mem_heapsize()) != NULL);
+        model_resize(2000, 0);
+    }
     while (seed % 3 == 1 && first_block("reserve").size == 0)
         CHECK(mm_malloc(20000) != NULL && mm_malloc(600) != NULL);
 }

@@ -10,7 +10,7 @@
 enum {
     GRAIN = MM_ALIGNMENT,
     HEADER = GRAIN / 2,
-    PAGE = 512 + GRAIN,
+    RUN_SIZE = 512 + GRAIN,
     SMALL = 256,
     LARGE = 64 * GRAIN,
 };

@@ -25,6 +25,8 @@ static block_info_t info_of(offset_t block)
 {
     if (block == wilderness)
         return (block_info_t){"wilderness", address_of(block), free_at(block)};
+    if (map_entry(block) >= RUN_CLASSES && link_to_group(block) != NULL)
+        return (block_info_t){"group", address_of(block), size_of(block)};
     return (block_info_t){describe(block), address_of(block), size_of(block)};
 }
 
@@ -48,7 +50,7 @@ block_info_t first_block(const char *use)
 
 globals_t copy_globals(void)
 {
-    return (globals_t){{wilderness, heap_end, offset_of(tables), last_list, page_count, bin_mask,
-                        binned_bytes, (uint64_t)search_credit, unexamined_runs, freed_grains,
-                        freed_lists, flushed_at, reserve, last_carved}};
+    return (globals_t){{wilderness, heap_end, offset_of(tables), last_list, map_length, bin_mask,
+                        binned_bytes, (uint64_t)search_credit, returned_bytes, dissolve_delay,
+                        freed_grains, freed_lists, flushed_at, reserve, last_new_size}};
 }

@@ -70,6 +70,40 @@ SCENARIO(freed_goes_back)
     assert(resident() < 12 * MIB);
 }
 
+/* Fills 64 MiB with small blocks, and frees them. */
+static void use_and_free_small_blocks(void)
+{
+    void **newest = NULL;
+    for (size_t i = 0; i < 64 * MIB / 200; i++) {
+        void **const block = memset(malloc(200), 1, 200);
+        *block = newest;
+        newest = block;
+    }
+    for (void **next; newest != NULL; newest = next) {
+        next = *newest;
+        free(newest);
+    }
+}
+
+SCENARIO(small_blocks_make_room_for_large_ones)
+{
+    use_and_free_small_blocks();
+    const size_t before = resident();
+    for (size_t i = 0; i < 56; i++)
+        assert(memset(malloc(MIB), 1, MIB) != NULL);
+    assert(resident() < before + before / 4);
+}
+
+SCENARIO(small_blocks_are_trimmed)
+{
+    use_and_free_small_blocks();
+    char *const kept = memset(malloc(5000), 7, 5000);
+    assert(resident() > 64 * MIB && malloc_trim(0) == 1 && resident() < 8 * MIB);
+    assert(kept[0] == 7 && kept[4999] == 7);
+    use_and_free_small_blocks();
+    assert(resident() < 80 * MIB);
+}
+
 SCENARIO(freed_is_reused)
 {
     const size_t before = faults();

@@ -1,7 +1,7 @@
-#!/bin/sh
+#!/bin/bash
 # usage: peers.sh MMRUN ROUNDS PROGRAMS ALLOCATORS
-# Runs whole programs on each allocator in turns, and prints Markdown tables of the best time and the
-# median peak resident size, with geometric means against the first allocator.
+# Runs whole programs on each allocator in turns, and prints Markdown tables of the best processor
+# time and the median peak resident size, with geometric means against the first allocator.
 #   PROGRAMS    names from programs.sh, or empty for all
 #   ALLOCATORS  any of: glibc; mm, which is MMRUN --plain; the path of another mmrun; a library
 set -eu
@@ -43,9 +43,9 @@ measure() {
     */mmrun) set -- "$2" --plain -- ;;
     *) set -- env LD_PRELOAD="$2" ;;
     esac
-    start=$(date +%s%N)
-    "$run" env time -f %M -o peak "$@" >output || return
-    echo "$((($(date +%s%N) - start) / 1000)) $(cat peak)"
+    TIMEFORMAT='%3U %3S'
+    { time "$run" env time -f %M -o peak "$@" >output 2>&3; } 3>&2 2>seconds || return
+    echo "$(awk '{ printf "%d", 1e6 * ($1 + $2) }' seconds) $(cat peak)"
 }
 
 for program in $programs; do

@@ -26,10 +26,10 @@ PERL_HASHES='sub work {
     $sum
 }'
 
-program_perl() { "$@" perl -e "$PERL_HASHES print work(4)"; }
+program_perl() { "$@" perl -e "$PERL_HASHES print work(16)"; }
 
 program_perl_threads() {
-    "$@" perl -Mthreads -e "$PERL_HASHES"' print $_->join for map { threads->create(\&work, 2) } 1, 2'
+    "$@" perl -Mthreads -e "$PERL_HASHES"' print $_->join for map { threads->create(\&work, 6) } 1, 2'
 }
 
 # With its own pools turned off, so that every object comes from malloc.
@@ -37,7 +37,7 @@ program_python3() {
     PYTHONMALLOC=malloc "$@" python3 -c '
 import json
 rows = [{"id": i, "name": str(i) * 3, "tags": [i, i / 2]} for i in range(40000)]
-for _ in range(5): rows = json.loads(json.dumps(rows))
+for _ in range(16): rows = json.loads(json.dumps(rows))
 print(len(json.dumps(rows)))'
 }
 
@@ -46,7 +46,7 @@ program_lua5_4() {
 local function tree(depth) return depth == 0 and {} or {tree(depth - 1), tree(depth - 1)} end
 local function count(t) return t[1] and 1 + count(t[1]) + count(t[2]) or 1 end
 local kept, sum, words = tree(16), 0, {}
-for round = 1, 250 do
+for round = 1, 900 do
     sum = sum + count(tree(12))
     for i = 1, 1000 do words[(round * 1000 + i) % 50000] = ("w" .. i):rep(i % 9 + 1) .. round end
 end
@@ -54,7 +54,7 @@ print(sum + count(kept))'
 }
 
 input_gawk() {
-    awk 'BEGIN { for (i = x = 1; i <= 900000; i++) {
+    awk 'BEGIN { for (i = x = 1; i <= 3000000; i++) {
         x = x * 16807 % 2147483647
         printf "w%x%s", x % (i % 7 ? 3000 : 900000), i % 9 ? " " : "\n" } }' >words.txt
 }
@@ -64,7 +64,7 @@ program_gawk() {
 }
 
 input_jq() {
-    awk 'BEGIN { for (i = 0; i < 50000; i++)
+    awk 'BEGIN { for (i = 0; i < 100000; i++)
         printf "{\"id\":%d,\"name\":\"user %d\",\"tags\":[\"t%d\",\"u%d\"],\"at\":{\"x\":%d}}\n",
             i, i * 7919, i % 97, i % 13, i % 1000 }' >rows.json
 }
@@ -75,14 +75,14 @@ program_jq() {
 
 program_sqlite3() {
     "$@" sqlite3 :memory: "
-    CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 300000)
+    CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 700000)
         SELECT i, upper(hex(i * 7919)) || replace(printf('%d-%d', i, i), '1', 'one') AS s FROM n;
     CREATE INDEX by_text ON t(s);
     SELECT count(*), length(group_concat(lower(s))) FROM t GROUP BY substr(s, 1, 6)"
 }
 
 input_xmllint() {
-    awk 'BEGIN { print "<list>"; for (i = 0; i < 120000; i++)
+    awk 'BEGIN { print "<list>"; for (i = 0; i < 360000; i++)
         printf "<item id=\"%d\" kind=\"k%d\"><name>item %d</name><size>%d</size></item>\n",
             i, i % 50, i * 7919, i % 1000; print "</list>" }' >items.xml
 }
@@ -97,14 +97,14 @@ c_source() {
         "else t-=g(p->a,i,\"text\",t+n*%d);}return t;}\n", i, i, i, i, i }'
 }
 
-input_clang_format() { c_source 1500 >long.c; }
+input_clang_format() { c_source 3500 >long.c; }
 program_clang_format() { "$@" clang-format --style=LLVM long.c; }
 
-input_cppcheck() { c_source 400 >short.c; }
+input_cppcheck() { c_source 700 >short.c; }
 program_cppcheck() { "$@" cppcheck --quiet --enable=style short.c 2>&1; }
 
 program_bash() {
     "$@" bash -c 'declare -A table
-        for ((i = 0; i < 100000; i++)); do key="key $i"; table[${key// /_}]="${key^^}:$((i * i))"; done
+        for ((i = 0; i < 250000; i++)); do key="key $i"; table[${key// /_}]="${key^^}:$((i * i))"; done
         echo ${#table[@]}'
 }

@@ -46,6 +46,13 @@ size_t heap_used_bytes(void)
     return used_bytes;
 }
 
+/* The allocator under test gets only the requests that the program makes. */
+void *heap_allocate_without_growth(size_t size, size_t alignment)
+{
+    (void)size, (void)alignment;
+    return NULL;
+}
+
 bool heap_will_grow(size_t size)
 {
     return blocks_cover_heap(size);

@@ -5,7 +5,9 @@
  * then mm.c's own fast path. Any other mm.c is reached through padded.c. */
 #ifdef MMRUN_NATIVE
 #include "mm.h"
+#define IS_NATIVE true
 #else
+#define IS_NATIVE false
 #include "padded.h"
 #define mm_malloc padded_malloc
 #define mm_aligned_alloc padded_aligned_alloc
@@ -17,6 +19,7 @@
 
 #define CALLER NULL /* nothing asks, and keeping it would cost operator new a register */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,10 +64,23 @@ size_t heap_used_bytes(void)
     return mm_used_bytes();
 }
 
+static bool may_grow = true;
+
 bool heap_will_grow(size_t size)
 {
     (void)size;
-    return true;
+    return may_grow;
+}
+
+/* Another mm.c may not expect mem_sbrk to fail. */
+void *heap_allocate_without_growth(size_t size, size_t alignment)
+{
+    const int before = errno;
+    may_grow = false;
+    void *const ptr = IS_NATIVE ? heap_allocate(size, alignment) : NULL;
+    may_grow = true;
+    errno = before;
+    return ptr;
 }
 
 /* ---- Slow paths: the first call, threads, and large blocks ---- */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "large.h"
 #include "memlib.h"
@@ -13,7 +14,13 @@
 #include "pool.h"
 #include "tools/mmrun/settings.h"
 
-enum { MAP_STEP = 256 << 10 }; /* saves system calls; pages that are not touched cost nothing */
+/* A page fault costs more than the same page mapped ahead, and a large heap spends much of its time
+ * on misses in the TLB. Both steps may stay unused, so each is a small part of the heap. */
+enum {
+    SMALL_STEP = 64 << 10,
+    HUGE_PAGE = 2 << 20,
+    HUGE_PAGES_FROM = 16 * HUGE_PAGE,
+};
 
 Arena arena;
 static size_t mapped;
@@ -26,7 +33,7 @@ void arena_start(uintptr_t address, size_t most)
 {
     const uintptr_t on_stack = getauxval(AT_RANDOM);
     if (address == 0)
-        address = whole_pages(on_stack / 16 * 7);
+        address = on_stack / 16 * 7 / HUGE_PAGE * HUGE_PAGE;
     arena.start = (char *)address; // NOLINT(performance-no-int-to-ptr)
     largest = most;
 }
@@ -50,9 +57,19 @@ static bool map_up_to(size_t size)
 {
     if (size <= mapped)
         return true;
+    const bool huge = mapped >= HUGE_PAGES_FROM;
+    const size_t step = huge ? HUGE_PAGE : SMALL_STEP;
     const size_t least = whole_pages(size - mapped);
-    if (map_more(least + MAP_STEP))
+    const size_t length = roundup(mapped + least, step) - mapped;
+    if (map_more(length)) {
+        /* A longer growth is for a large block, which may stay untouched. Advice may fail. */
+        const int before = errno;
+        if (length <= step)
+            madvise(arena.start + mapped - length, length,
+                    huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
+        errno = before;
         return true;
+    }
     pages_shed(SIZE_MAX);
     return map_more(least);
 }

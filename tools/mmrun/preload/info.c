@@ -50,8 +50,10 @@ REPLACEMENT void malloc_stats(void)
 REPLACEMENT int malloc_trim(size_t pad)
 {
     (void)pad;
+    start_library();
     const Hold hold = lock();
-    const bool released = pages_shed(SIZE_MAX);
+    const bool had_free_blocks = pool_trim();
+    const bool had_spare_pages = pages_shed(SIZE_MAX);
     unlock(hold);
-    return released;
+    return had_free_blocks || had_spare_pages;
 }
