@@ -764,7 +764,7 @@ enum {
     SPARSE_PERCENT = 70, /* a run with so many of its slots returned is always worth dissolving */
     IDLE_SHARE = 8,      /* of the heap: with more than this in returned slots, others may be too */
     DISSOLVE_SHARE = 32, /* of the heap: how much is dissolved at a time */
-    DISSOLVE_DELAY = 8,  /* a share of the returned bytes: see dissolve_delay */
+    DELAY_SHARE = 16,    /* of the runs that were examined: see dissolve_delay */
     RETURNED_SHARE = 64, /* of the heap: what may stay in returned slots in any case, */
     RETURNED_BYTES = 8192 /* plus this, for a small heap */
 };
@@ -874,6 +874,7 @@ static INLINE bool dissolving_is_due(size_t size)
 static OUT_OF_LINE void dissolve_runs(size_t size)
 {
     const size_t goal = returned_bytes - min(returned_bytes, heap_end / DISSOLVE_SHARE + size);
+    size_t examined = 0;
     for (size_t cls = RUN_CLASSES - 1; cls > 0; cls--) {
         const offset_t first = word(runs_head(cls));
         for (offset_t node = first != NONE ? word(next_link(first)) : NONE; node != NONE;) {
@@ -881,13 +882,14 @@ static OUT_OF_LINE void dissolve_runs(size_t size)
             node = word(next_link(node));
             if (returned_bytes < goal)
                 return;
+            examined += RUN_SIZE;
             if (100U * *note(run + RETURNED) >= SPARSE_PERCENT * slots_in_run(cls))
                 dissolve(run, cls, 0);
             else if (returned_bytes > heap_end / IDLE_SHARE)
                 dissolve(run, cls, size);
         }
     }
-    dissolve_delay = returned_bytes / DISSOLVE_DELAY;
+    dissolve_delay = examined / DELAY_SHARE;
 }
 
 /* ========================================== Tables ============================================ */
@@ -959,6 +961,11 @@ enum {
     FLUSH_BYTES = 512, /* plus this, for a small heap */
     HUGE_SHARE = 16,   /* of the heap: growth that is worth a flush in any case */
 };
+
+/* Over time, a quick list leads all over the heap, and a large program then misses the cache. So a
+ * build with long runs also flushes after this many bytes are freed, while they are still cached.
+ */
+enum { EARLY_FLUSH = RUN_BYTES > 512 ? 256 << 10 : 0 };
 
 static size_t freed_grains;  /* freed since the last flush; a large block counts as LISTS */
 static uint64_t freed_lists; /* a bit for each class that has had a free since then */
@@ -1453,6 +1460,8 @@ static INLINE void free_to_list(void *ptr, size_t cls)
     freed_grains += cls;
     freed_lists |= bit(cls);
     push(cls, ptr);
+    if (EARLY_FLUSH != 0 && UNLIKELY(freed_grains > EARLY_FLUSH / GRAIN))
+        flush(freed_lists);
 }
 
 /* The slow path of mm_free, for what lies in a dissolved run. */
@@ -1536,11 +1545,11 @@ size_t mm_used_bytes(void)
     flush(UINT64_MAX);
     size_t used = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
-        const size_t cls = class_of_slot(block);
-        if (is_run_class(map_entry(block)))
-            used += (slots_in_run(cls) - *note(block + RETURNED)) * cls * GRAIN;
+        const size_t entry = map_entry(block);
+        if (is_run_class(entry))
+            used += (slots_in_run(entry) - *note(block + RETURNED)) * entry * GRAIN;
         else if (!(header(block) & FREE) && block != offset_of(tables) && block != reserve)
-            used += size_of(block) - (cls != 0 ? GRAIN : WORD);
+            used += size_of(block) - (class_of_slot(block) != 0 ? GRAIN : WORD);
     }
     return used;
 }

@@ -198,8 +198,8 @@ static void a_call_costs_no_more_in_a_larger_full_heap(void)
 {
     const uint32_t sizes[][2] = {{32, 64}, {48, 200}, {100, 300}, {200, 216}, {520, 600}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
-        CHECK(cost_of_a_full_cache(1600000, sizes[i][0], sizes[i][1]) <
-              2 * cost_of_a_full_cache(100000, sizes[i][0], sizes[i][1]));
+        CHECK(2 * cost_of_a_full_cache(1600000, sizes[i][0], sizes[i][1]) <
+              3 * cost_of_a_full_cache(100000, sizes[i][0], sizes[i][1]));
 }
 
 /* Holes of many sizes that share a bin. A request may fail only if it is larger than them all. */
