@@ -29,24 +29,24 @@ typedef struct {         // NOLINT(clang-analyzer-optin.performance.Padding): in
 
 static const option_t OPTIONS[] = {
     {"Allocators", 0, "course", " DIR", TEXT, FIELD(course),
-     "judge every allocator by the handout in this folder"},
+     "grade every allocator by the course handout in this folder"},
     {0, 0, "class", " PATH", TEXT, FIELD(class_path),
      "grade each entry of this folder, zip or tar as one submission"},
     {0, 0, "strict", "", FLAG, FIELD(strict),
-     "fail a latent bug, which the course's driver would miss"},
+     "count a bug that the course's driver would miss as a failure"},
     {0, 0, "reference", " KOPS", COUNT, FIELD(reference),
      "the speed of the course's reference allocator on this machine"},
     {0, 0, "bits", " N", COUNT, FIELD(bits),
-     "build as 32-bit or as 64-bit, instead of finding the size"},
+     "build as 32-bit or 64-bit (default: 64, then 32 if that fails)"},
     {0, 0, "budget", " SECS", SECONDS, FIELD(budget),
-     "fail an allocator that takes this long in all (for several, 60)"},
+     "limit each allocator's total time (default: 60 if several or --csv)"},
     {0, 0, "rules", "", FLAG, FIELD(rules_only),
-     "only name each breach of the course's rules, and fail if there is one"},
+     "only check the course's coding rules, and fail if one is broken"},
     {"Traces", 'f', "file", " FILE", LIST, FIELD(traces),
      "run this trace instead of a set; may be repeated"},
     {0, 't', "traces", " DIR", TEXT, FIELD(folder), "run the set of traces in this folder"},
     {0, 0, "heap", " SIZE", SIZE, FIELD(heap_limit),
-     "let the heap grow to SIZE bytes (K, M and G multiply by 1024)"},
+     "limit the heap to SIZE bytes, such as 65536, 64K, 20M or 1G"},
     {0, 0, "timeout", " SECS", SECONDS, FIELD(timeout),
      "fail a trace when one call takes this long (default 5)"},
     {"Output", 'v', "verbose", "", FLAG, FIELD(show_table),
@@ -56,11 +56,12 @@ static const option_t OPTIONS[] = {
     {0, 'g', "grade", "", FLAG, FIELD(grade), "end with the two lines that grading scripts read"},
     {0, 'a', "no-team", "", FLAG, FIELD(skip_team), "do not check or print the team"},
     {0, 0, "json", "", FLAG, FIELD(json),
-     "print one JSON document, and all else on standard error"},
-    {0, 0, "csv", "", FLAG, FIELD(csv), "likewise, a row of CSV for each allocator"},
+     "print the results as JSON; other output goes to standard error"},
+    {0, 0, "csv", "", FLAG, FIELD(csv),
+     "print the results as CSV; other output goes to standard error"},
     {0, 0, "feedback", " DIR", TEXT, FIELD(feedback),
-     "write what -v --why would print, in a file for each allocator"},
-    {0, 0, "why", "", FLAG, FIELD(why), "say where the memory and the time went"},
+     "write the output of -v --why to one file for each allocator"},
+    {0, 0, "why", "", FLAG, FIELD(why), "explain where points were lost, and what to change"},
     {0, 0, "map", " OUT.svg", TEXT, FIELD(map_path), "draw the heap over time, for one trace"},
     {"Speed", 'l', "libc", "", FLAG, FIELD(show_libc), "print the table for libc's malloc too"},
     {0, 0, "vs", " LIB", LIST, FIELD(peers),
@@ -69,11 +70,11 @@ static const option_t OPTIONS[] = {
     {"Debugging", 0, "check", "[=N]", COUNT, FIELD(check_every),
      "call the allocator's checker after every request, or every Nth"},
     {0, 0, "shrink", " OUT", TEXT, FIELD(shrink_path),
-     "cut the first failing trace down to a few requests"},
+     "write a short version of the first failing trace that still fails"},
     {0, 0, "debug", "", FLAG, FIELD(debug), "compile the allocator without optimisation"},
     {0, 0, "no-fork", "", FLAG, FIELD(no_fork), "run the traces in this process, for a debugger"},
     {0, 0, "break", " LINE", COUNT, FIELD(break_line),
-     "trap just before this line's request; implies --no-fork"},
+     "stop the debugger before this line of the trace; implies --no-fork"},
     {"", 'h', "help", "", HELP, 0, "print this help"},
     {0, 0, "version", "", VERSION, 0, "print the version"},
 };
@@ -86,10 +87,10 @@ enum { OPERAND = 1, FIRST_CODE = 256 };
 static void print_help(void)
 {
     puts("Usage: mdriver [OPTION]... [ALLOCATOR]... [TRACE]...\n"
-         "Replays traces through allocators, checks every answer, and scores space and speed.\n"
-         "An ALLOCATOR is a .c file, a zip, a tar, or a folder with an mm.c. The default is the "
-         "one that\n"
-         "make built in; but an installed driver takes this folder's mm.c, if there is one.\n");
+         "Runs allocators on traces, checks the results, and scores utilization and throughput.\n"
+         "An ALLOCATOR is a .c file, a zip or tar file, or a folder with an mm.c. The default is\n"
+         "the allocator that make built into the driver. An installed driver uses ./mm.c instead,\n"
+         "if that file exists.\n");
     for (const option_t *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (option->heading != NULL)
             puts(option->heading);
@@ -97,9 +98,9 @@ static void print_help(void)
         printf("--%s%-*s%s\n", option->name, 16 - (int)strlen(option->name), option->argument,
                option->help);
     }
-    puts("\nExit status: 0 if all is well, 1 if the allocator failed (0 with -g), 2 for a bad "
-         "option "
-         "or\nfile.");
+    puts(
+        "\nExit status: 0 if every allocator passed, 1 if one failed (but 0 with -g), and 2 if an\n"
+        "option or a file is wrong or a needed tool is missing.");
 }
 
 static uint32_t parse_count(const char *option, const char *text)
@@ -107,7 +108,7 @@ static uint32_t parse_count(const char *option, const char *text)
     char *end = NULL;
     const long long count = strtoll(text, &end, 10);
     if (*end != '\0' || count < 1 || count > UINT32_MAX)
-        errx(EXIT_TROUBLE, "--%s needs a whole number from 1 up, not '%s'", option, text);
+        errx(EXIT_TROUBLE, "--%s needs a whole number of at least 1, not '%s'", option, text);
     return (uint32_t)count;
 }
 
@@ -116,8 +117,8 @@ static double parse_seconds(const char *option, const char *text)
     char *end = NULL;
     const double seconds = strtod(text, &end);
     if (*end != '\0' || !(seconds > 0 && seconds <= MAX_SECONDS))
-        errx(EXIT_TROUBLE, "--%s needs seconds, above 0 and up to %d, not '%s'", option,
-             MAX_SECONDS, text);
+        errx(EXIT_TROUBLE, "--%s needs a number of seconds above 0 and at most %d, not '%s'",
+             option, MAX_SECONDS, text);
     return seconds;
 }
 
@@ -140,8 +141,8 @@ static _Noreturn void refuse_folder(const char *folder)
         if (path_ends(names.items[i], ".c"))
             list_add(&c_files, names.items[i]);
     errx(EXIT_TROUBLE,
-         "the folder %s has no mm.c, %s%s (-t takes a folder of traces, and --class one of "
-         "submissions)",
+         "the folder %s has no mm.c, %s%s (use -t for a folder of traces, and --class for a folder "
+         "of submissions)",
          folder, c_files.count != 0 ? "but has " : "and no other C file", list_summary(&c_files));
 }
 
@@ -235,10 +236,9 @@ static void check_combination(const options_t *options)
     if (options->peers.count > MAX_PEERS)
         errx(EXIT_TROUBLE, "--vs may be given at most %d times", MAX_PEERS);
     if (options->shrink_path != NULL && options->no_fork)
-        errx(EXIT_TROUBLE, "--shrink needs a process for each attempt: leave out --no-fork and "
-                           "--break");
+        errx(EXIT_TROUBLE, "--shrink cannot be used with --no-fork or --break");
     if (options->rules_only && options->traces.count != 0)
-        errx(EXIT_TROUBLE, "--rules takes an allocator and no trace, but %s is not one",
+        errx(EXIT_TROUBLE, "--rules checks only an allocator, and %s is not an allocator",
              options->traces.items[0]);
     if (options->folder != NULL && options->traces.count == 0 && !path_holds(options->folder, "."))
         err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
@@ -247,14 +247,14 @@ static void check_combination(const options_t *options)
     if (options->several && option_for_one(options) != NULL)
         errx(EXIT_TROUBLE, "%s is for one allocator, not for several", option_for_one(options));
     if (options->class_path != NULL && options->allocators.count != 0)
-        errx(EXIT_TROUBLE, "--class takes the place of allocators, but %s is named too",
+        errx(EXIT_TROUBLE, "give either --class or allocators such as %s, not both",
              options->allocators.items[0]);
     if (options->feedback != NULL && (options->rules_only || options->no_fork))
-        errx(EXIT_TROUBLE, "--feedback does not go with --rules, --no-fork or --break");
+        errx(EXIT_TROUBLE, "--feedback cannot be used with --rules, --no-fork or --break");
     if (same_file(options->feedback, options->class_path))
-        errx(EXIT_TROUBLE, "--feedback needs a folder of its own, not the class's");
+        errx(EXIT_TROUBLE, "--feedback and --class need different folders");
     if (same_file(options->map_path, options->shrink_path))
-        errx(EXIT_TROUBLE, "--map and --shrink need a file each");
+        errx(EXIT_TROUBLE, "--map and --shrink need different files");
     if (options->map_path != NULL)
         output_check(options->map_path, OUTPUT_MAP);
     if (options->shrink_path != NULL)

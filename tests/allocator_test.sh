@@ -26,7 +26,7 @@ EOF
 it_keeps_the_labs_rules() {
     needs readelf nm
     exits 0 "$BUILD/mdriver" --rules mm.c
-    has out 'keeps the rules'
+    has out 'follows the rules'
 }
 
 it_passes_the_default_traces() {

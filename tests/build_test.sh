@@ -77,7 +77,7 @@ the_driver_names_its_file_and_notices_an_edit() {
     echo >>"$tmp/own/v1.c"
     exits 0 ./mdriver -av "$tmp/classic.rep"
     has out '^Total +65.3%'
-    has err 'v1.c has changed since make'
+    has err 'v1.c has changed since this driver was built'
 }
 
 install_takes_only_our_allocator() {
@@ -128,12 +128,12 @@ int sum(void) { int local[2] = {1, 2}; return local[1] + __func__[0] + puts("sbr
 EOF
     exits 2 make -s CC="$CC" BITS="$BITS" CFLAGS=-O0 rules MM="$theirs"
     for breach in '5: table .* array' '6: hidden .* struct' '8: heads .* array' '9: either .* union' \
-        '10: each .* array' '12: cache .* array' ' malloc is a forb' ' mmap is a forb' ' a compound'; do
+        '10: each .* array' '12: cache .* array' ' malloc is a function that the lab forb' ' mmap is a function that the lab forb' ' a compound'; do
         has out "mm.c:.*$breach"
     done
     counts out 'mm.c:' 9
     build rules MM="$tmp/bump.c"
-    has out 'keeps the rules'
+    has out 'follows the rules'
 }
 
 gdb_stops_before_the_request() {

@@ -45,8 +45,8 @@ an_export_of_folders_is_searched_within() {
     touch moodle/notes/a.txt
     grade 1 moodle
     rows_are 'Al Bee_1_assignsubmission_file_,passed;empty,not built;nested,passed;notes,not built;'
-    has out 'empty holds no files'
-    has out 'notes holds no C file that defines mm_malloc, only a.txt, test.c'
+    has out 'empty contains no files'
+    has out 'notes contains no C file that defines mm_malloc, only a.txt, test.c'
     bump >outer/assignment_9_export/submission_12/mm.c
     touch outer/assignment_9_export/submission_metadata.yml
     grade 0 outer
@@ -66,7 +66,7 @@ a_solution_is_chosen_over_a_starter() {
     sed 's/return/retrun/' "$ring" >class/typo/mm.c
     cp lab/mm-textbook.c class/typo
     grade 1 class
-    has out '^idle,passed,.*,"next-fit ring.*,"chose work/mine.c among mm.c, work/mine.c"$'
+    has out '^idle,passed,.*,"next-fit ring.*,"chose work/mine.c from these files: mm.c, work/mine.c"$'
     judge 1 --class class --course lab --json
     json 'map(.note | split(" ")[1]) == ["work/mine.c", "work/mine.c", "mm.c"]'
     json '.[2].error | test("^typo/mm.c:[0-9]+")'
@@ -87,7 +87,7 @@ a_stray_operand_stops_the_run() {
     judge 2 --class folder a.c
     mkdir none
     judge 2 --class none
-    has err 'holds no submissions'
+    has err 'contains no submissions'
 }
 
 one_gradebook_has_one_formula() {
@@ -111,7 +111,7 @@ one_gradebook_has_one_formula() {
     judge 0 class/a class/b
     rm class/b/mm.h
     judge 2 --class class --csv "$sample"
-    has err 'a brings a handout, and b none'
+    has err 'a comes with a handout, and b comes with none'
 }
 
 the_gradebook_is_utf_8_and_has_the_team() {
@@ -173,7 +173,7 @@ memory_beside_the_heap_is_limited() {
     bump_that 'for (int i = 0; i < 3000; i++) { char *volatile p = malloc(1 << 20); memset(p, 1, 1 << 20); }' |
         sed '1i #include <string.h>' >a.c
     judge 1 --csv --heap 1M --timeout 60 a.c "$ring" "$sample"
-    has out '^a.c,failed,.*over 2048 MiB of memory'
+    has out '^a.c,failed,.*exceeded the limit of 2048 MiB of memory'
 }
 
 # The pipe's reader comes to its end when every process that holds it has gone.

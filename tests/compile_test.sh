@@ -129,7 +129,7 @@ every_other_call_that_manages_memory_is_named() {
     for call in $calls my_malloc freeze; do echo "void $call(void); void use_$call(void) { $call(); }"; done >mm.c
     echo 'volatile struct { int i; } a; _Atomic struct { int i; } b; static struct { int i; } team;' >>mm.c
     judge 1 --rules mm.c
-    for call in $calls; do has out " $call is a forb"; done
+    for call in $calls; do has out " $call is a function that the lab forb"; done
     counts out '^mm.c:25: (a|b|team) is .* struct' 3
     counts out . 25
 }

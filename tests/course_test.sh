@@ -8,7 +8,7 @@ a_classic_handout_gives_traces_limit_and_score() {
     util_is '(2/3 + 6/7 + 14/15) / 3'
     json ".perf_index == 84 and .bits == $native and [.traces[].name] == [\"a.rep\", \"b.rep\", \"c.rep\"]"
     has err '^From the handout in lab: alignment 8, .* 3 traces, -O0'
-    has err '^Its score: 90% for utilization'
+    has err '^Its score formula: 90% for utilization'
     lacks err warning
     [ ! -e ran ]
     echo 'a 0 500
@@ -61,7 +61,7 @@ without_its_traces_there_is_no_claim() {
     has out '^perfidx:84$'
     rm elsewhere/b.rep
     judge 2 -gt elsewhere lab
-    has err "lacks 1 of the handout's traces.*: b.rep"
+    has err "is missing 1 of the handout's traces.*: b.rep"
     lacks out perfidx
     cp "$mdriver" copy && cp "$sample" copy/traces
     exits 0 copy/mdriver --bits "$native" lab
@@ -95,7 +95,7 @@ memlib_h_may_hold_the_constants() {
     exits 0 "$mdriver" --json lab
     util_is '(1/2 + 3/4 + 7/8) / 3'
     has err 'alignment 16'
-    has err 'It has no score, so ours is used'
+    has err 'It has no score formula, so the default is used'
 }
 
 the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes() {
@@ -132,7 +132,7 @@ penn_state_has_its_own_names_and_a_weightless_giant() {
     printf '0\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
     exits 0 "$mdriver" --json --reference 1 lab
     json '.status == "passed" and .perf_index == 70 and [.traces[].valid] == [true, true, null]'
-    has err 'c.rep:5: .*no weight, and was not run'
+    has err 'c.rep:5: .*does not count in the score, and was not run'
     echo '#define REQ_SPACE 0.63' >>lab/config.h
     exits 0 "$mdriver" -g --reference 1 lab
     has out '^perfidx:0$'
@@ -196,7 +196,7 @@ any_checker_is_used() {
 a_checker_that_crashes_on_the_fresh_heap_is_set_aside() {
     checker 'int mm_check(void) { return *(volatile int *)8; }'
     judge 0 --check mm.c "$sample"
-    has err 'mm_check crashes, exits or hangs on the fresh heap'
+    has err 'mm_check crashes, exits or hangs right after mm_init'
     checker 'int mm_check; int mm_checkheap(int);'
     judge 2 --check mm.c "$sample"
     has err 'has none'
@@ -218,7 +218,7 @@ a_config_h_that_lacks_something_is_told_so() {
     allocator >lab/mm.c
     judge 2 lab
     counts err . 1
-    has err '^lab/config.h lacks MAX_SPEED, MAX_HEAP'
+    has err '^lab/config.h does not define MAX_SPEED, MAX_HEAP'
     printf '#define %s\n' 'MAX_SPEED 2' 'MAX_HEAP 4096' 'ALIGNMENT 12' >>lab/config.h
     judge 2 lab
     has err 'ALIGNMENT that is a power of two'

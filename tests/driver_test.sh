@@ -77,14 +77,14 @@ bad_options_are_refused() {
     refuses 'needs a size' --heap 12X
     refuses 'needs a size' --heap 0
     refuses 'this build can address' --heap 1e30
-    refuses 'needs seconds' --timeout -1
-    refuses 'needs seconds' --timeout nan
+    refuses 'needs a number of seconds' --timeout -1
+    refuses 'needs a number of seconds' --timeout nan
     refuses 'whole number' --check=0
     refuses 'needs an mm_check or mm_checkheap' --check
     refuses 'classic.rep:2: there is no request here' --break 2
-    refuses 'leave out --no-fork' --no-fork --shrink "$tmp/small.rep"
+    refuses 'cannot be used with --no-fork' --no-fork --shrink "$tmp/small.rep"
     refuses 'draws one trace' -f $sample --map "$tmp/map.svg"
-    refuses 'a file each' --map "$tmp/both" --shrink "$tmp/both"
+    refuses 'need different files' --map "$tmp/both" --shrink "$tmp/both"
     refuses 'cannot write' --map "$tmp/nowhere/map.svg"
     refuses 'cannot write' --map /dev/full
 }
@@ -183,7 +183,7 @@ a_folder_that_lacks_part_of_a_set_earns_no_grade() {
     fill "$tmp/most" LAB_TRACEFILES
     rm "$tmp/most/binary2-bal.rep" "$tmp/most/expr-bal.rep"
     exits 0 "$ring" -t "$tmp/most"
-    has err "lacks 2 of the lab's traces.*: expr-bal.rep, binary2-bal.rep\$"
+    has err "is missing 2 of the lab's traces.*: expr-bal.rep, binary2-bal.rep\$"
     exits 2 "$ring" -gt "$tmp/most"
     lacks out 'correct:|perfidx:|Perf index'
     has err 'no grade'
@@ -250,7 +250,7 @@ another_allocator_is_timed_beside_ours() {
     exits 0 "$ring" --vs "$tmp/libpeer.so" --json tests/traces/stanford.script
     has out '"name": "libpeer.so", "seconds": [1-9]'
     has err '^ +mm +libc +libpeer.so +name$'
-    has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed over each"
+    has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed divided by each"
 
     needs jq
     mkdir "$tmp/bench" && cp $sample "$tmp/bench"

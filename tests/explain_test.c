@@ -117,7 +117,7 @@ static void a_crash_names_its_signal(void)
         CHECK(has(verdict(), SIGNALS[i].name) && lacks(verdict(), "heap"));
     }
     fault->code = SIGSEGV;
-    CHECK(has(verdict(), "no valid address"));
+    CHECK(has(verdict(), "an invalid address"));
 }
 
 static void a_request_is_blamed_only_if_it_is_known_to_be_the_cause(void)
@@ -283,6 +283,15 @@ static void a_long_line_is_cut_between_characters(void)
     CHECK(has(evidence(), ": x{99}\\.\\.\\.$"));
 }
 
+static void a_call_that_waits_is_not_called_a_loop(void)
+{
+    cause_is(CAUSE_FAILURE, ACCESS_STOP);
+    clues.watched.fault.kind = FAULT_HANG;
+    CHECK(has(evidence(), "inner was stuck in a loop"));
+    clues.watched.fault.blocked = true;
+    CHECK(has(evidence(), "inner was waiting, and did not return"));
+}
+
 static void an_end_is_given_only_if_it_is_at_another_line(void)
 {
     clues.last = *cause_is(CAUSE_FAILURE, ACCESS_STOP);
@@ -292,7 +301,7 @@ static void an_end_is_given_only_if_it_is_at_another_line(void)
     clues.depth = DEEP_CALLS;
     CHECK(has(evidence(), "1000 calls deep"));
     clues.last.code.frames[0] = 3;
-    CHECK(has(evidence(), "Later it exited, in other .mm.c:33., from outer"));
+    CHECK(has(evidence(), "Later the allocator exited, in other .mm.c:33., from outer"));
 }
 
 static void a_source_gives_its_value_and_its_last_writer(void)
@@ -360,7 +369,7 @@ static void each_result_of_a_rerun_has_its_own_note(void)
     clues.rerun = RERUN_OTHER;
     clues.watched.at.activity = IN_REQUEST;
     clues.watched.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
-    CHECK(has(evidence(), "another way, during mm_free.block 7. at trace line 8"));
+    CHECK(has(evidence(), "a different way, during mm_free.block 7. at trace line 8"));
 }
 
 int main(void)
@@ -380,6 +389,7 @@ int main(void)
     RUN(frames_that_repeat_or_have_no_line_are_left_out);
     RUN(a_helper_that_only_returns_acts_for_its_caller);
     RUN(a_long_line_is_cut_between_characters);
+    RUN(a_call_that_waits_is_not_called_a_loop);
     RUN(an_end_is_given_only_if_it_is_at_another_line);
     RUN(a_source_gives_its_value_and_its_last_writer);
     RUN(of_two_tags_that_disagree_the_newer_comes_first);

@@ -26,4 +26,4 @@ at() {
 
 says() { has said "$*"; }
 unwritten='bytes at heap offset [0-9]+, which the allocator had never written, and used the value 0x(a5)+[a-z ]*\. in'
-over_payload="bytes at heap offset [0-9]+, over block [0-9]+'s live payload from its byte [0-9]+\\. in"
+over_payload="bytes at heap offset [0-9]+, over block [0-9]+'s live payload, starting at byte [0-9]+\\. in"

@@ -31,7 +31,7 @@ fails() {
     exits 1 "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
     has out '^Shrank [0-9]+ requests to [1-3], in '
     exits 1 "$broken" -a "$@" -f "$tmp/small.rep"
-    has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|hung|failed' | tail -n 1)"
+    has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|timed out|failed' | tail -n 1)"
     lacks err 'rep: warning'
 }
 
@@ -41,7 +41,7 @@ wrong_answers_are_caught() {
     fails init 1 'mm_init failed'
     fails null 4 "$bad returned NULL\$"
     fails misalign 4 "$bad returned a payload that is not aligned to 8 bytes"
-    fails outside 4 "$bad returned a payload that lies outside the heap's 192 bytes"
+    fails outside 4 "$bad returned a payload that is partly or wholly outside the heap's 192 bytes"
     fails enclose 4 "$bad returned a payload that overlaps block 200"
     fails overlap 4 "$bad returned a payload that overlaps block 200"
     has verdict '^    Block 9 has 77 bytes at heap offset 88 .*, allocated at trace line 4$'
@@ -66,20 +66,20 @@ realloc_must_keep_every_byte() {
 writes_outside_the_heap_are_caught() {
     fails past-break 4 "$bad wrote outside the heap, at heap offset 192 .*, past the heap's end at 192"
     fails well-past-break 4 "$bad wrote outside the heap, at heap offset 5192 .*, past the heap's end"
-    fails write-then-grow 4 "$bad wrote outside the heap, at what was then past the heap's end"
+    fails write-then-grow 4 "$bad wrote outside the heap, at an address that was past the heap's end"
     fails before-heap 4 "$bad wrote outside the heap, at heap offset -1 .*, before"
     fails far-past-break 4 "$bad crashed with SIGSEGV .* at heap offset 1000192 .*, past the heap's end"
 }
 
 later_passes_are_checked_too() {
     fails second-init 4 "$bad overwrote"
-    has verdict 'this is the second pass'
+    has verdict 'this failure is in the second pass'
     fails tenth-init 4 "$bad overwrote"
-    has verdict 'this is the pass after timing'
+    has verdict 'this failure is in the pass after timing'
     fails timed-crash 4 "$bad crashed with SIGSEGV"
-    fails timed-idle 11 'something at or before this line returned a wrong answer'
+    fails timed-idle 11 'something at or before this line returned a wrong block'
     fails timed-init 1 'mm_init failed'
-    has verdict 'this is the timed pass'
+    has verdict 'this failure is in the timed pass'
 }
 
 crashes_exits_and_hangs_name_their_line() {
@@ -91,7 +91,7 @@ crashes_exits_and_hangs_name_their_line() {
     fails exit 4 "$bad called exit\\(0\\)"
     fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
     has verdict '^    Block 8 has 24 bytes at heap offset 56 .*, allocated at trace line 2$'
-    fails hang 4 "$bad hung: it timed out after 0.5 s" --timeout 0.05
+    fails hang 4 "$bad timed out: it did not return within 0.5 s" --timeout 0.05
 }
 
 check_names_the_first_bad_line() {

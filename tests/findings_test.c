@@ -51,7 +51,7 @@ static void no_split_names_only_the_probes_that_failed(void)
     find(0, WASTE_NO_SPLIT, 1);
     CHECK(has_figures(instance(WASTE_NO_SPLIT), "24 5 32 96 160") && lacks(printed, "test"));
     wastes->growth_keeps = true;
-    CHECK(has(instance(WASTE_NO_SPLIT), "realloc grew") && lacks(printed, "shrank|gave"));
+    CHECK(has(instance(WASTE_NO_SPLIT), "realloc grew") && lacks(printed, "shrank|used a whole"));
 }
 
 static void free_space_is_given_with_its_neighbours(void)

@@ -42,7 +42,7 @@ a_write_past_the_break_is_latent() {
     judge 1 lab/mm.c --heap 1K
     rm lab/memlib.c
     judge 1 lab
-    has out 'no memlib.c that builds'
+    has out 'no memlib.c that compiles'
 }
 
 counting_on_a_zeroed_heap_is_latent() {
@@ -97,7 +97,7 @@ the_traces_share_one_process_in_order() {
     json '[.traces[].heap_bytes] == [24, 56, 160]'
     solution '' 'if (size == 16) seen = 1; if (size == 48 && seen) abort();' 'static int seen;'
     judge 1 --json lab
-    json '[.traces[].valid] == [true, false, true] and (.error | test("SIGABRT.*only under the course"; "p"))'
+    json '[.traces[].valid] == [true, false, true] and (.error | test("SIGABRT.*only when the traces ran as in the course"; "p"))'
     lacks err gdb
 }
 
@@ -106,7 +106,7 @@ utilization_is_that_of_the_second_pass() {
     solution 'if (inits++ == 0) mem_sbrk(64);' '' 'static int inits;'
     judge 0 --json lab
     json '.traces[0].heap_bytes == 24'
-    lacks err outlives
+    lacks err 'different results'
 }
 
 a_trace_that_is_not_the_courses_gets_more_room() {
@@ -136,7 +136,7 @@ waiting_is_not_counted_as_time() {
 a_call_that_blocks_is_ended_by_the_wall_clock() {
     bump_that 'pause();' >mm.c
     judge 1 --csv --timeout 0.05 mm.c mm.c "$sample"
-    counts out 'timed out after 0.5 s, in which it used little processor time' 2
+    counts out 'within 0.5 s, and used little CPU time' 2
 }
 
 a_later_course_has_a_new_heap_for_each_trace_and_wants_null() {

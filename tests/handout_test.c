@@ -108,11 +108,11 @@ static void each_constant_has_its_limits(void)
 static void each_missing_macro_is_named_once(void)
 {
     begin("int", "int", "");
-    CHECK(has(read_config(""), "lacks ALIGNMENT, UTIL_WEIGHT, MAX_HEAP[^,]*, "
+    CHECK(has(read_config(""), "does not define ALIGNMENT, UTIL_WEIGHT, MAX_HEAP[^,]*, "
                                "AVG_LIBC_THRUPUT[^,]*, DEFAULT_TRACEFILES$"));
     CHECK(has(read_config(CLASSIC "MIN_SPEED_RATIO 1;"),
-              "lacks MAX_SPACE, MIN_SPACE, MAX_SPEED_RATIO$"));
-    CHECK(has(read_config(CLASSIC SPACE "MAX_SPEED_RATIO 1;"), "lacks MIN_SPEED_RATIO$"));
+              "does not define MAX_SPACE, MIN_SPACE, MAX_SPEED_RATIO$"));
+    CHECK(has(read_config(CLASSIC SPACE "MAX_SPEED_RATIO 1;"), "does not define MIN_SPEED_RATIO$"));
     CHECK(has(read_config(CLASSIC "MAX_HEAP oops;"), "oops"));
     CHECK(unlink("memlib.h") == 0 && has(read_config(NULL), "no memlib.h"));
 }

@@ -23,7 +23,7 @@ the_sound_file_passes_without_a_warning() {
 
 a_link_that_is_tested_and_then_used() {
     fails 's/^    coalesce(ptr);/    remove_block(ptr);/'
-    says "^Cause: remove_block read [48] .* of block [0-9]+'s old payload, .* from $(at mm_free remove_block)"
+    says "^Cause: remove_block read [48] .* of block [0-9]+'s freed payload, .* from $(at mm_free remove_block)"
 }
 
 a_fit_that_is_too_small() {
@@ -45,7 +45,7 @@ a_remainder_without_a_header() {
 
 a_new_block_that_is_never_listed() {
     fails 's/^    return coalesce(bp);/    return bp;/'
-    says "^Cause: remove_block read [48] $unwritten .* It lies in a free block, .* in $(at extend_heap 'HDRP(bp), size')"
+    says "^Cause: remove_block read [48] $unwritten .* That address is in a free block, .* in $(at extend_heap 'HDRP(bp), size')"
 }
 
 a_block_that_stays_on_the_list() {
@@ -72,7 +72,7 @@ a_copy_onto_itself() {
     memcpy(to, ptr, old);\
     return to;\
 &/'
-    says "^Cause: mm_realloc gave memcpy two ranges that overlap.* Use memmove.* in $(at mm_realloc 'memcpy(to')"
+    says "^Cause: mm_realloc called memcpy with two ranges that overlap.* Use memmove.* in $(at mm_realloc 'memcpy(to')"
 }
 
 an_unset_word_that_is_only_copied() {

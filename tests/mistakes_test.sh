@@ -9,7 +9,7 @@ a_missing_epilogue() {
 list_heads_left_unset() {
     fails '/^int mm_init/,/^}/s/index < CLASSES/index < CLASSES \/ 2/'
     says "^Cause: best_fit read [48] $unwritten $(at best_fit 'heads[index]')"
-    says "Later it crashed, in $(at size_of return), from best_fit"
+    says "Later the allocator crashed, in $(at size_of return), from best_fit"
     lacks said 'from a global'
 }
 
@@ -32,7 +32,7 @@ a_back_link_left_unset() {
 
 coalesce_forgets_to_unlink() {
     fails '/is_free(header(after))) {/{n;d;}'
-    says "^Cause: best_fit chose a block at heap offset [0-9]+, but that address lay inside a larger, merged free block"
+    says "^Cause: best_fit chose a block at heap offset [0-9]+, but that address was inside a larger, merged free block"
     says "the header of the larger block held .* from $(at coalesce set_tags)"
 }
 
@@ -55,7 +55,7 @@ a_short_minimum_block() {
 
 realloc_reads_the_wrong_word() {
     fails 's/bp, size_of(bp) - TAG - TAG)/bp, *(tag_t *)bp)/'
-    says "^Cause: mm_realloc read 4 .* byte 0 of block [0-9]+'s old payload, .* for a size. in $(at mm_realloc memcpy)"
+    says "^Cause: mm_realloc read 4 .* byte 0 of block [0-9]+'s freed payload, .* to compute a size. in $(at mm_realloc memcpy)"
 }
 
 realloc_copies_words_for_bytes() {
@@ -110,7 +110,7 @@ a_block_listed_twice() {
     timeout=0.5
     fails 's/^    push_free(bp);/& if (before != NULL) push_free(bp);/'
     says "^Cause: best_fit was stuck in a loop"
-    says "The newest word that the loop reads is .* in $(at push_free '->next = *head').* from coalesce"
+    says "Of the words that the loop reads, the one written last holds .* in $(at push_free '->next = *head').* from coalesce"
 }
 
 endless_recursion() {
@@ -141,12 +141,12 @@ a_bit_set_in_a_payload() {
 a_global_that_is_not_reset() {
     fails 's/^    const size_t padding =/    if (heads != NULL) return 0;\
 &/'
-    says "^Cause: [a-z_]+ used a global that mm_init did not reset.* this is the second pass"
+    says "^Cause: [a-z_]+ used a global that mm_init did not reset.* this failure is in the second pass"
 }
 
 old_bytes_are_not_blamed_on_a_global() {
     fails 's/^        heads\[index\] = NULL;/        if (*(unsigned char *)\&heads[index] == 0xA5) heads[index] = NULL;/'
-    says "this is the second pass. It fails in a new process too"
+    says "this failure is in the second pass. It also fails in a new process"
     lacks said 'did not reset'
 }
 
@@ -182,9 +182,9 @@ a_full_heap_names_its_cause() {
     plant 's/if (room - size < MIN_BLOCK)/if (true)/'
     awk 'BEGIN { for (i = 0; i < 40; i++) print "a 0 4000\na " i + 1, 8 "\nf 0\na " i + 100, 8 }' >"$tmp/full.rep"
     exits 1 $mdriver --bits "$bits" --heap 64K --shrink "$tmp/small.rep" "$tmp/mine.c" "$tmp/full.rep"
-    has out '^    256 bytes are live, and at most 4248 have been'
-    has out '^    The chief waste is no-split, with 59[0-9]{3} bytes'
-    has out '^It fills the heap under --heap 65536'
+    has out '^    256 bytes are live, and the peak so far is 4248'
+    has out '^    The largest cause of waste is no-split, with 59[0-9]{3} bytes'
+    has out '^The short trace runs out of memory with --heap 65536'
     exits 1 $mdriver --bits "$bits" --heap 65536 "$tmp/mine.c" "$tmp/small.rep"
     has out 'out of memory'
 }

@@ -34,8 +34,8 @@ a_zip_is_searched_past_hidden_files() {
     zip -qr two.zip empty other
     head -c 200 two.zip >cut.zip
     judge 1 --csv none.zip two.zip cut.zip "$sample"
-    has out '^none.zip,not built,.*holds no C file.*empty/notes.txt'
-    has out '^two.zip,passed,.*chose empty/mm.c among'
+    has out '^none.zip,not built,.*contains no C file.*empty/notes.txt'
+    has out '^two.zip,passed,.*chose empty/mm.c from these files:'
     has out '^cut.zip,not built,.*damaged'
 }
 
@@ -145,7 +145,7 @@ without_32_bits_a_failure_says_what_to_install() {
 state_that_outlives_mm_init_gets_a_warning() {
     bump_that 'static int first = 1; if (first) mem_sbrk(64); first = 0;' >keeps.c
     judge 0 keeps.c "$sample" "$sample"
-    counts err 'keeps.c has state that outlives mm_init.*course.s driver' 1
+    counts err 'keeps.c gave different results on two runs.*course.s driver' 1
     bump_that 'static unsigned calls; calls++;' >counts.c
     judge 0 counts.c "$sample"
     lacks err .
@@ -162,8 +162,8 @@ a_class_gets_a_row_each_in_order() {
     counts out . 7
     sed -n '1p; 2s/^/2 /p; 3s/^/3 /p; 4s/^/4 /p; 5s/^/5 /p' "$tmp/out" >"$tmp/rows"
     has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent,team,note$'
-    has rows "^2 hangs.c,failed,$native,0,2,,,0,,\"ERROR .* hung"
-    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a forbidden call\",,,,\$"
+    has rows "^2 hangs.c,failed,$native,0,2,,,0,,\"ERROR .* timed out"
+    has rows "^3 \"'=1\\+1, \"\"x\"\".c\",passed,$native,2,2,0.5972,[0-9]+,[0-9]+,\"'=1.*heads .* array; .*sbrk is a function that the lab forbids\",,,,\$"
     has rows "^4 quits.c,failed,$native,1,2,,,0,,.*called exit"
     has rows '^5 typo.c,not built,,0,0,,,0,,"?typo.c:1:1: error'
     lacks err noise
@@ -185,14 +185,14 @@ two_versions_are_shown_side_by_side() {
     has err '-g is for one allocator'
     needs script
     exits 0 script -qec "$mdriver --bits $native today.c today.c most.rep" /dev/null
-    has out '1 of 2 done; judging today.c'
+    has out '1 of 2 done; testing today.c'
 }
 
 the_budget_ends_a_slow_allocator() {
     bump_that 'for (volatile int i = 0; i < 50000000; i++);' >slow.c
     seq 1000 | sed 's/.*/a & 8/' >long.rep
     judge 1 --json --budget 1 slow.c long.rep long.rep
-    json '.status == "failed" and (.traces | length == 2 and all(.error | test("budget of 1 s")))'
+    json '.status == "failed" and (.traces | length == 2 and all(.error | test("total time limit of 1 s")))'
 }
 
 a_sound_file_is_optimised_once() {

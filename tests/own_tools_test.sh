@@ -62,8 +62,8 @@ static int bad;/'
 a_checker_may_return_0_for_success() {
     with_checker 'int mm_check(void) { return -bad; }'
     exits 1 $mdriver --bits "$bits" --check "$tmp/mine.c" "$tmp/six.rep"
-    has err 'returns 0 on the fresh heap, so --check takes 0 to mean success'
-    has out '^ERROR .trace 0, line 4.: mm_check, called after .* did not return 0'
+    has err 'returns 0 right after mm_init, so --check treats 0 as success'
+    has out '^ERROR .trace 0, line 4.: mm_check, called after .* returned nonzero'
 }
 
 a_silent_checker_fails_when_it_prints() {

@@ -54,8 +54,8 @@ static void a_file_is_for_another_lab_only_if_it_lacks_our_call(void)
     CHECK(has(other_lab("mem_unmap"), "Utah") && same(other_lab("mem_map mem_sbrk("), ""));
     CHECK(has(other_lab("mymalloc"), "Stanford") && same(other_lab("myinit mm_init"), ""));
     CHECK(has(other_lab("my_malloc"), "MIT") && same(other_lab("my_init mm_init"), ""));
-    CHECK(has(other_lab("mm_init(range_t"), "ranges") &&
-          has(other_lab("mm_init (range_t"), "ranges"));
+    CHECK(has(other_lab("mm_init(range_t"), "range_t argument") &&
+          has(other_lab("mm_init (range_t"), "range_t argument"));
     CHECK(same(other_lab("mm_init(range_t mm_init(void)"), ""));
 }
 

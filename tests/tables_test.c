@@ -150,7 +150,7 @@ static void shrinking_is_reported_with_its_counts_and_limits(void)
     CHECK(has(warned, "repeat.*small.rep") && lacks(printed, "small.rep"));
     e.shrunk = (shrunk_t){.before = 70, .after = 1};
     print();
-    CHECK(has(printed, " 70 .* 1, .*small.rep$") && lacks(printed, "--heap|ended"));
+    CHECK(has(printed, " 70 .* 1, .*small.rep$") && lacks(printed, "--heap|time limit"));
     e.shrunk = (shrunk_t){70, 4, 3, 4096};
     print();
     CHECK(has(printed, " 3 s") && has(printed, "--heap 4096"));
@@ -229,7 +229,7 @@ static void a_handouts_constants_are_repeated(void)
     e.course.folder = "handout";
     c->heap_limit = 5 << 19;
     print_course();
-    CHECK(has_figures(printed, "16 2.5 60 0 600") && lacks(printed, "NDEBUG|lesser"));
+    CHECK(has_figures(printed, "16 2.5 60 0 600") && lacks(printed, "NDEBUG|lower"));
     e.course.traces.count = 7;
     e.course.bits = 32;
     e.course.ndebug = c->weighted = true;
@@ -241,7 +241,7 @@ static void a_handouts_constants_are_repeated(void)
     e.course.bits = 64;
     c->lesser = true;
     print_course();
-    CHECK(has_figures(printed, "16 2.5 7 25 75 4 600") && has(printed, "lesser.* and speed"));
+    CHECK(has_figures(printed, "16 2.5 7 25 75 4 600") && has(printed, "lower.* and speed"));
 }
 
 static void a_handout_is_named_as_the_user_knows_it(void)
@@ -302,9 +302,9 @@ static void an_option_that_could_not_be_used_gets_a_warning(void)
 static void kept_state_is_reported_for_the_first_trace_that_passed(void)
 {
     outcomes[0].result.growth[PASS_FIRST] = outcomes[1].result.growth[PASS_FIRST] = 8;
-    CHECK(has(warnings(), "mm_init.*set/one.rep"));
+    CHECK(has(warnings(), "set/one.rep.*mm_init"));
     outcomes[0].kind = OUTCOME_FAILED;
-    CHECK(has(warnings(), "mm_init.*set/two.rep"));
+    CHECK(has(warnings(), "set/two.rep.*mm_init"));
 }
 
 int main(void)

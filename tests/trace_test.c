@@ -75,7 +75,7 @@ static void only_cmu_2014_repeats_a_size(void)
 static void the_body_outranks_the_header(void)
 {
     CHECK(reads("99\n1\n5\n1\na 0 8\nf 0\n") && trace.requests == 2);
-    CHECK(strstr(remark.text, "says 1 ids and 5 requests, but the body has 1 and 2"));
+    CHECK(strstr(remark.text, "says 1 ids and 5 requests, but the file has 1 and 2"));
     CHECK(reads("1\n2\na 0 8\na 1 8\n") && strstr(remark.text, "has 2 and 2"));
     CHECK(reads("10\n1\na 9 8\n") && *remark.text == '\0');
     CHECK(reads("1\n2\na 9 8\nw 9 8\n") && *remark.text == '\0' && trace.requests == 1);
@@ -100,12 +100,12 @@ static void errors_name_line_and_cause(void)
         {"1\n1\n1\na 0 8\n", 4, "three numbers"},
         {"1\n1\n1\n1\n1\na 0 8\n", 6, "five numbers"},
         {"1\n1\n1\n1\n1\n1\na 0 8\n", 7, "more than five"},
-        {"99 1 1 1\na 0 8\n", 1, "one number a line"},
+        {"99 1 1 1\na 0 8\n", 1, "must be one number"},
         {"1\n-1\na 0 8\n", 2, "negative"},
         {"99\n4000000000\n1\n1\na 0 8\n", 5, "4000000000 ids"},
         {"1\n50000001\na 0 8\n", 3, "limit is 50000000"},
         {"a 0 8\nf 0\nf 0\n", 3, "id 0 is freed a second time"},
-        {"a 3 8\na 3 8\n", 2, "id 3 is already live"},
+        {"a 3 8\na 3 8\n", 2, "id 3 is already allocated"},
         {"a 0 -8\n", 1, "size -8 is negative"},
         {"a -1 8\n", 1, "id -1 is negative"},
         {"f -2\n", 1, "id -2 is negative"},
@@ -118,7 +118,7 @@ static void errors_name_line_and_cause(void)
         {"a 0 1073741825\n", 1, "limit of 1073741824"},
         {"a 0 99999999999999999999999\n", 1, "limit of 1073741824"},
         {"a 4294967296 8\n", 1, "limit of 4294967295"},
-        {"w 0 0\n", 1, "not a live block"},
+        {"w 0 0\n", 1, "not an allocated block"},
         {"a 0 8\nw 0 9\n", 2, "of 9 bytes or more"},
         {"a 0 8\n\177ELF\2\1", 2, "binary"},
     };

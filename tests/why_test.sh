@@ -49,8 +49,8 @@ overhead() {
 
 no_split() {
     ranks no-split churn 's/if (room - size < MIN_BLOCK)/if (true)/'
-    has first 'malloc gave a whole free block'
-    has map.svg '<title>line [0-9]+ grew the heap needlessly'
+    has first 'malloc used a whole free block'
+    has map.svg '<title>line [0-9]+ grew the heap unnecessarily'
 }
 
 no_split_in_realloc() {
@@ -58,7 +58,7 @@ no_split_in_realloc() {
     ranks no-split trim 's/^    char \*const after = next_block(bp);/    if (size <= size_of(bp)) return true;\
 &/'
     has first 'realloc shrank a block'
-    lacks first 'malloc gave'
+    lacks first 'malloc used a whole'
 }
 
 no_merge_names_its_side() {
@@ -155,7 +155,7 @@ a_long_map_has_a_close_up_and_a_whole_legend() {
     has map.svg '<title>block 2: 800 bytes'
     grep -o '#[0-9a-f]\{6\}' "$tmp/map.svg" | sort -u >"$tmp/colours"
     counts colours . 6
-    grep -E '>(payload|overhead|free|heap size|live bytes|needless growth)</text>' "$tmp/map.svg" |
+    grep -E '>(payload|overhead|free|heap size|live bytes|unnecessary growth)</text>' "$tmp/map.svg" |
         grep -o '#[0-9a-f]\{6\}' | sort | cmp - "$tmp/colours"
 }
 

@@ -62,8 +62,8 @@ static allocator_t load_peer(const char *path)
             find_function(library, PREFIXES[i], "realloc", &peer.resize))
             return peer;
     errx(EXIT_TROUBLE,
-         "cannot use %s: it does not define malloc, free and realloc, either plain "
-         "or with the prefix mi_, tc_ or je_",
+         "cannot use %s: it does not define malloc, free and realloc, either with those names or "
+         "with the prefix mi_, tc_ or je_",
          path);
 }
 

@@ -96,7 +96,7 @@ char *archive_unpack(const char *archive, const char *folder, archive_limit_t li
         error = must_format("is over the limit of %u MiB or %u files when unpacked",
                             (unsigned)limit.mib, (unsigned)limit.files);
     else if (is_damaged(is_zip, succeeded, output, folder))
-        error = must_copy("is damaged, has a password, or is no zip or tar");
+        error = must_copy("is damaged, has a password, or is not a zip or tar file");
     free(output);
     free(link);
     free(real);

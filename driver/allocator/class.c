@@ -51,7 +51,7 @@ void class_list(const char *export, list_t *names, list_t *paths)
         list_free(names);
     }
     if (names->count == 0)
-        errx(EXIT_TROUBLE, "%s holds no submissions", export);
+        errx(EXIT_TROUBLE, "%s contains no submissions", export);
     for (size_t i = 0; i < names->count; i++)
         list_take(paths, path_join(folder, names->items[i]));
     free(folder);

@@ -232,7 +232,8 @@ static bool find_headers_with_clang(survey_t *survey)
     survey->build->compiler.name = "clang";
     if (!compiler_is_clang(survey->build->compiler))
         errx(EXIT_TROUBLE,
-             "%s gives the size of a global array by a const, which needs clang: install it",
+             "%s uses a const variable as the size of a global array. Only clang accepts that: "
+             "install clang",
              survey->build->source->file);
     free(survey->errors);
     survey->errors = NULL;
@@ -257,7 +258,7 @@ char *compile_survey(build_t *build)
         list_t command = {0};
         list_add_each(&command, "nm", "-P", build->plain_object, NULL);
         if (!process_run(&command, &build->symbols))
-            errx(EXIT_TROUBLE, "cannot list the allocator's names with nm, from binutils: %s",
+            errx(EXIT_TROUBLE, "cannot list the allocator's symbols with nm (part of binutils): %s",
                  build->symbols);
         write_unit(build, folder);
         free(survey.errors);

@@ -40,7 +40,7 @@ static char *check_text(const source_t *source)
     else if (size > MOST_SOURCE)
         error = must_format("%s is over the limit of %d MiB", source->file, MOST_SOURCE >> 20);
     else if (memchr(text, '\0', smaller_of(size, 64)) != NULL)
-        error = must_format("%s is a binary file, or UTF-16 text that should be saved as UTF-8",
+        error = must_format("%s is a binary file, or is saved as UTF-16. Save it as UTF-8 text",
                             source->file);
     free(text);
     return error;
@@ -96,7 +96,7 @@ char *source_other_lab(const source_t *source)
         {"Utah's interface (mem_map, mem_unmap)", "mem_map", "mem_unmap", "mem_sbrk("},
         {"Stanford's interface (myinit, mymalloc)", "myinit", "mymalloc", "mm_init"},
         {"MIT's interface (my_init, my_malloc)", "my_init", "my_malloc", "mm_init"},
-        {"an interface whose mm_init takes the driver's ranges", "mm_init(range_t",
+        {"a version of the lab where mm_init takes a range_t argument", "mm_init(range_t",
          "mm_init (range_t", "mm_init(void)"},
     };
     char *const text = source->path != NULL ? read_file(source->path, MOST_SOURCE, NULL) : NULL;

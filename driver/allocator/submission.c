@@ -154,12 +154,12 @@ static char *say_what_it_holds(const search_t *search, const char *name)
     if (search->error != NULL)
         return must_format("%s%s", name, search->error);
     if (search->files.count == 0)
-        return must_format("%s holds no files", name);
+        return must_format("%s contains no files", name);
     if (*search->files.items[0] == '\0')
         return must_format("%s is not a C file that defines mm_malloc", name);
     char *const files = list_summary(&search->files);
     char *const error =
-        must_format("%s holds no C file that defines mm_malloc, only %s", name, files);
+        must_format("%s contains no C file that defines mm_malloc, only %s", name, files);
     free(files);
     return error;
 }
@@ -176,7 +176,7 @@ char *submission_search(const char *path, const char *handout, source_t *source)
     }
     char *const all = list_summary(&search.allocators);
     if (search.allocators.count > 1)
-        source->note = must_format("chose %s among %s", search.best_name, all);
+        source->note = must_format("chose %s from these files: %s", search.best_name, all);
     else if (search.best_name != NULL && search.error != NULL)
         source->note = must_format("chose %s; %s%s", search.best_name, source->name, search.error);
     free(all);

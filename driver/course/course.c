@@ -102,8 +102,8 @@ static char *say_what_is_missing(const char *header, const char *output)
         free(name);
     }
     char *const detail = missing.count != 0 ? list_join(&missing, ", ") : compiler_errors(output);
-    char *const reason =
-        must_format(missing.count != 0 ? "%s lacks %s" : "%s cannot be read:\n%s", header, detail);
+    char *const reason = must_format(
+        missing.count != 0 ? "%s does not define %s" : "%s cannot be read:\n%s", header, detail);
     free(detail);
     list_free(&missing);
     return reason;
@@ -145,13 +145,13 @@ static const char *senseless_constant(const course_t *course)
 {
     const constants_t *const c = &course->constants;
     if (c->alignment == 0 || c->alignment > MOST_ALIGNMENT || (c->alignment & (c->alignment - 1)))
-        return "ALIGNMENT that is a power of two, up to 4096";
+        return "ALIGNMENT that is a power of two and at most 4096";
     if (c->heap_limit == 0)
         return "heap limit above 0";
     if (!(c->util_weight >= 0 && c->util_weight <= 1))
         return "UTIL_WEIGHT from 0 to 1";
     if (c->min_space > c->max_space || c->min_speed > c->max_speed || c->max_speed <= 0)
-        return "range for space and speed that rises";
+        return "valid range for space and speed (each minimum must be below its maximum)";
     return NULL;
 }
 

@@ -54,9 +54,9 @@ forbidden() {
                 "strn?dup|wcsdup|v?asprintf|open_memstream|mem_init_at|mem_observe)$"
         }
         { place = ENVIRON["source"] (match($0, /:[0-9]+$/) ? substr($0, RSTART) : "") }
-        $1 ~ /^[Uw]$/ && $2 ~ calls { print place ": " $2 " is a forbidden call" }
+        $1 ~ /^[Uw]$/ && $2 ~ calls { print place ": " $2 " is a function that the lab forbids" }
         $3 ~ /^(__compound_literal|\.compoundliteral)/ {
-            print place ": a compound literal is a global array or struct"
+            print place ": a compound literal outside a function counts as a global array or struct"
         }'
 }
 

@@ -370,7 +370,8 @@ clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
     diagnosis_t in = {
         .trace = trace, .plan = *plan, .build = build, .failure = failure, .seconds = *seconds};
     const deadline_t deadline = deadline_in(*seconds);
-    in.plan.timeout = WATCHED_TIMEOUT;
+    if (!failure->fault.blocked || plan->timeout > WATCHED_TIMEOUT)
+        in.plan.timeout = WATCHED_TIMEOUT;
     in.plan.last_pass = failure->at.pass;
     if (*seconds <= 0 || !is_worth_watching(failure))
         return in.clues;

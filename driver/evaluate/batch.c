@@ -47,7 +47,7 @@ static evaluation_t give_up(const char *name, const char *log)
 {
     char *const said = read_file(log, MOST_SAID, NULL);
     list_t lines = {0};
-    list_add(&lines, "the driver was stopped");
+    list_add(&lines, "the driver's process for this allocator ended without a result");
     list_add_lines(&lines, said != NULL ? said : "");
     list_add_each(&lines, scratch_problem(), NULL); /* its log may have had no room */
     const evaluation_t e = {.source = {.name = must_copy(name), .file = must_copy(name)},
@@ -93,8 +93,8 @@ static void require_one_formula(const evaluation_t *all, size_t count, const eva
         const evaluation_t *const bringer = new->course.folder != NULL ? new : old;
         const evaluation_t *const other = bringer == new ? old : new;
         errx(EXIT_TROUBLE,
-             "%s brings a handout, and %s %s, so they would be graded differently: they differ "
-             "in %s. Name the course's own handout with --course",
+             "%s comes with a handout, and %s comes with %s. They would be graded differently, "
+             "because they differ in %s. Give the course's handout with --course",
              bringer->source.name, other->source.name,
              other->course.folder != NULL ? "another" : "none",
              difference != NULL ? difference : "their traces");

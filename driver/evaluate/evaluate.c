@@ -109,7 +109,7 @@ static void check_rules_only(const setup_t *setup, evaluation_t *e)
     run_check_rules(&run);
     run_free(&run);
     if (e->error == NULL && !e->rules_checked)
-        e->error = must_copy("--rules needs readelf and nm, from binutils");
+        e->error = must_copy("--rules needs readelf and nm (part of binutils)");
 }
 
 evaluation_t evaluate(const setup_t *setup, size_t number)

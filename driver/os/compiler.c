@@ -69,8 +69,8 @@ char *compiler_errors(const char *output)
     }
     if (strstr(output, " signal ") != NULL || strstr(output, "out of memory") != NULL ||
         strstr(output, "memory exhausted") != NULL)
-        list_take(&kept, must_format("The compiler may use %d s and %d MiB.", TOOL_SECONDS,
-                                     TOOL_MEMORY_MIB));
+        list_take(&kept, must_format("The compiler is limited to %d seconds and %d MiB.",
+                                     TOOL_SECONDS, TOOL_MEMORY_MIB));
     char *const text = kept.count != 0 ? list_join(&kept, "\n") : must_copy("the compiler failed");
     list_free(&kept);
     list_free(&lines);

@@ -94,8 +94,7 @@ char *home_file(const char *name)
                          "../" INSTALLED "/" KNOWN_FILE, SOURCE_FOLDER "/" KNOWN_FILE, NULL});
     if (known == NULL)
         errx(EXIT_TROUBLE,
-             "cannot find the project's driver/ folder, which compiling needs: it was "
-             "in %s",
+             "cannot compile without the project's driver/ folder, which is no longer in %s",
              SOURCE_FOLDER);
     char *const path =
         must_format("%.*s%s", (int)(strlen(known) - strlen(KNOWN_FILE)), known, name);

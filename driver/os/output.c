@@ -44,8 +44,8 @@ void output_check(const char *path, output_kind_t kind)
     if (exists && !S_ISREG(status.st_mode))
         return;
     if (exists && !is_of_kind(path, kind))
-        errx(EXIT_TROUBLE, "%s would overwrite %s, which is not %s: name a new file after %s",
-             option, path, kind == OUTPUT_MAP ? "a map" : "a shrunk trace", option);
+        errx(EXIT_TROUBLE, "%s would overwrite %s, which is not %s: give %s a new file name",
+             option, path, kind == OUTPUT_MAP ? "a map" : "a trace that --shrink wrote", option);
     char *const target = target_of(path);
     char *const folder = path_folder(target);
     if (access(folder, W_OK) != 0 || (exists && access(path, W_OK) != 0))

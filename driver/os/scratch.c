@@ -65,7 +65,7 @@ void scratch_open(const char *shared_root)
     const char *const parent = chosen != NULL && *chosen != '\0' ? chosen : "/tmp";
     char *const pattern = must_format("%s/mdriver-XXXXXX", parent);
     if (mkdtemp(pattern) == NULL || (root = realpath(pattern, NULL)) == NULL)
-        err(EXIT_TROUBLE, "cannot make a folder in %s (TMPDIR names another place)", parent);
+        err(EXIT_TROUBLE, "cannot make a folder in %s (set TMPDIR to use another folder)", parent);
     free(pattern);
     start_remover();
     owner = getpid();
@@ -112,8 +112,9 @@ const char *scratch_problem(void)
     const int file = open(path, O_RDWR | O_CREAT, 0600);
     const char *const failed = try_file(file);
     if (failed != NULL)
-        snprintf(sentence, sizeof sentence, "cannot %s in %s: %s (TMPDIR names another place)",
-                 failed, root, strerror(errno));
+        snprintf(sentence, sizeof sentence,
+                 "cannot %s in %s: %s (set TMPDIR to use another folder)", failed, root,
+                 strerror(errno));
     if (file >= 0)
         close(file);
     unlink(path);

@@ -66,7 +66,8 @@ inspection_t inspect_allocator(plan_t *plan)
 {
     const trace_t empty = {0};
     seen = sandbox_share(sizeof *seen);
-    snprintf(seen->error, sizeof seen->error, "it crashed, exited or hung as it was loaded");
+    snprintf(seen->error, sizeof seen->error,
+             "it crashed, exited or hung while it was being loaded");
 
     library = plan->library;
     plan->library = NULL; /* so that the job loads it, and can say why that fails */

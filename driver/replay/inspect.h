@@ -7,7 +7,8 @@
 enum { TEAM_FIELDS = 5, INSPECTED_TEXT = 400 };
 
 #define NO_CHECKER                                                                                 \
-    "--check needs an mm_check or mm_checkheap that takes nothing or a number, and %s has none"
+    "--check needs an mm_check or mm_checkheap that takes no argument or one integer, and %s has " \
+    "none"
 
 typedef struct {
     bool loaded;

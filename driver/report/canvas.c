@@ -40,7 +40,7 @@ static void draw_marks(const panel_t *panel)
         if (!panel->layout->extents[op].needless_growth || x < free_from)
             continue;
         canvas_begin_mark(panel->out, x, panel->top - 2);
-        fprintf(panel->out, "><title>line %" PRIu32 " grew the heap needlessly</title></path>\n",
+        fprintf(panel->out, "><title>line %" PRIu32 " grew the heap unnecessarily</title></path>\n",
                 panel->layout->trace->lines[op]);
         free_from = x + MARK_WIDTH;
     }

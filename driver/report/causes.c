@@ -8,7 +8,7 @@ const cause_t *causes_get(waste_kind_t kind)
         [WASTE_OVERHEAD] = {"overhead", "headers, padding or a minimum size make blocks larger"},
         [WASTE_NO_REUSE] = {"no-reuse", "freed blocks are never reused"},
         [WASTE_NO_SPLIT] = {"no-split", "a small request used up a much larger free block"},
-        [WASTE_NO_MERGE] = {"no-merge", "neighbouring free blocks were not joined"},
+        [WASTE_NO_MERGE] = {"no-merge", "neighbouring free blocks were not coalesced"},
         [WASTE_MISSED_FIT] = {"missed-fit", "the heap grew although a free block was large enough"},
         [WASTE_GROWTH] = {"growth", "the heap grew by more than was needed"},
         [WASTE_REALLOC] = {"realloc", "blocks were copied instead of being resized in place"},
@@ -42,8 +42,9 @@ static void advise_on_realloc(FILE *out, const waste_t *waste, const char *betwe
          "Keep a block in place if it is large enough, alone or with the next free block."},
         {waste->last_block_copies != 0 || waste->moves_last,
          "Do not copy the last block: grow the heap after it, by the bytes that are missing."},
-        {waste->realloc_overgrows, "If a block must move and the heap must grow, ask only for the "
-                                   "missing bytes, so that the block ends the heap."}};
+        {waste->realloc_overgrows,
+         "If a block must move and the heap must grow, ask only for the missing bytes, so that the "
+         "block is the last one in the heap."}};
     const char *before = "";
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++)
         if (changes[i].applies) {
@@ -55,9 +56,9 @@ static void advise_on_realloc(FILE *out, const waste_t *waste, const char *betwe
 static void advise_on_sizes(FILE *out, const waste_t *waste, const char *between)
 {
     fprintf(out,
-            "Give requests of up to %" PRIu64
-            " bytes the start of a free block, and larger ones its end."
-            "%sGrow the heap by at least %" PRIu64 " bytes at a time, so that each group has room.",
+            "Place requests of up to %" PRIu64
+            " bytes at the start of a free block, and larger ones at its end.%sGrow the heap by at "
+            "least %" PRIu64 " bytes at a time, so that both kinds have room.",
             waste->small_limit, between, waste->small_step);
 }
 
@@ -73,8 +74,8 @@ void causes_print_advice(FILE *out, const waste_t *waste, waste_kind_t kind, con
         [WASTE_MISSED_FIT] = "Before the heap grows, search every list that may hold a large "
                              "enough block, and accept any such block.",
         [WASTE_POOR_FIT] = "Choose the smallest free block that is large enough (best fit).",
-        [WASTE_FRAGMENTATION] = "The driver found no simple change that saves this part of the "
-                                "loss. Go on to the other findings.",
+        [WASTE_FRAGMENTATION] = "None of the simple changes that the driver simulated recovers "
+                                "this space. Go on to the other findings.",
     };
     if (kind == WASTE_GROWTH)
         advise_on_growth(out, &waste->findings[kind]);

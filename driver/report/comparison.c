@@ -97,7 +97,7 @@ static void print_remarks(const options_t *options, const evaluation_t *e)
     if (latent != NULL)
         printf("    %s\n", latent);
     for (size_t i = 0; i < e->breaches.count; i++)
-        printf("    against the rules: %s\n", e->breaches.items[i]);
+        printf("    rule violation: %s\n", e->breaches.items[i]);
     if (why)
         why_print(e);
     free(latent);

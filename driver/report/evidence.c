@@ -85,7 +85,7 @@ static void say_code(const context_t *a, const callers_t *code, moment_t moment)
     const frames_t frames = frames_of(a->clues, code);
     fputs("\n        in ", a->out);
     if (frames.count == 0) {
-        fputs("a line that addr2line, from binutils, did not give", a->out);
+        fputs("an unknown line (addr2line, part of binutils, did not give one)", a->out);
     } else {
         say_frames(a, &(frames_t){{frames.all[0]}, 1}, 0);
         if (*frames.all[0]->text != '\0')
@@ -138,7 +138,8 @@ static void say_owner(const context_t *a, const access_t *access)
     else
         fprintf(a->out, ", which is byte %" PRIu32 " of block %" PRIu32 "'s %s", origin->byte,
                 origin->moment.request.id,
-                origin->writer == BY_USER ? "live payload" : "old payload, still the user's data");
+                origin->writer == BY_USER ? "live payload"
+                                          : "freed payload, and still held the user's data");
 }
 
 /* Ends a sentence on a word, with the code that last wrote it. */
@@ -157,12 +158,12 @@ static void say_writer(const context_t *a, const access_t *word, const char *nam
 
 static void say_overlapping_copy(const context_t *a, const access_t *copy)
 {
-    fprintf(a->out, "%s gave memcpy two ranges that overlap: it copied ",
+    fprintf(a->out, "%s called memcpy with two ranges that overlap: it copied ",
             function_of(a, &copy->code));
     say_bytes(a, copy);
     fputs(" to ", a->out);
     say_place(a, copy, copy->value);
-    fputs(". Use memmove, with which the payload was kept.", a->out);
+    fputs(". Use memmove: in a test with memmove, the payload was preserved.", a->out);
     say_code(a, &copy->code, copy->moment);
 }
 
@@ -171,7 +172,7 @@ static void say_old_global(const context_t *a, const access_t *read)
     fprintf(a->out, "%s used a global that mm_init did not reset, so it still held ",
             function_of(a, &read->code));
     say_value(a, read);
-    fputs(" from an earlier replay.", a->out);
+    fputs(" from an earlier run of the trace.", a->out);
     say_code(a, &read->code, read->moment);
 }
 
@@ -202,7 +203,7 @@ static void say_wrong_block(const context_t *a, const block_state_t *block)
     if (inside) {
         fputs("a block at ", a->out);
         say_place(a, &block->header, block->address);
-        fputs(", but that address lay ", a->out);
+        fputs(", but that address was ", a->out);
     }
     say_block(a, block);
     if (block->kind == BLOCK_TOO_SMALL)
@@ -271,8 +272,8 @@ static void say_wrong_read(const context_t *a, const access_t *read)
         fputs(", and used the value ", a->out);
         say_value(a, read);
     }
-    fputs(read->influence == SETS_ADDRESS ? " for an address."
-          : read->influence == SETS_SIZE  ? " for a size."
+    fputs(read->influence == SETS_ADDRESS ? " to compute an address."
+          : read->influence == SETS_SIZE  ? " to compute a size."
                                           : ".",
           a->out);
     say_code(a, &read->code, read->moment);
@@ -283,7 +284,7 @@ static void say_wrong_write(const context_t *a, const access_t *write)
     fprintf(a->out, "%s wrote ", function_of(a, &write->code));
     say_bytes(a, write);
     if (write->origin.writer == BY_USER)
-        fprintf(a->out, ", over block %" PRIu32 "'s live payload from its byte %" PRIu32,
+        fprintf(a->out, ", over block %" PRIu32 "'s live payload, starting at byte %" PRIu32,
                 write->origin.moment.request.id, write->origin.byte);
     else if (write->in_heap)
         fputs(", over a part of the payload that realloc has to keep", a->out);
@@ -295,8 +296,10 @@ static void say_wrong_write(const context_t *a, const access_t *write)
 
 static const char *ending_of(const clues_t *clues)
 {
-    const fault_kind_t kind = clues->watched.fault.kind;
-    return kind == FAULT_HANG ? "was stuck in a loop" : kind == FAULT_EXIT ? "exited" : "crashed";
+    const fault_t *const fault = &clues->watched.fault;
+    if (fault->kind == FAULT_HANG)
+        return fault->blocked ? "was waiting, and did not return" : "was stuck in a loop";
+    return fault->kind == FAULT_EXIT ? "exited" : "crashed";
 }
 
 static void say_return(const context_t *a, const access_t *end)
@@ -304,9 +307,9 @@ static void say_return(const context_t *a, const access_t *end)
     const fault_t *const fault = &a->clues->watched.fault;
     if (fault->kind == FAULT_INIT || fault->kind == FAULT_NULL) {
         fputs(fault->kind == FAULT_INIT ? "reported failure" : "returned NULL", a->out);
-        fputs(", though mem_sbrk had refused nothing", a->out);
+        fputs(", although no call of mem_sbrk had failed", a->out);
     } else if (fault->kind == FAULT_DAMAGE) {
-        fputs("returned a damaged payload, and made no call of memcpy or memmove on the old one",
+        fputs("returned a damaged payload, and never called memcpy or memmove on the old payload",
               a->out);
     } else {
         fputs("returned ", a->out);
@@ -328,12 +331,12 @@ static void say_failure(const context_t *a, const access_t *end)
         say_bytes(a, end);
     } else if (end->kind == ACCESS_COPY) {
         const wide_t lost = watched->fault.address - watched->fault.victim.address;
-        fprintf(out, "copied %s%" PRIu64 " bytes of the payload, and its byte %" PRIu64 " was lost",
+        fprintf(out, "copied %s%" PRIu64 " bytes of the payload, and byte %" PRIu64 " was lost",
                 lost >= end->size ? "only " : "", end->size, lost);
     } else if (end->kind == ACCESS_RETURN) {
         say_return(a, end);
     } else if (end->kind == ACCESS_REFUSED) {
-        fprintf(out, "called mem_sbrk(%d), which no heap of this limit allows",
+        fprintf(out, "called mem_sbrk(%d), which would fail even if the heap were empty",
                 watched->refused_sbrk);
     } else {
         fputs(ending_of(a->clues), out);
@@ -350,8 +353,8 @@ static void say_failure(const context_t *a, const access_t *end)
 static void say_source(const context_t *a, const access_t *source)
 {
     static const char *const INFLUENCES[] = {
-        [HEADER_OF_LINK] = "It lies in a free block, whose header is",
-        [NEWEST_IN_LOOP] = "The newest word that the loop reads is",
+        [HEADER_OF_LINK] = "That address is in a free block, whose header is",
+        [NEWEST_IN_LOOP] = "Of the words that the loop reads, the one written last holds",
         [SAME_POINTER] = "The pointer to that block was",
         [SETS_ADDRESS] = "The address came from the value",
         [SETS_SIZE] = "The size came from the value"};
@@ -414,7 +417,7 @@ static void say_later_end(const context_t *a)
     if (last->kind == ACCESS_NONE || frames.count == 0 || same_line ||
         (kind != FAULT_CRASH && kind != FAULT_HANG && kind != FAULT_EXIT))
         return;
-    fprintf(a->out, "\n    Later it %s, in ", ending_of(clues));
+    fprintf(a->out, "\n    Later the allocator %s, in ", ending_of(clues));
     say_frames(a, &frames, 0);
     fputc('.', a->out);
 }
@@ -422,13 +425,13 @@ static void say_later_end(const context_t *a)
 void evidence_print_end(FILE *out, const evaluation_t *e, const clues_t *clues)
 {
     static const char *const REASONS[] = {
-        [RERUN_NOT_BUILT] = "the compiler could not make the watched build",
-        [RERUN_TOO_SLOW] = "the watched build ran out of time or memory (try --shrink)",
-        [RERUN_PASSED] = "the watched build passes this trace"};
+        [RERUN_NOT_BUILT] = "the compiler could not make the instrumented build",
+        [RERUN_TOO_SLOW] = "the instrumented build ran out of time or memory (try --shrink)",
+        [RERUN_PASSED] = "the allocator passes this trace in the instrumented build"};
     const context_t a = {out, e, clues};
     if (clues->rerun == RERUN_OTHER && clues->cause > CAUSE_OLD_GLOBAL) {
-        fputs("\n    All this was seen in a watched, unoptimised build, which fails in another "
-              "way, during ",
+        fputs("\n    This explanation comes from an instrumented build without optimisation. That "
+              "build fails in a different way, during ",
               out);
         const result_t *const watched = &clues->watched;
         say_moment(&a, (moment_t){.activity = watched->at.activity, .request = watched->request});
@@ -451,10 +454,11 @@ void evidence_print_remedies(FILE *out, const clues_t *clues)
               " used before it is set, a missing return, or signed overflow.",
               out);
     if (clues->fresh_globals == CURES)
-        fputs(" The same pass is right in a new process, where every global has its first value.",
+        fputs(" The same pass succeeds in a new process, where every global has its initial value.",
               out);
     else if (clues->fresh_globals == DOES_NOT_CURE)
-        fputs(" It fails in a new process too, so the cause is not a global: this pass has other"
-              " bytes in its payloads, and the heap keeps its old bytes.",
+        fputs(" It also fails in a new process, where every global has its initial value. Unlike "
+              "the first pass, it starts with old data in the heap, and has different bytes in its "
+              "payloads.",
               out);
 }

@@ -75,7 +75,7 @@ static void say_heap_limit(const message_t *s)
     if (result->refused_sbrk == 0)
         return;
     fprintf(s->out, ": %smem_sbrk(%d) was refused",
-            result->refused_sbrk > 0 ? "out of memory, as " : "", result->refused_sbrk);
+            result->refused_sbrk > 0 ? "out of memory, because " : "", result->refused_sbrk);
     if (result->refused_sbrk < 0)
         return;
     fprintf(s->out, "; the heap has %" PRIu64 " bytes, and its limit is ", result->heap_now);
@@ -114,7 +114,7 @@ static void say_crash(const message_t *s)
         fputs(" at ", s->out);
         say_place(s, s->fault->address);
     } else if (s->fault->code == SIGSEGV) {
-        fputs(" at no valid address, far outside the heap", s->out);
+        fputs(" at an invalid address far outside the heap", s->out);
     }
     say_heap_limit(s);
 }
@@ -131,7 +131,7 @@ static void say_fault(const message_t *s)
         say_heap_limit(s);
         break;
     case FAULT_NO_REALLOC:
-        fputs("is needed, but the allocator has no mm_realloc", out);
+        fputs("cannot be called, because the allocator has no mm_realloc", out);
         break;
     case FAULT_NOT_NULL:
         fputs("did not return NULL, which this course requires for size 0", out);
@@ -142,8 +142,7 @@ static void say_fault(const message_t *s)
         break;
     case FAULT_OUTSIDE:
         fprintf(out,
-                "returned a payload that lies outside the heap's %" PRIu64
-                " bytes, in whole or part",
+                "returned a payload that is partly or wholly outside the heap's %" PRIu64 " bytes",
                 s->result->heap_now);
         break;
     case FAULT_OVERLAP:
@@ -156,20 +155,20 @@ static void say_fault(const message_t *s)
         fputs("wrote outside the heap, at ", out);
         /* The heap may have grown over the place since. */
         if (s->fault->address - s->result->heap_start < s->result->heap_now)
-            fputs("what was then past the heap's end: ", out);
+            fputs("an address that was past the heap's end at that time: ", out);
         say_place(s, s->fault->address);
         break;
     case FAULT_TOO_SMALL:
         fprintf(out,
-                "returned a wrong answer: the heap has %" PRIu64 " bytes, but %" PRIu64
+                "returned a wrong block: the heap has only %" PRIu64 " bytes, but %" PRIu64
                 " were live",
                 s->result->heap_now, s->outcome->peak_bytes);
         break;
     case FAULT_CHECK:
         fputs(s->e->inspection.checker == CHECKER_SILENT
-                  ? "printed something, which it did not do on the fresh heap"
+                  ? "printed something, although it printed nothing right after mm_init"
               : s->e->inspection.checker == CHECKER_ZERO
-                  ? "did not return 0, as it did on the fresh heap"
+                  ? "returned nonzero, although it returned 0 right after mm_init"
                   : "returned 0: the heap is inconsistent",
               out);
         break;
@@ -182,19 +181,24 @@ static void say_fault(const message_t *s)
     case FAULT_HANG:
         if (s->fault->blocked)
             fprintf(out,
-                    "hung: it timed out after %g s, in which it used little processor time (see "
+                    "timed out: it did not return within %g s, and used little CPU time (see "
                     "--timeout)",
                     WALL_FACTOR * s->result->timeout);
         else
-            fprintf(out, "hung: it timed out after %g s (see --timeout)", s->result->timeout);
+            fprintf(out, "timed out: it did not return within %g s (see --timeout)",
+                    s->result->timeout);
         break;
     case FAULT_MEMORY:
-        fprintf(out, "was under way when the process had over %d MiB of memory beside the heap",
-                SANDBOX_MEMORY_MIB);
+        fprintf(
+            out,
+            "was running when the process exceeded the limit of %d MiB of memory outside the heap",
+            SANDBOX_MEMORY_MIB);
         break;
     case FAULT_SLOW:
-        fprintf(out, "was under way at the end of its budget of %g s (see --budget)",
-                s->options->budget);
+        fprintf(
+            out,
+            "was running when the allocator exceeded the total time limit of %g s (see --budget)",
+            s->options->budget);
         break;
     }
 }
@@ -230,7 +234,8 @@ static void say_when(const message_t *s)
         fprintf(out, " The damage was first noticed at trace line %" PRIu32 ".",
                 s->fault->noticed_line);
     if (s->at.pass != PASS_FIRST && s->at.allocator == MM)
-        fprintf(out, " The first pass was right, and this is %s.", PASSES[s->at.pass]);
+        fprintf(out, " The first pass over the trace succeeded; this failure is in %s.",
+                PASSES[s->at.pass]);
     if (s->outcome->clues != NULL)
         evidence_print_remedies(out, s->outcome->clues);
     if (*text_close(&text) != '\0')
@@ -252,20 +257,22 @@ static void say_course_view(const message_t *s)
     const course_view_t view = s->outcome->course_view;
     if (view == COURSE_PASSES)
         fprintf(s->out,
-                "\n    The course's driver would miss this bug: the trace passes under its "
-                "conditions. %s",
-                s->options->strict ? "It fails here because of --strict." : "The score stands.");
+                "\n    The course's driver would miss this bug: the trace passes when run as that "
+                "driver runs it. %s",
+                s->options->strict ? "It fails here because of --strict."
+                                   : "The score is not affected.");
     else if (view == COURSE_IGNORES)
-        fputs("\n    The course's driver does not check for this damage, but it is a failure here "
-              "in every case.",
+        fputs("\n    The course's driver does not check for this damage, but this driver always "
+              "counts it as a failure.",
               s->out);
     else if (view == COURSE_ELSEWHERE)
-        fprintf(s->out, "\n    Under the course's conditions, the trace fails at line %" PRIu32 ".",
+        fprintf(s->out,
+                "\n    When run as the course's driver runs it, the trace fails at line %" PRIu32
+                ".",
                 s->outcome->course_line);
     else if (view == COURSE_ONLY && s->fault->kind != FAULT_SLOW)
-        fputs("\n    This was seen only under the course's conditions: on its memlib.c, and with "
-              "all traces in "
-              "one process.",
+        fputs("\n    This happened only when the traces ran as in the course's driver: with the "
+              "course's memlib.c, and all in one process.",
               s->out);
 }
 
@@ -412,8 +419,9 @@ char *explain_outcome(const options_t *options, const evaluation_t *e, size_t nu
     if (outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome))
         return NULL;
     if (outcome->kind == OUTCOME_NO_TIME)
-        return must_format("%s was not run: the budget of %g s was spent (see --budget)", path,
-                           options->budget);
+        return must_format(
+            "%s was not run: the allocator exceeded the total time limit of %g s (see --budget)",
+            path, options->budget);
     if (outcome->kind == OUTCOME_REFUSED || outcome->kind == OUTCOME_SKIPPED)
         return remark->line != 0
                    ? must_format("%s:%" PRIu32 ": %s", path, remark->line, remark->text)

@@ -40,7 +40,7 @@ static void say_span(const context_t *s)
     else
         fprintf(s->out, " and block %" PRIu32, around->after.id);
     if (around->vacated.line != 0 && !finding->left_span)
-        fprintf(s->out, "; block %" PRIu32 " lay there until line %" PRIu32, around->vacated.id,
+        fprintf(s->out, "; block %" PRIu32 " was there until line %" PRIu32, around->vacated.id,
                 around->vacated.line);
     fputc('.', s->out);
 }
@@ -54,13 +54,13 @@ static void say_growth(const context_t *s)
 static void say_overhead(const context_t *s)
 {
     if (s->waste->like_blocks == 0)
-        fputs(" took no block.", s->out);
+        fputs(" did not allocate a block.", s->out);
     else
         fprintf(s->out, " took a block of %" PRIu64 " bytes; %" PRIu64 " such %s live at the peak.",
                 s->finding->needed, s->waste->like_blocks,
                 s->waste->like_blocks == 1 ? "block was" : "blocks were");
     if (4 * s->waste->base >= s->finding->bytes)
-        fprintf(s->out, "%s%" PRIu64 " bytes lie before the first block.", s->between,
+        fprintf(s->out, "%s%" PRIu64 " bytes come before the first block.", s->between,
                 s->waste->base);
 }
 
@@ -82,7 +82,8 @@ static void say_no_split(const context_t *s)
         bool seen;
         const char *text;
     } probes[] = {
-        {s->waste->malloc_keeps, "malloc gave a whole free block to a request for an eighth of it"},
+        {s->waste->malloc_keeps,
+         "malloc used a whole free block for a request of one eighth of its size"},
         {s->waste->shrink_keeps, "realloc shrank a block, and the rest was never used again"},
         {s->waste->growth_keeps,
          "realloc grew a block a little, and took all of the next free block"}};
@@ -100,9 +101,9 @@ static void say_no_merge(const context_t *s)
 {
     const joins_t joins = s->waste->joins;
     say_growth(s);
-    fprintf(s->out, "%sBut free blocks lay side by side in the ", s->between);
+    fprintf(s->out, "%sBut there were adjacent free blocks in the ", s->between);
     say_span(s);
-    fprintf(s->out, "%sIn a small test, a freed block was not joined with the free block %s it.",
+    fprintf(s->out, "%sIn a small test, a freed block was not coalesced with the free block %s it.",
             s->between,
             joins.before  ? "after"
             : joins.after ? "before"
@@ -112,7 +113,7 @@ static void say_no_merge(const context_t *s)
 static void say_missed_fit(const context_t *s)
 {
     say_growth(s);
-    fprintf(s->out, "%sBut no live block lay in the ", s->between);
+    fprintf(s->out, "%sBut there was no live block in the ", s->between);
     say_span(s);
 }
 
@@ -121,7 +122,8 @@ static void say_overgrowth(const context_t *s)
     const finding_t *const finding = s->finding;
     if (finding->op == 0)
         fprintf(s->out,
-                " needed %" PRIu64 " bytes, and with mm_init it grew the heap by %" PRIu64 ".",
+                " needed %" PRIu64
+                " bytes, and since the start of mm_init the heap grew by %" PRIu64 ".",
                 finding->needed, finding->grown + s->waste->base);
     else
         say_growth(s);
@@ -143,7 +145,7 @@ static void say_room(const context_t *s)
             fprintf(s->out, ", before block %" PRIu32, finding->neighbours.after.id);
         fputc('.', s->out);
         if (s->waste->moves_last)
-            fputs(" In a small test, even the last block was copied, where the heap could have "
+            fputs(" In a small test, even the last block was copied, although the heap could have "
                   "grown after it.",
                   s->out);
         return;
@@ -152,7 +154,7 @@ static void say_room(const context_t *s)
         fprintf(s->out, "It had room for %" PRIu64 " bytes there.", finding->size);
     else
         fputs("It was the last block, so the heap could have grown after it.", s->out);
-    fprintf(s->out, " Needless copies in this trace: %" PRIu64 ".", s->waste->needless_copies);
+    fprintf(s->out, " Unnecessary copies in this trace: %" PRIu64 ".", s->waste->needless_copies);
 }
 
 static void say_realloc(const context_t *s)
@@ -228,14 +230,14 @@ void findings_print_chief(FILE *out, const waste_t *waste)
 {
     const waste_kind_t chief = waste_largest(waste);
     const finding_t *const finding = &waste->findings[chief];
-    fprintf(out, "\n    %" PRIu64 " bytes are live, and at most %" PRIu64 " have been.",
+    fprintf(out, "\n    %" PRIu64 " bytes are live, and the peak so far is %" PRIu64 ".",
             waste->final_bytes, waste->peak_bytes);
     if (finding->bytes == 0)
         return;
     const cause_t *const cause = causes_get(chief);
     fprintf(out,
-            "\n    The chief waste is %s, with %" PRIu64 " bytes: %s.\n        At line %" PRIu32
-            ", ",
+            "\n    The largest cause of waste is %s, with %" PRIu64
+            " bytes: %s.\n        At line %" PRIu32 ", ",
             cause->name, finding->bytes, cause->meaning, finding->request.line);
     findings_print_instance(out, waste, chief, "\n        ");
     fputs("\n        ", out);

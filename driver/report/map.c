@@ -40,7 +40,7 @@ static void draw_legend(FILE *out, bool overview)
         x = draw_key(out, x, LIVE_COLOUR, 2, "live bytes");
     canvas_begin_mark(out, x + 12, KEYS_Y + 5);
     fputs("/>", out);
-    draw_label(out, x, "needless growth");
+    draw_label(out, x, "unnecessary growth");
 }
 
 static void draw_heading(FILE *out, const char *title, const layout_t *layout, const waste_t *waste)

@@ -23,7 +23,7 @@ static void say_formula(FILE *out, const course_t *course)
 {
     const constants_t *const c = &course->constants;
     if (c->lesser)
-        fputs("the lesser of utilization", out);
+        fputs("the lower of the scores for utilization", out);
     else
         fprintf(out, "%g%% for utilization", 100 * c->util_weight);
     if (c->weighted)
@@ -52,9 +52,9 @@ static void say_course(FILE *out, const source_t *source, const course_t *course
         fprintf(out, ", %zu traces", course->traces.count);
     for (size_t i = 0; i < course->flags.count; i++)
         fprintf(out, ", %s", course->flags.items[i]);
-    fprintf(out, "%s%s\n%s: ", course->bits == 32 ? ", -m32" : "",
-            course->ndebug ? ", -DNDEBUG" : "",
-            course->scored ? "Its score" : "It has no score, so ours is used");
+    fprintf(
+        out, "%s%s\n%s: ", course->bits == 32 ? ", -m32" : "", course->ndebug ? ", -DNDEBUG" : "",
+        course->scored ? "Its score formula" : "It has no score formula, so the default is used");
     say_formula(out, course);
 }
 
@@ -66,7 +66,8 @@ void notes_print_courses(const evaluation_t *all, size_t count)
             text_t text;
             say_course(text_open(&text), &e->source, &e->course);
             if (e->conditions == CONDITIONS_NO_MEMLIB && e->bits != 0)
-                fputs("\nIt has no memlib.c that builds, so ours is used, and no bug is latent",
+                fputs("\nIt has no memlib.c that compiles, so the driver's own is used, and every "
+                      "bug counts as a failure",
                       text.out);
             take_once(&notes, text_close(&text));
         }
@@ -87,7 +88,8 @@ static void warn_of_set(list_t *notes, const trace_set_t *set)
                               set->searched));
     else if (set->missing.count != 0)
         take_once(notes,
-                  must_format("warning: %s lacks %zu of %s, so this score is not theirs: %s",
+                  must_format("warning: %s is missing %zu of %s, so this is not the score for the "
+                              "full set. Missing: %s",
                               set->folder, set->missing.count, words_set(set->meant), names));
     free(names);
 }
@@ -100,10 +102,11 @@ static void warn_of_traces(list_t *notes, const options_t *options, const evalua
         const char *const path = e->traces.paths.items[i];
         if (outcome->kind == OUTCOME_REFUSED || outcome->kind == OUTCOME_SKIPPED) {
             char *const reason = explain_outcome(options, e, i);
-            take_once(notes, must_format("%s%s", reason,
-                                         outcome->kind == OUTCOME_SKIPPED
-                                             ? "; it has no weight, and was not run"
-                                             : ""));
+            take_once(notes,
+                      must_format("%s%s", reason,
+                                  outcome->kind == OUTCOME_SKIPPED
+                                      ? "; this trace does not count in the score, and was not run"
+                                      : ""));
             free(reason);
         } else if (*outcome->remark.text != '\0') {
             take_once(notes, must_format("%s: warning: %s", path, outcome->remark.text));
@@ -111,11 +114,13 @@ static void warn_of_traces(list_t *notes, const options_t *options, const evalua
         if (outcome->kind == OUTCOME_VALID && e->conditions != CONDITIONS_COURSES &&
             replay_kept_state(&outcome->result) && !warned_of_state) {
             warned_of_state = true;
-            take_once(notes,
-                      must_format("warning: %s has state that outlives mm_init: its heap grew "
-                                  "differently when %s was replayed. The course's driver runs all "
-                                  "traces in one process, and will give another utilization",
-                                  e->source.file, path));
+            take_once(
+                notes,
+                must_format(
+                    "warning: %s gave different results on two runs of %s: its heap grew "
+                    "differently. Check that mm_init resets every global. The course's driver runs "
+                    "all traces in one process, so it may report a different utilization",
+                    e->source.file, path));
         }
     }
 }
@@ -161,29 +166,30 @@ static void warn_of_build(list_t *notes, const options_t *options, const evaluat
     if (e->source.note != NULL && !options->several)
         take_once(notes, must_copy(e->source.note));
     if (e->source.changed)
-        take_once(notes, must_format("warning: %s has changed since make built it in", file));
+        take_once(notes,
+                  must_format("warning: %s has changed since this driver was built: run make again",
+                              file));
     if (evaluation_lacks_reference(e))
         take_once(
             notes,
-            must_copy("warning: there is no grade without the speed of the course's reference "
-                      "allocator, and no throughputs.txt in the handout gives it for this "
-                      "processor. Run the course's mdriver-ref here, and give its result as "
-                      "--reference KOPS"));
+            must_copy(
+                "warning: there is no grade, because the speed of the course's reference allocator "
+                "is unknown: the handout has no throughputs.txt entry for this processor. Run the "
+                "course's mdriver-ref here, and give its result as --reference KOPS"));
     if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_OTHERWISE)
         take_once(notes, word_size_warning(e));
     if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)
         take_once(notes,
-                  must_format("warning: --vs is left out for %s, which runs as 32-bit", file));
+                  must_format("warning: --vs is ignored for %s, which runs as 32-bit", file));
     if (e->bits != 0 && options->check_every != 0 && e->inspection.checker == CHECKER_NONE)
         take_once(notes, must_format("warning: " NO_CHECKER, file));
     if (seen->checker == CHECKER_FAILS_FRESH)
-        take_once(notes,
-                  must_format("warning: %s's %s crashes, exits or hangs on the fresh heap, so "
-                              "--check does not use it",
-                              file, seen->check_name));
+        take_once(notes, must_format("warning: %s's %s crashes, exits or hangs right after "
+                                     "mm_init, so --check does not use it",
+                                     file, seen->check_name));
     if (seen->checker == CHECKER_ZERO)
-        take_once(notes, must_format("%s's %s returns 0 on the fresh heap, so --check takes 0 to "
-                                     "mean success. The lab asks for nonzero",
+        take_once(notes, must_format("%s's %s returns 0 right after mm_init, so --check treats 0 "
+                                     "as success. The lab asks for nonzero on success",
                                      file, seen->check_name));
 }
 

@@ -14,7 +14,7 @@ void progress_batch(size_t done, size_t count, const char *next)
 {
     progress_clear();
     if (isatty(STDERR_FILENO) && next != NULL)
-        fprintf(stderr, "%zu of %zu done; judging %.50s", done, count, next);
+        fprintf(stderr, "%zu of %zu done; testing %.50s", done, count, next);
 }
 
 void progress_shrink(size_t requests, size_t attempts)

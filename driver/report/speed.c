@@ -66,9 +66,9 @@ static slowness_t describe(slow_kind_t kind, size_t call)
         return (slowness_t){.meaning = "the calls walk over the heap, allocated blocks included",
                             .advice = call == OP_FREE
                                           ? "Find a block's neighbours from their headers and "
-                                            "footers, and call no heap checker."
+                                            "footers, and do not call the heap checker."
                                           : "Search a list of only the free blocks (an explicit "
-                                            "free list), and call no heap checker."};
+                                            "free list), and do not call the heap checker."};
     return (slowness_t){
         .meaning = "the calls make many heap accesses, mostly not to allocated blocks",
         .advice = call == OP_FREE ? "Put a freed block at the front of a doubly linked list, so "

@@ -43,17 +43,17 @@ static void print_shrunk(const char *path, const evaluation_t *e)
 {
     const shrunk_t *const shrunk = &e->shrunk;
     if (!e->shrink_tried)
-        warnx("no trace showed a fault to shrink, so %s was not written", path);
+        warnx("no trace failed, so %s was not written", path);
     else if (shrunk->after == 0)
         warnx("the failure did not repeat, so %s was not written", path);
     else
         printf("Shrank %" PRIu64 " requests to %" PRIu64 ", in %s\n", shrunk->before, shrunk->after,
                path);
     if (shrunk->cut_short != 0)
-        printf("The search was ended after %g s, so a shorter trace may fail too.\n",
+        printf("Shrinking stopped at its time limit of %g s, so a shorter trace may fail too.\n",
                shrunk->cut_short);
     if (shrunk->heap_limit != 0)
-        printf("It fills the heap under --heap %" PRIu64 ".\n", shrunk->heap_limit);
+        printf("The short trace runs out of memory with --heap %" PRIu64 ".\n", shrunk->heap_limit);
 }
 
 /* ---- The tables ---- */
@@ -118,7 +118,7 @@ static void print_speeds(const options_t *options, const evaluation_t *e, size_t
     printf(" geometric mean\n");
     for (size_t who = 0; who < e->timed; who++)
         printf("%*.2f ", widths[who], exp(mean_log[MM] - mean_log[who]));
-    printf(" mm's speed over each\n");
+    printf(" mm's speed divided by each one's\n");
 }
 
 /* ---- The whole ---- */
@@ -129,12 +129,12 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
         print_team(e);
     if (e->traces.kind != SET_NAMED)
         printf("Using %s in %s%s\n", words_set(e->traces.kind), e->traces.folder,
-               e->traces.searched != NULL ? ", scored by our formula" : "");
+               e->traces.searched != NULL ? ", scored by the default formula" : "");
     print_failures(options, e);
     if (options->shrink_path != NULL)
         print_shrunk(options->shrink_path, e);
     for (size_t i = 0; i < e->breaches.count; i++)
-        warnx("warning: against the rules: %s", e->breaches.items[i]);
+        warnx("warning: rule violation: %s", e->breaches.items[i]);
     if (options->show_libc)
         print_table(LIBC, e, score);
     if (options->show_table || options->show_libc)
@@ -216,5 +216,5 @@ void text_print_rules(const evaluation_t *e)
     if (e->error != NULL)
         warnx("%s", e->error);
     else if (e->breaches.count == 0)
-        printf("%s keeps the rules\n", e->source.file);
+        printf("%s follows the rules\n", e->source.file);
 }

@@ -41,7 +41,7 @@ static wording_t word_speed(const evaluation_t *e, const char *between)
         speed_print_counts(out, &e->profile, between);
         fputs(between, out);
     }
-    fprintf(out, "The speed is %.0f Kops, and full marks need %.0f.", losses_totals(e).speed / 1e3,
+    fprintf(out, "The speed is %.0f Kops, and full points need %.0f.", losses_totals(e).speed / 1e3,
             course.max_speed * (course.relative ? e->course.reference : 1) / 1e3);
     wording.instance = text_close(&text);
     return wording;
@@ -131,9 +131,10 @@ static void print_accesses(const evaluation_t *e, size_t studied)
     if (profile->traces < studied)
         printf("\nHeap accesses were counted on %" PRIu32 " of %zu traces: %s.\n", profile->traces,
                studied,
-               profile->out_of_time ? "among several allocators, there was no time for the others"
-               : profile->built     ? "the watched build, which is not optimised, failed the others"
-                                    : "the compiler could not make the watched build");
+               profile->out_of_time ? "the time limit for counting was reached"
+               : profile->built
+                   ? "the other traces failed in the instrumented build, which is not optimised"
+                   : "the compiler could not make the instrumented build");
     if (profile->traces == 0)
         return;
     puts("\nHeap accesses in each call:\ncall          calls       mean      worst  worst request");
@@ -158,7 +159,7 @@ void why_print(const evaluation_t *e)
 {
     const size_t studied = losses_count_studied(e);
     if (studied == 0) {
-        puts("\n--why needs a trace that the allocator passes with no bug.");
+        puts("\n--why needs at least one trace on which no bug is found.");
         return;
     }
     loss_t ranked[MAX_LOSSES];

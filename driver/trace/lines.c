@@ -28,10 +28,10 @@ static bool read_line(lines_t *lines)
     int c = 0;
     while ((c = getc_unlocked(lines->file)) != EOF && c != '\n') {
         if (c < ' ' && !isspace(c))
-            return lines_refuse(lines,
-                                "byte 0x%02x: this is a binary file, or UTF-16 text that "
-                                "should be saved as UTF-8",
-                                (unsigned)c);
+            return lines_refuse(
+                lines,
+                "byte 0x%02x: this is a binary file, or is saved as UTF-16. Save it as UTF-8 text",
+                (unsigned)c);
         if (length == MAX_LINE_LENGTH)
             return lines_refuse(lines, "the line is over the limit of %d bytes", MAX_LINE_LENGTH);
         lines->text[length++] = (char)c;

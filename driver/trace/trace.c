@@ -51,7 +51,8 @@ static bool read_header(reader_t *r)
         if (!parse_integer(r->in.words[0], &number))
             return true;
         if (number < 0 || r->in.word_count != 1)
-            return lines_refuse(&r->in, "a header has one number a line, and none is negative");
+            return lines_refuse(&r->in,
+                                "each line of the header must be one number that is not negative");
         if (r->header_count < FULL_HEADER)
             r->header[r->header_count] = number;
         r->header_count++;
@@ -67,8 +68,9 @@ static bool choose_dialect(reader_t *r)
     if (count == 0)
         return true;
     if (count != FULL_HEADER && count != SHORT_HEADER)
-        return lines_refuse(&r->in, "the header above has %s; it should have four, two or none",
-                            count <= FULL_HEADER + 1 ? AMOUNTS[count] : "more than five numbers");
+        return lines_refuse(
+            &r->in, "the header above has %s; it should have four numbers or two, or be left out",
+            count <= FULL_HEADER + 1 ? AMOUNTS[count] : "more than five numbers");
     r->counts = count == FULL_HEADER ? r->header + 1 : r->header;
     if (count == FULL_HEADER && r->header[0] <= HEADER_MAX_WEIGHT) {
         r->in.remark->weight = (weight_t)r->header[0];
@@ -95,8 +97,8 @@ static void compare_counts(const reader_t *r, remark_t *remark)
     const bool ids_agree = ids == r->highest_id + 1 || ids == r->ids.count;
     if (!ids_agree || (requests != trace->requests && requests != trace->op_count))
         snprintf(remark->text, sizeof remark->text,
-                 "the header says %" PRId64 " ids and %zu requests, but the body has %" PRId64
-                 " and %zu; going by the body",
+                 "the header says %" PRId64 " ids and %zu requests, but the file has %" PRId64
+                 " and %zu; the header's counts are ignored",
                  ids, requests, ids_agree ? ids : r->ids.count, trace->requests);
 }
 
@@ -179,7 +181,7 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
     switch (letter) {
     case 'a':
         op->kind = OP_MALLOC;
-        return !live || lines_refuse(&r->in, "id %" PRIu32 " is already live", entry->id);
+        return !live || lines_refuse(&r->in, "id %" PRIu32 " is already allocated", entry->id);
     case 'r':
         op->kind = live ? OP_REALLOC : OP_REALLOC_NULL;
         return true;
@@ -191,7 +193,7 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
         op->kind = OP_WRITE;
         return (live && op->size <= entry->size) ||
                lines_refuse(&r->in,
-                            "id %" PRIu32 " is not a live block of %" PRIu32 " bytes or more",
+                            "id %" PRIu32 " is not an allocated block of %" PRIu32 " bytes or more",
                             entry->id, op->size);
     }
 }
