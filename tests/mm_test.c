@@ -1,8 +1,10 @@
 /* The allocator's tests. They are one program, so that coverage counts one copy of mm.c. */
+#include "tests/mm/model.h"
 #include "tests/mm/suites.h"
 
 int main(void)
 {
+    model_init();
     test_contract();
     test_sequences();
     test_exhaustion();

@@ -67,15 +67,19 @@ static void start_sample(void)
 static const char *printed_by(void (*call)(void))
 {
     static char text[1 << 16];
-    FILE *const file = tmpfile();
+    static FILE *file;
+    if (file == NULL)
+        file = tmpfile();
     const int real = dup(STDERR_FILENO);
     CHECK(file != NULL && dup2(fileno(file), STDERR_FILENO) >= 0);
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     call();
     CHECK(fflush(stderr) == 0 && dup2(real, STDERR_FILENO) >= 0 && close(real) == 0);
-    rewind(file);
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
+    const off_t length = lseek(fileno(file), 0, SEEK_CUR);
+    const size_t kept = min((size_t)length, sizeof text - 1);
+    CHECK(lseek(fileno(file), 0, SEEK_SET) == 0 &&
+          pread(fileno(file), text, kept, 0) == (ssize_t)kept);
+    text[kept] = '\0';
     return text;
 }
 

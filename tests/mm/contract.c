@@ -216,7 +216,8 @@ static void heaps_and_blocks_pass_4_gib(void)
     first[large - 1] = second[0] = 1;
     second = mm_realloc(second, large);
     CHECK(second != NULL && second[0] == 1 && mm_malloc(large) == NULL && errno == ENOMEM);
-    for (size_t i = 0; i < 3000000; i++) /* enough to earn a map, and so runs, up there */
+    /* Until the demand is enough for a run map, and so for runs, above 4 GiB. */
+    for (size_t i = 0; i < 3000000 && mm_usable_size(second) != 16; i++)
         second = mm_malloc(16);
     CHECK(mm_usable_size(second) == 16 && first[large - 1] == 1);
     mm_free(second);

@@ -1,4 +1,4 @@
-/* What tests may see of mm.c's state. Looking changes nothing. subject.h has the definitions. */
+/* Access to mm.c's state, for tests. Only set_globals changes it. subject.h has the definitions. */
 #ifndef TESTS_MM_INSPECT_H
 #define TESTS_MM_INSPECT_H
 
@@ -24,5 +24,6 @@ typedef struct {
 } globals_t;
 
 globals_t copy_globals(void);
+void set_globals(const globals_t *globals);
 
 #endif

@@ -6,8 +6,9 @@
 #include "memlib.h"
 #include "mm.h"
 #include "tests/check.h"
+#include "tests/mm/inspect.h"
 
-enum { NOISE_STARTS = 4093 };
+enum { NOISE_STARTS = 4093, DIRTY_MARGIN = 1 << 16 };
 
 /* A block is filled to its usable size with a stretch of noise, which is then its shadow copy. */
 typedef struct {
@@ -21,10 +22,22 @@ static size_t fills;
 static block_t blocks[MODEL_IDS];
 static uint32_t ids_used;
 static char *memory;
+static size_t dirty_bytes; /* at the start of the heap */
 static size_t sbrk_successes, sbrk_failures;
 static size_t heap_limit;
 static bool may_refuse; /* whether the test made an sbrk fail during this request */
 uint64_t words_touched;
+
+/* Fills a new heap with garbage, up to `end` and a margin beyond. Most tests use only a small part
+ * of the heap, so filling all of it in advance would take most of their time. */
+static void make_dirty(size_t end)
+{
+    if (end + DIRTY_MARGIN / 2 <= dirty_bytes || dirty_bytes == heap_limit)
+        return;
+    const size_t from = mem_heapsize() > dirty_bytes ? mem_heapsize() : dirty_bytes;
+    dirty_bytes = end + DIRTY_MARGIN < heap_limit ? end + DIRTY_MARGIN : heap_limit;
+    memset(memory + 8 + from, 0xDB, dirty_bytes - from);
+}
 
 void *faulty_sbrk(int incr)
 {
@@ -37,6 +50,7 @@ void *faulty_sbrk(int incr)
         return mem_sbrk(-1);
     }
     may_refuse |= heap_limit != ROOMY_HEAP && (size_t)incr > heap_limit - mem_heapsize();
+    make_dirty(mem_heapsize() + (size_t)incr);
     return mem_sbrk(incr);
 }
 
@@ -60,19 +74,25 @@ void model_restart(void)
     CHECK(mm_init() == 0);
 }
 
+void model_init(void)
+{
+    static bool done;
+    rng_t rng = rng_seeded(1);
+    for (size_t i = 0; i < sizeof noise && !done; i++)
+        noise[i] = (unsigned char)rng_below(&rng, 256);
+    done = true;
+}
+
 void model_start(size_t limit)
 {
-    if (memory == NULL) {
-        rng_t rng = rng_seeded(1);
-        for (size_t i = 0; i < sizeof noise; i++)
-            noise[i] = (unsigned char)rng_below(&rng, 256);
-    }
+    model_init();
     /* The allocation ends where the heap must, so that a sanitizer sees any step past it. */
     free(memory);
     CHECK(posix_memalign((void **)&memory, 16, limit + 8) == 0);
-    memset(memory, 0xDB, limit + 8);
+    memset(memory, 0xDB, 8);
     mem_init_at(memory + 8, limit);
     heap_limit = limit;
+    dirty_bytes = 0;
     model_restart();
 }
 
@@ -151,6 +171,35 @@ void model_verify(void)
     CHECK(mm_check());
     for (uint32_t id = 0; id < ids_used; id++)
         check_contents(&blocks[id], blocks[id].size);
+}
+
+struct snapshot {
+    globals_t globals;
+    size_t skipped, heap_size;
+    uint32_t ids_used;
+    block_t blocks[]; /* followed by the heap's bytes */
+};
+
+snapshot_t *model_save(size_t skipped)
+{
+    const size_t bytes = mem_heapsize() - skipped;
+    snapshot_t *const saved = malloc(sizeof *saved + ids_used * sizeof *blocks + bytes);
+    CHECK(saved != NULL);
+    *saved = (snapshot_t){copy_globals(), skipped, mem_heapsize(), ids_used};
+    memcpy(saved->blocks, blocks, ids_used * sizeof *blocks);
+    memcpy(saved->blocks + ids_used, (char *)mem_heap_lo() + skipped, bytes);
+    return saved;
+}
+
+void model_restore(const snapshot_t *saved)
+{
+    memset(blocks, 0, ids_used * sizeof *blocks);
+    ids_used = saved->ids_used;
+    memcpy(blocks, saved->blocks, ids_used * sizeof *blocks);
+    mem_reset_brk();
+    char *const start = mem_sbrk((int)saved->heap_size);
+    memcpy(start + saved->skipped, saved->blocks + ids_used, saved->heap_size - saved->skipped);
+    set_globals(&saved->globals);
 }
 
 void model_free_all(void)

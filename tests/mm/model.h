@@ -14,6 +14,10 @@
 
 enum { MODEL_IDS = 1 << 16, MODEL_MAX_SIZE = 1 << 20, ROOMY_HEAP = 1 << 24 };
 
+/* Makes the random bytes that blocks are filled with, once. model_start calls it too, but a call
+ * before the tests are forked saves each of them the time. */
+void model_init(void);
+
 /* Starts the allocator on a dirty heap that is only 8-byte aligned, and can grow to `limit`. */
 void model_start(size_t limit);
 
@@ -39,6 +43,15 @@ void *model_block(uint32_t id);
 
 /* Checks every live byte, and calls mm_check. */
 void model_verify(void);
+
+/* A copy of the heap, the allocator's variables and the model. */
+typedef struct snapshot snapshot_t;
+
+/* Returns a snapshot, which the caller frees. It leaves out the heap's first `skipped` bytes. */
+snapshot_t *model_save(size_t skipped);
+
+/* Goes back to a snapshot of the current heap. */
+void model_restore(const snapshot_t *saved);
 
 /* Frees every live block. */
 void model_free_all(void);

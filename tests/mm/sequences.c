@@ -40,6 +40,8 @@ static const size_t sizes[] = {
 enum { SIZES = sizeof sizes / sizeof *sizes, CALLS = 2 * SIZES + 2, MAX_LENGTH = 4 };
 
 static uint32_t next_id;
+static size_t
+    constant_bytes; /* at the start of the heap: no call uses them, so they are not saved */
 
 static void add_blocks(size_t count, size_t size)
 {
@@ -57,18 +59,21 @@ static void make_call(size_t call)
         model_resize(call == 2 * SIZES ? next_id - 1 : next_id - 2, 0);
 }
 
-static void try_every_sequence(void (*prepare)(void))
+/* Tries every sequence of up to `length` calls from the current state, and checks the heap after
+ * each. Sequences that begin with the same calls share the work of making them. */
+static void try_every_sequence(size_t length) // NOLINT(misc-no-recursion): MAX_LENGTH deep
 {
-    for (size_t length = 1, count = CALLS; length <= MAX_LENGTH; length++, count *= CALLS) {
-        for (size_t sequence = 0; sequence < count; sequence++) {
-            model_restart();
-            next_id = 2;
-            prepare();
-            for (size_t left = length, digits = sequence; left > 0; left--, digits /= CALLS)
-                make_call(digits % CALLS);
-            model_verify();
-        }
+    snapshot_t *const start = model_save(constant_bytes);
+    const uint32_t first_id = next_id;
+    for (size_t call = 0; call < CALLS; call++) {
+        model_restore(start);
+        next_id = first_id;
+        make_call(call);
+        model_verify();
+        if (length > 1)
+            try_every_sequence(length - 1);
     }
+    free(start);
 }
 
 static void empty(void)
@@ -99,7 +104,8 @@ static void with_runs_nearly_empty(void)
 
 static void large_with_a_reserve(void)
 {
-    CHECK(mm_malloc(1 << 17) != NULL);
+    constant_bytes = 1 << 17;
+    CHECK(mm_malloc(constant_bytes) != NULL);
     for (size_t pair = 0; pair < 9; pair++) {
         add_blocks(1, 129);
         CHECK(mm_malloc(700) != NULL);
@@ -116,11 +122,17 @@ static void full(void)
     fail_sbrk(0, SIZE_MAX);
 }
 
-static bool has_after(void (*prepare)(void), const char *use)
+static void start_from(void (*prepare)(void))
 {
     model_restart();
     next_id = 2;
+    constant_bytes = 0;
     prepare();
+}
+
+static bool has_after(void (*prepare)(void), const char *use)
+{
+    start_from(prepare);
     return first_block(use).size != 0;
 }
 
@@ -144,8 +156,10 @@ static void every_short_sequence_works_from_every_state(void)
         empty, about_to_get_tables, about_to_get_runs, with_runs_nearly_empty, large_with_a_reserve,
         full};
     model_start(ROOMY_HEAP);
-    for (size_t state = 0; state < sizeof states / sizeof *states; state++)
-        try_every_sequence(states[state]);
+    for (size_t state = 0; state < sizeof states / sizeof *states; state++) {
+        start_from(states[state]);
+        try_every_sequence(MAX_LENGTH);
+    }
 }
 
 void test_sequences(void)

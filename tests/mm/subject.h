@@ -6,18 +6,20 @@
 #include "tests/mm/inspect.h"
 #include "tests/mm/model.h"
 
-/* An overlapping memcpy is undefined, but usually works, and so would pass unnoticed. mm.c
- * also reads and writes each word through here. */
+/* An overlapping memcpy is undefined, but usually works, and so would pass unnoticed. */
 static inline void strict_memcpy(void *to, const void *from, size_t size)
 {
-    words_touched++;
     if (size > sizeof(uint64_t) &&
         ((uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size))
         abort();
     memcpy(to, from, size);
 }
 
-#define memcpy strict_memcpy
+/* mm.c also reads and writes each word with memcpy. Those copies are counted, and stay inline so
+ * that an unoptimized build is not slowed down. */
+#define memcpy(to, from, size)                                                                     \
+    (words_touched++, __builtin_constant_p(size) ? (void)__builtin_memcpy(to, from, size)          \
+                                                 : strict_memcpy(to, from, size))
 #define mem_sbrk faulty_sbrk
 #include "mm.c" // NOLINT(bugprone-suspicious-include): the checker's tests need its insides
 
@@ -53,4 +55,26 @@ globals_t copy_globals(void)
     return (globals_t){{wilderness, heap_end, offset_of(tables), last_list, map_length, bin_mask,
                         binned_bytes, (uint64_t)search_credit, returned_bytes, dissolve_delay,
                         freed_grains, freed_lists, flushed_at, reserve, last_new_size}};
+}
+
+void set_globals(const globals_t *globals)
+{
+    const uint64_t *value = globals->values;
+    wilderness = (offset_t)*value++;
+    heap_end = (offset_t)*value++;
+    tables = address_of((offset_t)*value++);
+    last_list = (size_t)*value++;
+    map_length = (size_t)*value++;
+    bin_mask = *value++;
+    binned_bytes = (size_t)*value++;
+    search_credit = (ptrdiff_t)*value++;
+    returned_bytes = (size_t)*value++;
+    dissolve_delay = (size_t)*value++;
+    freed_grains = (size_t)*value++;
+    freed_lists = *value++;
+    flushed_at = (offset_t)*value++;
+    reserve = (offset_t)*value++;
+    last_new_size = (size_t)*value++;
+    if (value != globals->values + GLOBALS)
+        abort();
 }
