@@ -1,4 +1,4 @@
-/* mm.c's use of space, held against the plain best fit of the examples on the same requests. */
+/* mm.c's use of space, compared with the plain best fit of the examples on the same requests. */
 #include "memlib.h"
 #include "mm.h"
 #include "tests/check.h"
@@ -114,7 +114,7 @@ static void run_resizes(request_sink_t *sink)
     }
 }
 
-static void resizing_at_random_does_not_creep(void)
+static void resizing_at_random_does_not_inflate_the_heap(void)
 {
     model_start(ROOMY_HEAP);
     CHECK(percent_of_plain(run_resizes) <= 95);
@@ -161,7 +161,7 @@ void test_baseline(void)
 {
     RUN(survivors_side_by_side_keep_the_bound);
     RUN(a_string_that_grows_among_kept_blocks_keeps_the_bound);
-    RUN(resizing_at_random_does_not_creep);
+    RUN(resizing_at_random_does_not_inflate_the_heap);
     RUN(wholly_free_memory_is_reused_whatever_came_before);
     RUN(shifting_sizes_cost_little_more_than_under_best_fit);
 }

@@ -24,16 +24,16 @@ static char *start_with_free(uint32_t behind, size_t size, uint32_t ahead, size_
     return first;
 }
 
-static void a_search_compares_two_blocks_and_one_more_for_each_64_grains_up_to_eight(void)
+static void a_search_compares_two_blocks_and_one_more_for_each_64_dwords_up_to_eight(void)
 {
     const struct {
-        size_t grains;
+        size_t dwords;
         uint32_t tries;
     } cases[] = {{32, 2}, {64, 3}, {128, 4}, {320, 7}, {384, 8}, {1024, 8}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const size_t size = (cases[i].grains + 1) * GRAIN;
+        const size_t size = (cases[i].dwords + 1) * DWORD;
         for (uint32_t misses = cases[i].tries - 1; misses <= cases[i].tries; misses++) {
-            const char *const fit = start_with_free(1, size, misses, size - GRAIN);
+            const char *const fit = start_with_free(1, size, misses, size - DWORD);
             const char *const larger = model_block(1 + misses);
             free_now(1 + misses);
             CHECK(resize_block(0, size) == (misses < cases[i].tries ? fit : larger));
@@ -43,7 +43,7 @@ static void a_search_compares_two_blocks_and_one_more_for_each_64_grains_up_to_e
 
 static void each_quarter_of_a_doubling_has_a_bin_and_the_nearest_is_used(void)
 {
-    enum { QUARTER = 8 * GRAIN, BINS = 4 };
+    enum { QUARTER = 8 * DWORD, BINS = 4 };
     const char *blocks[BINS];
     start_row();
     for (uint32_t id = 0; id < BINS; id++) {
@@ -53,7 +53,7 @@ static void each_quarter_of_a_doubling_has_a_bin_and_the_nearest_is_used(void)
     for (uint32_t id = 0; id < BINS; id++) /* in a shared bin, the larger would now be first */
         free_now(id);
     for (uint32_t id = 0; id < BINS; id++)
-        CHECK(resize_block(id, 4 * QUARTER - GRAIN) == blocks[id]);
+        CHECK(resize_block(id, 4 * QUARTER - DWORD) == blocks[id]);
 }
 
 static void one_search_brings_every_hidden_fit_to_the_front(void)
@@ -66,7 +66,7 @@ static void one_search_brings_every_hidden_fit_to_the_front(void)
     CHECK(mem_heapsize() == heap_size);
 }
 
-static void a_long_search_is_repaid_at_eight_blocks_for_each_failure(void)
+static void each_failure_adds_eight_blocks_to_the_search_budget(void)
 {
     enum { BLOCKS = 160, FAILURES = BLOCKS / 8 };
     const char *const fit = start_with_free(1, MEDIUM, BLOCKS - 1, SHORT);
@@ -78,15 +78,15 @@ static void a_long_search_is_repaid_at_eight_blocks_for_each_failure(void)
 
 static void a_small_request_spares_the_larger_of_two_large_blocks(void)
 {
-    const char *const smaller = start_with_free(1, 8192, 3, 8192 + GRAIN);
+    const char *const smaller = start_with_free(1, 8192, 3, 8192 + DWORD);
     CHECK(resize_block(0, SMALL) == smaller);
 }
 
 void test_bins(void)
 {
-    RUN(a_search_compares_two_blocks_and_one_more_for_each_64_grains_up_to_eight);
+    RUN(a_search_compares_two_blocks_and_one_more_for_each_64_dwords_up_to_eight);
     RUN(each_quarter_of_a_doubling_has_a_bin_and_the_nearest_is_used);
     RUN(a_small_request_spares_the_larger_of_two_large_blocks);
     RUN(one_search_brings_every_hidden_fit_to_the_front);
-    RUN(a_long_search_is_repaid_at_eight_blocks_for_each_failure);
+    RUN(each_failure_adds_eight_blocks_to_the_search_budget);
 }

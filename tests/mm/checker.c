@@ -107,34 +107,34 @@ static void damaged_bounds_are_named(void)
     reports(0, "the heap is not the one");
     mem_reset_brk();
     reports(heap_end, "the heap is not the one");
-    heap += GRAIN;
+    heap += DWORD;
     reports(heap_end, "the heap is not the one");
-    wilderness = heap_end + GRAIN;
+    wilderness = heap_end + DWORD;
     reports(wilderness, "the wilderness lies outside");
 }
 
 static void damaged_blocks_are_named(void)
 {
     start_sample();
-    set_size(used, GRAIN);
+    set_size(used, DWORD);
     reports(used, "block is too small");
     set_size(gap, 0);
     reports(gap, "block is too small");
-    set_size(last_used, size_of(last_used) + GRAIN);
-    reports(last_used, "block runs into the wilderness");
+    set_size(last_used, size_of(last_used) + DWORD);
+    reports(last_used, "block extends into the wilderness");
     set_header(used, header(used) | PREV_FREE);
-    reports(used, "PREV_FREE disagrees");
+    reports(used, "PREV_FREE does not match");
     set_header(gap + size_of(gap), size_of(gap + size_of(gap)));
-    reports(gap + size_of(gap), "PREV_FREE disagrees");
-    set_word(footer_before(gap + size_of(gap)), GRAIN);
+    reports(gap + size_of(gap), "PREV_FREE does not match");
+    set_word(footer_before(gap + size_of(gap)), DWORD);
     reports(gap, "footer differs");
     set_header(gap, header(gap) | HAS_SMALLER);
     reports(smaller_head(gap), "bin's link does not point at a block");
     make_free(last_used, size_of(last_used));
-    reports(last_used, "free block escaped coalescing");
+    reports(last_used, "free block was not coalesced");
     make_free(used, size_of(used));
     set_header(gap, header(gap) | PREV_FREE);
-    reports(gap, "free block escaped coalescing");
+    reports(gap, "free block was not coalesced");
 }
 
 static void damaged_bins_are_named(void)
@@ -145,14 +145,14 @@ static void damaged_bins_are_named(void)
     CHECK(word(bin_head(bin)) == gap && word(next_link(gap)) == tail);
 
     bin_remove(gap, size_of(gap));
-    reports(0, "free blocks do not add up");
+    reports(0, "free block sizes do not add up to binned_bytes");
     list_remove(gap);
     reports(offset_of(tables), "some free blocks cannot be reached");
     bin_mask ^= bit(bin);
-    reports(bin_head(bin), "bin disagrees with the bin mask");
+    reports(bin_head(bin), "bin does not match its bit in bin_mask");
     bin_mask ^= bit(LISTS - 1);
-    reports(bin_head(LISTS - 1), "bin disagrees with the bin mask");
-    const offset_t strays[] = {UINT32_MAX, used + GRAIN, wilderness - GRAIN, slot};
+    reports(bin_head(LISTS - 1), "bin does not match its bit in bin_mask");
+    const offset_t strays[] = {UINT32_MAX, used + DWORD, wilderness - DWORD, slot};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
         set_word(next_link(tail), strays[i]);
         reports(next_link(tail), "bin's link does not point at a block");
@@ -165,9 +165,9 @@ static void damaged_bins_are_named(void)
     list_insert(bin_head(LISTS - 1), tail);
     bin_mask |= bit(LISTS - 1);
     reports(tail, "free block is in the wrong bin");
-    trim_back(used - size_of(used), size_of(used) - GRAIN);
-    set_word(next_link(tail), used - GRAIN);
-    reports(used - GRAIN, "free block is in the wrong bin");
+    trim_back(used - size_of(used), size_of(used) - DWORD);
+    set_word(next_link(tail), used - DWORD);
+    reports(used - DWORD, "free block is in the wrong bin");
 }
 
 static void a_damaged_map_is_named(void)
@@ -176,25 +176,25 @@ static void a_damaged_map_is_named(void)
     const offset_t places[] = {0, round_up(used + 1, RUN_SIZE)};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         *map_address(places[i]) = 1;
-        reports(places[i], "the map has a run where there is none");
+        reports(places[i], "run map entry does not match any run");
     }
     split(run, RUN_SIZE - MIN_BLOCK);
-    reports(run, "the map has a run where there is none");
+    reports(run, "run map entry does not match any run");
     free_block(run);
-    reports(run, "the map has a run where there is none");
+    reports(run, "run map entry does not match any run");
 }
 
 static void claim_a_third_returned_slot(void)
 {
-    *note(run + RETURNED) = 3;
+    *byte_at(run + RETURNED_COUNT) = 3;
     returned_bytes += SLOT_SIZE;
 }
 
 static void damaged_runs_are_named(void)
 {
     start_sample();
-    CHECK(noted_slot(run, FIRST_RETURNED) == run && noted_slot(run, LAST_RETURNED) == node);
-    const offset_t strays[] = {used, node + GRAIN, run + round_down(RUN_BYTES, SLOT_SIZE)};
+    CHECK(returned_slot(run, FIRST_RETURNED) == run && returned_slot(run, LAST_RETURNED) == node);
+    const offset_t strays[] = {used, node + DWORD, run + round_down(RUN_BYTES, SLOT_SIZE)};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
         set_word(next_link(node), strays[i]);
         reports(next_link(node), "link to a run does not point at a slot");
@@ -203,84 +203,84 @@ static void damaged_runs_are_named(void)
     reports(node, "run's back link is wrong");
     list_remove(node);
     reports(offset_of(tables), "some runs with returned slots are on no list");
-    *note(run + FIRST_RETURNED) = 1;
-    reports(run, "run's list leaves its slots");
-    *note(run + RETURNED) = 3;
-    reports(0, "returned slots do not add up");
+    *byte_at(run + FIRST_RETURNED) = 1;
+    reports(run, "returned slot is not a slot of this run");
+    *byte_at(run + RETURNED_COUNT) = 3;
+    reports(0, "returned slots do not add up to returned_bytes");
     claim_a_third_returned_slot();
     set_word(run, run - RUN_SIZE);
-    reports(run, "run's list leaves its slots");
+    reports(run, "returned slot is not a slot of this run");
     set_word(run, slot);
-    reports(run, "run's list disagrees with its notes");
-    *note(run + LAST_RETURNED) = (uint8_t)((slot - run) / GRAIN);
-    reports(run, "run's list disagrees with its notes");
+    reports(run, "returned slots do not match the run's trailer");
+    *byte_at(run + LAST_RETURNED) = (uint8_t)((slot - run) / DWORD);
+    reports(run, "returned slots do not match the run's trailer");
     claim_a_third_returned_slot();
-    reports(run, "run's list disagrees with its notes");
+    reports(run, "returned slots do not match the run's trailer");
 }
 
 /* Leaves one group, of all the run's slots but the first two. `slot` is still on its quick list. */
-static offset_t dissolve_sample(void)
+static offset_t break_up_sample(void)
 {
-    dissolve(run, slot_class, 0);
+    break_up_run(run, slot_class, 0);
     CHECK(mm_check());
     return linked_group(map_address(run), run);
 }
 
 static void damaged_groups_are_named(void)
 {
-    static const char BAD_LINK[] = "link to a group does not point at one";
+    static const char BAD_LINK[] = "group link does not point at a group";
     start_sample();
-    const offset_t group = dissolve_sample();
+    const offset_t group = break_up_sample();
     CHECK(strstr(printed_by(mm_dump), "groups of class") != NULL && group == run + 2 * SLOT_SIZE);
     const uint8_t own_link = *map_address(run);
     const uint8_t links[] = {1, RUN_CLASSES, RUN_CLASSES + 1, own_link};
     for (size_t i = 0; i < sizeof links / sizeof *links; i++) {
-        *note(group_end(group) + NEXT_GROUP) = links[i];
+        *byte_at(group_end(group) + NEXT_GROUP) = links[i];
         reports(run, BAD_LINK);
-        dissolve_sample();
+        break_up_sample();
     }
     const uint8_t classes[] = {0, RUN_CLASSES, (uint8_t)(slot_class * 2 - 1)};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
-        *note(group_end(group) + GROUP_CLASS) = classes[i];
+        *byte_at(group_end(group) + GROUP_CLASS) = classes[i];
         reports(group, "group has the wrong class");
-        dissolve_sample();
+        break_up_sample();
     }
-    set_word(slot, slot + GRAIN);
-    reports(slot, "quick link points at no slot of its class");
+    set_word(slot, slot + DWORD);
+    reports(slot, "quick list link is not a slot of its class");
     const offset_t long_block = round_down(used, RUN_SIZE);
-    *map_address(used) = (uint8_t)(RUN_CLASSES + (used - long_block) / GRAIN);
+    *map_address(used) = (uint8_t)(RUN_CLASSES + (used - long_block) / DWORD);
     reports(long_block, BAD_LINK);
 }
 
 static void damaged_quick_lists_are_named(void)
 {
     start_sample();
-    set_word(quick_block, used + GRAIN);
-    reports(quick_block, "quick link does not point at a block");
+    set_word(quick_block, used + DWORD);
+    reports(quick_block, "quick list link does not point at a block");
     set_word(large_block, UINT32_MAX);
-    reports(large_block, "quick link does not point at a block");
-    set_word(slot, slot + GRAIN);
-    reports(slot, "quick link points at no slot of its class");
+    reports(large_block, "quick list link does not point at a block");
+    set_word(slot, slot + DWORD);
+    reports(slot, "quick list link is not a slot of its class");
     set_word(quick_block, slot);
-    reports(quick_block, "quick link points at no slot of its class");
+    reports(quick_block, "quick list link is not a slot of its class");
     const offset_t cleared[] = {slot, quick_block, large_block};
     for (size_t i = 0; i < sizeof cleared / sizeof *cleared; i++) {
         set_word(cleared[i], 0);
-        reports(cleared[i], "quick link does not point at a block");
+        reports(cleared[i], "quick list link does not point at a block");
     }
     store(quick_head(0), slot);
-    reports(offset_of(quick_head(0)), "quick link points at no slot of its class");
+    reports(offset_of(quick_head(0)), "quick list link is not a slot of its class");
     set_word(quick_block, used);
     reports(used, "block is on the wrong quick list");
     const offset_t others[] = {gap, offset_of(tables), reserve};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         set_word(large_block, others[i]);
-        reports(others[i], "block on a quick list has another use");
+        reports(others[i], "quick list has a free or internal block");
     }
     const offset_t freed[] = {slot, quick_block, large_block};
     for (size_t i = 0; i < sizeof freed / sizeof *freed; i++) {
         mm_free(address_of(freed[i]));
-        reports(freed[i], "quick list loops");
+        reports(freed[i], "quick list has a cycle");
     }
 }
 
@@ -296,7 +296,7 @@ static void damage_to_our_own_blocks_is_named(void)
         before += size_of(before);
     set_size(before, size_of(before) + size_of(own));
     reports(own, "the tables' block is damaged");
-    const offset_t strays[] = {gap, used + GRAIN};
+    const offset_t strays[] = {gap, used + DWORD};
     for (size_t i = 0; i < sizeof strays / sizeof *strays; i++) {
         release_reserve();
         reserve = strays[i];
@@ -355,7 +355,7 @@ static size_t list_metadata(offset_t *words)
     size_t count = 0;
     for (offset_t block = FIRST_BLOCK; block < wilderness; block += size_of(block)) {
         words[count++] = block - WORD;
-        if (is_run_class(map_entry(block)) && *note(block + RETURNED) != 0)
+        if (is_run_class(map_entry(block)) && *byte_at(block + RETURNED_COUNT) != 0)
             words[count++] = block + RUN_BYTES;
         if (!(header(block) & FREE))
             continue;

@@ -31,7 +31,7 @@ static void null_and_zero_act_as_in_libc(void)
 static void a_freed_block_serves_the_same_request_again(void)
 {
     model_start(ROOMY_HEAP);
-    for (size_t round = 0; round < 3; round++) { /* a young heap, then with tables, then runs */
+    for (size_t round = 0; round < 3; round++) { /* without tables, with tables, with runs */
         for (size_t size = 0; size < 1100; size++) {
             void *const block = mm_malloc(size);
             mm_free(block);
@@ -186,7 +186,7 @@ static void the_tables_can_move_among_free_blocks_of_every_size(void)
     }
     while (count > 0)
         mm_free(blocks[--count]);
-    for (uint32_t id = 0; id < MODEL_IDS; id++) /* enough to earn a map of the whole heap */
+    for (uint32_t id = 0; id < MODEL_IDS; id++) /* enough demand for a map of the whole heap */
         model_resize(id, 128);
     CHECK(mm_usable_size(model_block(MODEL_IDS - 1)) == 128);
     model_verify();

@@ -157,7 +157,7 @@ static void realloc_finds_room_that_waits_on_a_quick_list(void)
     model_verify();
 }
 
-static void a_full_heap_lends_a_larger_slot(void)
+static void a_full_heap_uses_a_larger_slot(void)
 {
     model_start(20000);
     uint32_t count = 0;
@@ -205,27 +205,27 @@ static void a_call_costs_no_more_in_a_larger_full_heap(void)
 /* Holes of many sizes that share a bin. A request may fail only if it is larger than them all. */
 static void a_full_heap_refuses_nothing_that_a_free_block_holds(void)
 {
-    enum { HOLES = 400, LEAST = 128 * GRAIN, SIZES = 31 };
+    enum { HOLES = 400, LEAST = 128 * DWORD, SIZES = 31 };
     size_t free_holes[SIZES + 1] = {0};
     rng_t rng = rng_seeded(1);
     start_row();
     for (uint32_t id = 0; id < HOLES; id++) {
         const uint32_t size = rng_skewed(&rng, 1, SIZES) - 1;
-        add_block(id, LEAST + size * GRAIN);
+        add_block(id, LEAST + size * DWORD);
         add_separator();
         free_holes[size]++;
     }
     fail_sbrk(0, SIZE_MAX);
     while (first_block("wilderness").size >= SMALL)
-        CHECK(mm_malloc(SMALL - GRAIN) != NULL);
+        CHECK(mm_malloc(SMALL - DWORD) != NULL);
     for (uint32_t id = 0; id < HOLES; id++)
         free_now(id);
     for (uint32_t id = 0, step = 0; id < HOLES; step++) {
         size_t largest = SIZES;
         while (free_holes[largest] == 0)
             largest--;
-        CHECK(!model_try(id, LEAST + (largest + 1) * GRAIN - HEADER));
-        CHECK(model_try(id++, LEAST + largest * GRAIN - HEADER));
+        CHECK(!model_try(id, LEAST + (largest + 1) * DWORD - HEADER));
+        CHECK(model_try(id++, LEAST + largest * DWORD - HEADER));
         free_holes[largest]--;
         if (step % 16 == 0)
             model_verify();
@@ -249,7 +249,7 @@ static uint64_t cost_of_refusals(uint32_t holes)
     return words_touched / REFUSALS;
 }
 
-static void a_refusal_costs_no_more_beside_more_holes(void)
+static void a_refusal_costs_no_more_with_more_free_blocks(void)
 {
     CHECK(cost_of_refusals(4000) < 2 * cost_of_refusals(200));
 }
@@ -264,10 +264,10 @@ void test_exhaustion(void)
     RUN(a_full_heap_gives_up_its_reserve);
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
-    RUN(a_full_heap_lends_a_larger_slot);
+    RUN(a_full_heap_uses_a_larger_slot);
     RUN(a_call_costs_no_more_in_a_larger_full_heap);
     RUN(a_full_heap_refuses_nothing_that_a_free_block_holds);
-    RUN(a_refusal_costs_no_more_beside_more_holes);
+    RUN(a_refusal_costs_no_more_with_more_free_blocks);
     RUN(shrinking_never_fails);
     RUN(realloc_finds_room_that_waits_on_a_quick_list);
 }

@@ -17,7 +17,7 @@ static void start_with_blocks_of(size_t size)
 {
     start_row();
     for (uint32_t id = 0; id <= BLOCKS; id++) {
-        add_block(id, id < BLOCKS ? size : SMALL - 2 * GRAIN);
+        add_block(id, id < BLOCKS ? size : SMALL - 2 * DWORD);
         add_separator();
     }
     add_block(LAST, STEP);
@@ -46,7 +46,7 @@ static void free_bytes(size_t bytes)
 {
     for (size_t freed = 0; freed < bytes; next_to_free++) {
         CHECK(next_to_free < BLOCKS);
-        freed += mm_usable_size(model_block(next_to_free)) / GRAIN * GRAIN;
+        freed += mm_usable_size(model_block(next_to_free)) / DWORD * DWORD;
         model_resize(next_to_free, 0);
     }
 }
@@ -97,7 +97,7 @@ static void after_a_flush_fails_the_next_waits_for_a_128th_of_growth(void)
     grow_heap();
     free_watched();
     free_bytes(enough() + 2 * SMALL);
-    while (mem_heapsize() + STEP + GRAIN < flushed_size + enough()) {
+    while (mem_heapsize() + STEP + DWORD < flushed_size + enough()) {
         grow_heap();
         CHECK(!has_flushed());
     }
@@ -105,7 +105,7 @@ static void after_a_flush_fails_the_next_waits_for_a_128th_of_growth(void)
     CHECK(has_flushed());
 }
 
-static void one_listed_block_waits_until_the_heap_has_grown_by_a_sixteenth(void)
+static void one_freed_block_is_flushed_once_the_heap_has_grown_by_a_sixteenth(void)
 {
     start_with_blocks_of(SMALL);
     const size_t flushed_size = mem_heapsize();
@@ -153,7 +153,7 @@ static void a_small_heap_empties_the_lists_without_runs_at_each_miss(void)
         const char *const listed = model_block(20);
         flush_now();
         model_resize(20, 0);
-        CHECK(mm_malloc(SMALL + GRAIN) != NULL);
+        CHECK(mm_malloc(SMALL + DWORD) != NULL);
         CHECK(lies_in(listed, "free") == (heap < 1 << 20));
     }
 }
@@ -165,7 +165,7 @@ void test_flushing(void)
     RUN(frees_before_a_flush_do_not_count_towards_the_next);
     RUN(a_request_that_the_wilderness_holds_does_not_flush);
     RUN(after_a_flush_fails_the_next_waits_for_a_128th_of_growth);
-    RUN(one_listed_block_waits_until_the_heap_has_grown_by_a_sixteenth);
+    RUN(one_freed_block_is_flushed_once_the_heap_has_grown_by_a_sixteenth);
     RUN(a_last_block_that_grows_the_heap_flushes_by_the_same_rule);
     RUN(a_flush_leaves_the_lists_that_have_had_no_frees);
 }

@@ -10,7 +10,7 @@
 
 enum { NOISE_STARTS = 4093, DIRTY_MARGIN = 1 << 16 };
 
-/* A block is filled to its usable size with a stretch of noise, which is then its shadow copy. */
+/* A block is filled to its usable size with random bytes, whose source is its shadow copy. */
 typedef struct {
     unsigned char *payload;
     const unsigned char *shadow;

@@ -68,20 +68,20 @@ static void a_block_takes_less_slack_rather_than_move(void)
 static void a_small_block_gets_no_slack(void)
 {
     start_between(0, SMALL, SIZE);
-    for (size_t size = SMALL + GRAIN; size <= LARGE; size += GRAIN)
+    for (size_t size = SMALL + DWORD; size <= LARGE; size += DWORD)
         CHECK(size_after_resizing_to(size) == size);
 }
 
 static void a_grown_block_keeps_its_slack_until_it_is_cut_by_an_eighth(void)
 {
     start_grown(0);
-    CHECK(size_after_resizing_to(SIZE - SIZE / 8 + GRAIN) == SIZE);
-    CHECK(size_after_resizing_to(SIZE - SIZE / 8 - GRAIN) == SIZE - SIZE / 8 - GRAIN);
+    CHECK(size_after_resizing_to(SIZE - SIZE / 8 + DWORD) == SIZE);
+    CHECK(size_after_resizing_to(SIZE - SIZE / 8 - DWORD) == SIZE - SIZE / 8 - DWORD);
 }
 
 static void a_growing_block_slides_down_if_that_gains_over_a_sixteenth(void)
 {
-    for (size_t before = SIZE / 16; before <= SIZE / 16 + GRAIN; before += GRAIN) {
+    for (size_t before = SIZE / 16; before <= SIZE / 16 + DWORD; before += DWORD) {
         const char *const block = start_between(before, SIZE, SIZE);
         CHECK(resize_block(BLOCK, SIZE + STEP) == (before > SIZE / 16 ? block - before : block));
     }
@@ -111,7 +111,7 @@ static void a_shrinking_block_moves_only_if_halved_to_the_size_of_a_slot(void)
         const char *const block = start_between(0, cases[i].size, 0);
         model_resize(BLOCK, cases[i].request);
         CHECK((model_block(BLOCK) != block) == cases[i].moves);
-        CHECK(mm_usable_size(model_block(BLOCK)) <= cases[i].request + GRAIN);
+        CHECK(mm_usable_size(model_block(BLOCK)) <= cases[i].request + DWORD);
     }
 }
 

@@ -1,4 +1,5 @@
-/* mm_init starts afresh. Each test has a process of its own, so its first heap has no history. */
+/* mm_init resets everything. Each test has a process of its own, so its first heap has no history.
+ */
 #include <string.h>
 
 #include "memlib.h"

@@ -15,7 +15,7 @@ void start_row(void)
     model_start(ROOMY_HEAP);
     for (size_t block = 0; block < 16; block++)
         CHECK(mm_malloc(LARGE) != NULL);
-    /* By realloc, or every later block would be small beside this one, and go in the reserve. */
+    /* By realloc, or every later block would be under half its size, and go in the reserve. */
     CHECK(mm_realloc(mm_malloc(LARGE), 1 << 20) != NULL);
     flush_now();
     CHECK(first_block("tables").size != 0 && first_block("free").size == 0);

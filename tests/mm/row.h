@@ -1,5 +1,5 @@
 /* Builds a heap block by block, for tests of where the next request goes. A size here counts the
- * header. It must be a multiple of the grain, and too large for a slot. */
+ * header. It must be a multiple of DWORD, and too large for a slot. */
 #ifndef TESTS_MM_ROW_H
 #define TESTS_MM_ROW_H
 
@@ -8,11 +8,11 @@
 
 /* The figures of docs/design.md. A SMALL block has its own quick list, and a LARGE one has not. */
 enum {
-    GRAIN = MM_ALIGNMENT,
-    HEADER = GRAIN / 2,
-    RUN_SIZE = 512 + GRAIN,
+    DWORD = MM_ALIGNMENT,
+    HEADER = DWORD / 2,
+    RUN_SIZE = 512 + DWORD,
     SMALL = 256,
-    LARGE = 64 * GRAIN,
+    LARGE = 64 * DWORD,
 };
 
 /* Starts a heap of about a megabyte that has tables and no free block, and has just been flushed.
@@ -35,7 +35,7 @@ void flush_now(void);
 /* Frees block `id` and coalesces it, which puts it at the front of its bin. */
 void free_now(uint32_t id);
 
-/* Whether the block that an address lies in has this use. A listed block is "allocated". */
+/* Whether the block that an address lies in has this use. On a quick list it is "allocated". */
 bool lies_in(const void *address, const char *use);
 
 #endif

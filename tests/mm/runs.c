@@ -1,4 +1,4 @@
-/* Where runs are made, and when they are used again, freed or dissolved. */
+/* Where runs are made, and when they are used again, freed or broken up. */
 #include "memlib.h"
 #include "mm.h"
 #include "tests/check.h"
@@ -35,7 +35,7 @@ static const char *thin_run(uint32_t which, unsigned kept)
 static void allocate_until_the_heap_grows(size_t size)
 {
     for (const size_t before = mem_heapsize(); mem_heapsize() == before;)
-        CHECK(mm_malloc(size - GRAIN) != NULL);
+        CHECK(mm_malloc(size - DWORD) != NULL);
 }
 
 static void a_flush_frees_a_run_only_if_no_slot_is_in_use(void)
@@ -67,7 +67,7 @@ static const char *thin_all_runs(unsigned kept)
     return middle;
 }
 
-static void sparse_runs_dissolve_into_groups_even_for_a_large_request(void)
+static void sparse_runs_break_up_into_groups_even_for_a_large_request(void)
 {
     start_with_runs();
     const char *const run = thin_all_runs(2 | 4 | 64);
@@ -90,7 +90,7 @@ static void a_few_sparse_runs_are_left_alone(void)
 }
 
 /* Half of each run is returned: in a row, or in single slots. */
-static void other_runs_dissolve_only_for_a_size_that_their_holes_hold(void)
+static void other_runs_break_up_only_if_that_makes_room_for_the_request(void)
 {
     const struct {
         unsigned kept;
@@ -128,7 +128,7 @@ static void a_group_splits_wherever_a_slot_is_freed_and_keeps_its_usable_sizes(v
                 free_now(id);
         for (size_t slot = 0; slot < 3; slot++) {
             const char *const at = run + (1 + slot) * SLOT;
-            CHECK(slot == freed ? lies_in(at + GRAIN, "free") : mm_usable_size(at) == SLOT);
+            CHECK(slot == freed ? lies_in(at + DWORD, "free") : mm_usable_size(at) == SLOT);
         }
         CHECK(mm_used_bytes() == used - SLOT);
         model_verify();
@@ -185,7 +185,7 @@ static void a_class_in_great_demand_gets_eight_runs_at_a_time(void)
 
 static void a_slot_moves_once_it_is_cut_to_exactly_half(void)
 {
-    enum { HALF = 2 * GRAIN };
+    enum { HALF = 2 * DWORD };
     start_row();
     void *slot = NULL;
     for (size_t tries = 0; slot == NULL || !lies_in(slot, "run"); tries++) {
@@ -200,9 +200,9 @@ void test_runs(void)
 {
     RUN(a_flush_frees_a_run_only_if_no_slot_is_in_use);
     RUN(returned_slots_are_used_before_a_new_run_is_made);
-    RUN(sparse_runs_dissolve_into_groups_even_for_a_large_request);
+    RUN(sparse_runs_break_up_into_groups_even_for_a_large_request);
     RUN(a_few_sparse_runs_are_left_alone);
-    RUN(other_runs_dissolve_only_for_a_size_that_their_holes_hold);
+    RUN(other_runs_break_up_only_if_that_makes_room_for_the_request);
     RUN(a_group_splits_wherever_a_slot_is_freed_and_keeps_its_usable_sizes);
     RUN(a_new_run_goes_in_a_free_block_that_holds_a_whole_run);
     RUN(a_class_in_great_demand_gets_eight_runs_at_a_time);

@@ -66,7 +66,7 @@ static void a_few_survivors_do_not_hold_every_run(void)
     CHECK(mem_heapsize() < heap_size + heap_size / 16);
 }
 
-static void a_young_heap_has_no_tables(void)
+static void a_heap_with_few_blocks_has_no_tables(void)
 {
     CHECK(percent_used("coalesce", 100, 2000, 6000) >= 99);
 }
@@ -84,7 +84,7 @@ static void random_sizes_are_fitted_well(void)
     CHECK(percent_used("uniform", 1000, 1, 10000) >= 93);
 }
 
-static void a_growing_block_is_not_penned_in(void)
+static void small_blocks_do_not_stop_a_growing_block(void)
 {
     CHECK(percent_used("grow", 1000, 20, 3000) >= 97);
     CHECK(percent_used("grow", 500, 700, 30000) >= 97);
@@ -117,7 +117,7 @@ static void a_heap_with_nothing_live_serves_nine_tenths_of_itself(void)
 }
 
 /* Small blocks that divide large ones are freed, too few to be worth a flush for their own sake. */
-static void a_few_listed_blocks_do_not_strand_the_space_between_them(void)
+static void a_few_blocks_on_quick_lists_do_not_divide_the_free_space(void)
 {
     enum { PAIRS = 100, SMALL = 130, LARGE = 20000 };
     model_start(ROOMY_HEAP);
@@ -143,12 +143,12 @@ void test_space(void)
     RUN(the_best_of_several_fits_is_taken);
     RUN(shrinking_to_fit_gives_the_space_back);
     RUN(a_few_survivors_do_not_hold_every_run);
-    RUN(a_young_heap_has_no_tables);
+    RUN(a_heap_with_few_blocks_has_no_tables);
     RUN(alternating_sizes_are_kept_apart);
     RUN(random_sizes_are_fitted_well);
-    RUN(a_growing_block_is_not_penned_in);
+    RUN(small_blocks_do_not_stop_a_growing_block);
     RUN(many_buffers_share_the_room_to_grow);
     RUN(one_phase_leaves_its_space_to_the_next);
-    RUN(a_few_listed_blocks_do_not_strand_the_space_between_them);
+    RUN(a_few_blocks_on_quick_lists_do_not_divide_the_free_space);
     RUN(a_heap_with_nothing_live_serves_nine_tenths_of_itself);
 }

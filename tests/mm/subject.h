@@ -53,8 +53,8 @@ block_info_t first_block(const char *use)
 globals_t copy_globals(void)
 {
     return (globals_t){{wilderness, heap_end, offset_of(tables), last_list, map_length, bin_mask,
-                        binned_bytes, (uint64_t)search_credit, returned_bytes, dissolve_delay,
-                        freed_grains, freed_lists, flushed_at, reserve, last_new_size}};
+                        binned_bytes, (uint64_t)search_budget, returned_bytes, breakup_delay,
+                        freed_dwords, freed_lists, flushed_at, reserve, last_new_size}};
 }
 
 void set_globals(const globals_t *globals)
@@ -67,10 +67,10 @@ void set_globals(const globals_t *globals)
     map_length = (size_t)*value++;
     bin_mask = *value++;
     binned_bytes = (size_t)*value++;
-    search_credit = (ptrdiff_t)*value++;
+    search_budget = (ptrdiff_t)*value++;
     returned_bytes = (size_t)*value++;
-    dissolve_delay = (size_t)*value++;
-    freed_grains = (size_t)*value++;
+    breakup_delay = (size_t)*value++;
+    freed_dwords = (size_t)*value++;
     freed_lists = *value++;
     flushed_at = (offset_t)*value++;
     reserve = (offset_t)*value++;

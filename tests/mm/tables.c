@@ -5,13 +5,13 @@
 #include "tests/mm/row.h"
 #include "tests/mm/suites.h"
 
-enum { YOUNG_BLOCKS = 16, SIZE = 4096 };
+enum { BLOCKS_FOR_TABLES = 16, SIZE = 4096 };
 
-/* Starts a young heap with as many blocks as it may have. The next request brings the tables. */
+/* Starts a heap that has no tables yet, but gets them at the next request. */
 static void start_with_16_blocks(void)
 {
     model_start(ROOMY_HEAP);
-    for (uint32_t id = 0; id < YOUNG_BLOCKS; id++)
+    for (uint32_t id = 0; id < BLOCKS_FOR_TABLES; id++)
         add_block(id, SIZE);
 }
 
@@ -19,7 +19,7 @@ static void a_heap_gets_tables_once_it_has_16_blocks(void)
 {
     start_with_16_blocks();
     CHECK(first_block("tables").size == 0);
-    resize_block(YOUNG_BLOCKS, SIZE);
+    resize_block(BLOCKS_FOR_TABLES, SIZE);
     CHECK(first_block("tables").size != 0);
 }
 
@@ -36,14 +36,14 @@ static void the_tables_go_in_a_free_block_if_one_holds_them(void)
 static void a_flush_moves_the_tables_down_if_the_block_before_holds_them(void)
 {
     start_with_16_blocks();
-    resize_block(YOUNG_BLOCKS, SIZE);
+    resize_block(BLOCKS_FOR_TABLES, SIZE);
     const size_t size = first_block("tables").size;
-    for (size_t gap = size - GRAIN; gap <= size + GRAIN; gap += GRAIN) {
+    for (size_t gap = size - DWORD; gap <= size + DWORD; gap += DWORD) {
         model_restart();
-        for (uint32_t id = 1; id < YOUNG_BLOCKS; id++)
+        for (uint32_t id = 1; id < BLOCKS_FOR_TABLES; id++)
             add_block(id, SIZE);
         const char *const before = add_block(0, gap);
-        resize_block(YOUNG_BLOCKS, SIZE);
+        resize_block(BLOCKS_FOR_TABLES, SIZE);
         free_now(0);
         CHECK(first_block("tables").start == (gap >= size ? before : before + gap));
         model_verify();
@@ -53,13 +53,13 @@ static void a_flush_moves_the_tables_down_if_the_block_before_holds_them(void)
 static void the_tables_grow_by_a_quarter_at_a_time(void)
 {
     start_with_16_blocks();
-    resize_block(YOUNG_BLOCKS, SIZE);
+    resize_block(BLOCKS_FOR_TABLES, SIZE);
     size_t size = first_block("tables").size;
     for (size_t moves = 0; moves < 3;) {
         for (size_t slot = 0; slot < 200; slot++)
             CHECK(mm_malloc(64) != NULL);
         const size_t now = first_block("tables").size;
-        CHECK(now == size || (now >= size + size / 4 - GRAIN && now < size + size / 3));
+        CHECK(now == size || (now >= size + size / 4 - DWORD && now < size + size / 3));
         moves += now != size;
         size = now;
     }
