@@ -61,7 +61,7 @@ void *mem_sbrk(int incr)
     if (granted)
         return start + old_break;
     errno = ENOMEM;
-    return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's own way to fail
+    return (void *)-1; // NOLINT(performance-no-int-to-ptr): how sbrk reports failure
 }
 
 void *mem_heap_lo(void)

@@ -1,8 +1,8 @@
-/* A simulated sbrk heap: one stretch of memory whose used part only grows. */
+/* A simulated sbrk heap: one region of memory whose used part only grows. */
 #ifndef MEMLIB_H
 #define MEMLIB_H
 
-/* Hand-ins count on this header for these. */
+/* Students' allocators rely on this header to include these. */
 #include <stddef.h>
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ void mem_init(void);
  * The heap starts at the first multiple of config.h's ALIGNMENT in it. */
 void mem_init_at(void *memory, size_t size);
 
-/* Forgets the heap, and releases it if mem_init reserved it. */
+/* Stops using the heap, and frees its memory if mem_init reserved it. */
 void mem_deinit(void);
 
 /* Empties the heap. Its old bytes stay as they are. */
@@ -31,7 +31,7 @@ void *mem_sbrk(int incr);
 /* The heap's first byte. */
 void *mem_heap_lo(void);
 
-/* The heap's last byte: one below mem_heap_lo() when it is empty. */
+/* The heap's last byte, or mem_heap_lo() - 1 if the heap is empty. */
 void *mem_heap_hi(void);
 
 /* The heap's size in bytes. */
@@ -40,8 +40,8 @@ size_t mem_heapsize(void);
 /* The system's page size in bytes. */
 size_t mem_pagesize(void);
 
-/* For the driver: has every mem_sbrk, granted or refused, call `observer` with its increment just
- * before it returns. NULL ends that, and so does mem_deinit. */
+/* For the driver: makes mem_sbrk call `observer` with its increment just before it returns, whether
+ * or not it succeeds. Passing NULL removes the observer. So do mem_deinit and mem_init_at. */
 void mem_observe(void (*observer)(int incr));
 
 #ifdef __cplusplus
