@@ -1,4 +1,4 @@
-/* A bump allocator: every block is new heap behind an 8-byte size, and nothing is ever reused.
+/* A bump allocator: each block grows the heap and has an 8-byte size header. Nothing is reused.
  * It has the lab's four functions and nothing else, not even a team. */
 #include <limits.h>
 #include <string.h>

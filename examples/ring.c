@@ -1,11 +1,11 @@
-/* A next-fit ring. Only allocated blocks have headers, linked in address order, and each owns the
- * free space behind it:
+/* Next fit on a circular list, the ring. Only allocated blocks have headers, which are linked in
+ * address order. Each header also records the free space after its block:
  *
  *     | header | payload | free ... | header | payload | free ... |
  *     |<---- used ----->|<- free ->|
  *
- * malloc goes on round the ring from where it last stopped, and free gives a block to the one
- * before it. An empty block at offset 0 closes the ring. */
+ * malloc searches the ring from where it last stopped. free adds a block to the free space of the
+ * previous block. The last block links back to an empty block at offset 0. */
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static uint32_t block_of(const void *payload)
     return (uint32_t)((const char *)payload - heap) - (uint32_t)sizeof(header_t);
 }
 
-/* 0 if the size is too large. */
+/* The bytes that a request uses, including the header; or 0 if it is too large. */
 static uint32_t used_for(size_t size)
 {
     return size > INT_MAX - 2 * sizeof(header_t)
@@ -51,7 +51,7 @@ static bool make_room(header_t *block, uint32_t wanted)
     return block->free >= wanted;
 }
 
-/* The next block with room behind it, or else the last block. */
+/* The next block with enough free space after it, or else the last block. */
 static uint32_t next_fit(uint32_t wanted)
 {
     uint32_t last = 0;
@@ -127,7 +127,7 @@ void *mm_realloc(void *ptr, size_t size)
     return moved;
 }
 
-/* The blocks and their free space must tile the heap. */
+/* The blocks and their free space must cover the heap, with no gap or overlap. */
 int mm_check(void)
 {
     for (uint32_t at = 0;; at = header_at(at)->next) {

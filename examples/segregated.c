@@ -6,13 +6,13 @@
  *     free:       | header | next | prev | ...  | footer |
  *
  * A header and its footer hold the same tag: the block's size, with the low bit set if it is
- * allocated. The prologue is a lone footer and the epilogue a lone header. Both say "allocated", so
- * that coalescing stops at the heap's ends. A block is known by its payload's address, `bp`.
+ * allocated. The prologue is just a footer and the epilogue just a header. Both are marked
+ * allocated, so that coalescing stops at the heap's ends. `bp` is the address of a block's payload.
  *
  * Each free block is on the doubly linked list of its size class, and each class holds sizes up to
  * twice those of the one before. malloc takes the smallest free block that fits and splits off what
- * it does not need. If none fits, the heap grows by just what is lacking. free coalesces at once,
- * so no two free blocks are ever neighbours. */
+ * it does not need. If none fits, the heap grows by just the missing bytes. free coalesces at
+ * once, so no two free blocks are ever neighbours. */
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -40,10 +40,10 @@ enum {
     MIN_BLOCK = ALIGN(TAG + sizeof(links_t) + TAG),
     MAX_REQUEST = INT_MAX - MIN_BLOCK - MM_ALIGNMENT, /* mem_sbrk takes an int */
     CLASSES = 16,
-    FIRST_BLOCK = ALIGN(CLASSES * sizeof(char *) + TAG + TAG), /* counted from the heads */
+    FIRST_BLOCK = ALIGN(CLASSES * sizeof(char *) + TAG + TAG), /* its offset from `heads` */
 };
 
-static char **heads; /* of each class's list; the lab allows no global array */
+static char **heads; /* one list head for each class; the lab allows no global array */
 
 /* ---- Blocks ---- */
 
@@ -146,7 +146,7 @@ static char *best_fit(size_t size)
 
 /* ---- Coalescing, splitting and growing ---- */
 
-/* Makes the `size` bytes at `bp` one free block with their free neighbours, and lists it. */
+/* Merges the `size` bytes at `bp` with their free neighbours, and puts the result on its list. */
 static void coalesce(char *bp, size_t size)
 {
     char *const before = free_before(bp);
@@ -164,7 +164,7 @@ static void coalesce(char *bp, size_t size)
     push_free(bp);
 }
 
-/* Allocates `size` of the `room` unlisted bytes at `bp`, and frees the rest if it makes a block. */
+/* Allocates `size` of the `room` bytes at `bp`, which are on no list. Frees the rest if it can. */
 static void *place(char *bp, size_t room, size_t size)
 {
     if (room - size < MIN_BLOCK)
@@ -214,7 +214,7 @@ void *mm_malloc(size_t request)
         return place(fit, size_of(fit), size);
     }
 
-    /* A free block at the heap's end, the wilderness, is the start of the new one. */
+    /* A free block at the heap's end, the wilderness, becomes the start of the new block. */
     char *const wilderness = free_before(epilogue());
     char *const bp = wilderness != NULL ? wilderness : epilogue();
     if (!extend_heap(size - size_of(bp)))
@@ -230,7 +230,7 @@ void mm_free(void *bp)
         coalesce(bp, size_of(bp));
 }
 
-/* Resizes a block where it lies, if the free block after it or the heap's end leaves room. */
+/* Resizes a block in place, if the free block after it or the heap's end leaves room. */
 static bool resize(char *bp, size_t size)
 {
     char *const after = next_block(bp);
@@ -270,7 +270,7 @@ static int complain(const char *bp, const char *problem)
     return 0;
 }
 
-/* Walks the heap, and then holds the lists against what it found there. */
+/* Walks the heap, and then compares the free lists with the blocks that it found. */
 int mm_check(void)
 {
     char *const first = (char *)heads + FIRST_BLOCK;

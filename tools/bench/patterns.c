@@ -1,5 +1,6 @@
-/* patterns FIRST COUNT: runs so many random programs on mm.c and on examples/segregated.c, and
- * prints those on which mm.c's heap is largest beside the other's. It fails above the bound. */
+/* patterns FIRST COUNT: runs COUNT random programs, from seed FIRST, on mm.c and on
+ * examples/segregated.c. It prints those with the highest ratio of mm.c's heap size to the other's,
+ * and fails if any ratio is above BOUND. Programs whose heap is small are left out. */
 #include <err.h>
 #include <inttypes.h>
 #include <math.h>

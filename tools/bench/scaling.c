@@ -1,4 +1,4 @@
-/* scaling: runs one workload straight on the allocator, and prints how many calls it made.
+/* scaling: runs one workload directly on the allocator, and prints how many calls it made.
  * scaling.sh runs it under callgrind, at sizes that would be too slow to replay from a file. */
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* tracegen: writes a synthetic trace on standard output. The same arguments give the same bytes.
- * "--vary N" before them changes the seed, the count and the sizes, in a way that N decides. */
+ * "--vary N" before them changes the seed, the count and the sizes by amounts that depend on N. */
 #include <err.h>
 #include <inttypes.h>
 #include <stdbool.h>
@@ -20,7 +20,7 @@ static void print_request(uint32_t id, uint64_t old_size, uint64_t size)
         printf("%c %" PRIu32 " %" PRIu64 "\n", old_size == 0 ? 'a' : 'r', id, size);
 }
 
-/* From 7 to 13 tenths of it. */
+/* A random value within 30% of `number`. */
 static uint32_t near(rng_t *rng, uint32_t number)
 {
     return rng_between(rng, number - number * 3 / 10, number + number * 3 / 10);

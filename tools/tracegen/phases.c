@@ -11,11 +11,11 @@ enum { MOST_PHASES = 6, MOST_TYPES = 24, MOST_BLOCKS = PHASES_IDS / MOST_PHASES 
 static struct {
     request_sink_t *sink;
     rng_t rng;
-    rng_t style; /* chooses all but the sizes; some programs start it again in each phase */
+    rng_t style; /* chooses everything but the sizes; in some programs it repeats in each phase */
     uint32_t sizes[PHASES_IDS]; /* by id; 0 when not live */
-    uint32_t first, count;      /* the ids of this phase; it may use as many again after them */
-    uint32_t least, most;       /* of its sizes */
-    uint32_t types[MOST_TYPES]; /* its only sizes, */
+    uint32_t first, count;      /* this phase's ids; the next `count` are for temporaries */
+    uint32_t least, most;       /* the range of this phase's sizes */
+    uint32_t types[MOST_TYPES]; /* the only sizes that the phase uses, */
     uint32_t type_count;        /* unless this is 0 */
 } p;
 
@@ -73,7 +73,7 @@ static void replace_oldest(void)
         fill();
 }
 
-/* Each block is kept, and is made among short-lived ones. */
+/* Allocates long-lived blocks, with a short-lived block before each. */
 static void fill_with_temporaries(void)
 {
     const uint32_t lifetime = rng_skewed(&p.rng, 1, p.count);
@@ -164,7 +164,7 @@ static void choose_sizes(uint32_t bytes)
     p.count = count < MOST_BLOCKS ? (uint32_t)count : MOST_BLOCKS;
 }
 
-/* Keeps `kept` of every `period` blocks, in a row or at random, and frees the others in one of
+/* Keeps `kept` of every `period` blocks, consecutive or at random, and frees the others in one of
  * three orders. */
 static void thin_out(uint32_t from, FILE *out)
 {
@@ -190,7 +190,7 @@ void phases_run(uint32_t seed, uint32_t bytes, request_sink_t *sink, FILE *out)
 {
     memset(&p, 0, sizeof p);
     p.sink = sink;
-    p.rng = rng_seeded(seed * UINT32_C(2654435761)); /* near seeds start alike otherwise */
+    p.rng = rng_seeded(seed * UINT32_C(2654435761)); /* spreads out nearby seeds */
     const bool repeats = between(0, 1) == 0;
     const uint32_t style = between(0, INT32_MAX - 1);
     for (uint32_t left = between(2, MOST_PHASES); left > 0; left--, p.first += 2 * p.count) {

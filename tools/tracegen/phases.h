@@ -1,5 +1,5 @@
 /* Random programs, for finding the patterns on which an allocator wastes most. A seed chooses a few
- * phases. Each has its sizes, its way of using blocks, and its choice of which ones survive. */
+ * phases. Each phase has its own sizes, way of using blocks, and rule for which blocks to keep. */
 #ifndef TOOLS_TRACEGEN_PHASES_H
 #define TOOLS_TRACEGEN_PHASES_H
 
@@ -9,7 +9,7 @@
 
 enum { PHASES_IDS = 1 << 18 };
 
-/* Sends the requests to `sink`, and a line on each phase to `out` unless that is NULL. A phase
+/* Sends the requests to `sink`, and a line about each phase to `out` unless that is NULL. A phase
  * allocates up to about `bytes`. */
 void phases_run(uint32_t seed, uint32_t bytes, request_sink_t *sink, FILE *out);
 

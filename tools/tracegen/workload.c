@@ -41,7 +41,7 @@ static void release(generator_t *g, uint32_t id)
     resize(g, id, 0);
 }
 
-/* Frees block `id` if it is live, and allocates it afresh. */
+/* Frees block `id` if it is live, and allocates it again. */
 static void replace(generator_t *g, uint32_t id, uint32_t size)
 {
     release(g, id);
@@ -54,7 +54,7 @@ static void release_all(generator_t *g)
         release(g, id);
 }
 
-/* ---- Patterns. Each stays below most_ids; the table after them says what they do. ---- */
+/* ---- Patterns. Their ids stay below most_ids. The table after them describes each one. ---- */
 
 static void coalesce(generator_t *g)
 {
@@ -67,7 +67,7 @@ static void coalesce(generator_t *g)
     }
 }
 
-/* A size that is off by up to this many hundredths either way. */
+/* A random size within `percent` percent of `size`. */
 static uint32_t about(generator_t *g, uint32_t size, uint32_t percent)
 {
     const uint32_t spread = size * percent / 100;
@@ -227,19 +227,19 @@ static void flushes(generator_t *g)
 }
 
 const pattern_t patterns[] = {
-    {"coalesce", coalesce, "COUNT times: free SMALL and LARGE, then ask for their sum"},
-    {"alternate", alternate, "COUNT pairs of SMALL and LARGE; free each LARGE; ask for the sums"},
-    {"wobble", wobble, "as alternate, but every size is off by up to 7%"},
-    {"drift", drift, "COUNT blocks, replaced at random, whose size drifts from SMALL to LARGE"},
-    {"server", server, "bursts of up to COUNT blocks of a size from SMALL to LARGE; one stays"},
-    {"thin-up", thin_up, "2 * COUNT * SMALL bytes in SMALL blocks; most die; LARGE ones follow"},
-    {"thin-down", thin_down, "the same, with LARGE blocks first and SMALL ones after"},
+    {"coalesce", coalesce, "COUNT times: allocate and free SMALL and LARGE, then their sum"},
+    {"alternate", alternate, "COUNT pairs of SMALL and LARGE; free each LARGE; allocate the sums"},
+    {"wobble", wobble, "like alternate, but every size varies by up to 7%"},
+    {"drift", drift, "COUNT blocks, replaced at random, whose size rises from SMALL to LARGE"},
+    {"server", server, "bursts of up to COUNT equal blocks, SMALL to LARGE; each keeps one"},
+    {"thin-up", thin_up, "allocate 2 * COUNT SMALL blocks, free most, then allocate LARGE ones"},
+    {"thin-down", thin_down, "like thin-up, but the same bytes in LARGE blocks first, then SMALL"},
     {"uniform", uniform, "up to COUNT blocks, SMALL to LARGE, replaced at random"},
     {"skewed", skewed, "COUNT blocks, SMALL to LARGE but mostly small, replaced at random"},
     {"grow", grow, "a LARGE block grows COUNT times by SMALL, among short-lived blocks"},
     {"buffers", buffers, "COUNT buffers all grow by realloc, in steps of SMALL to LARGE"},
-    {"objects", objects, "about COUNT objects of eight sizes, SMALL to LARGE; most die young"},
-    {"phases", phases, "COUNT * SMALL bytes, all freed, in ever larger blocks up to LARGE"},
+    {"objects", objects, "about COUNT objects of eight sizes, SMALL to LARGE; many short-lived"},
+    {"phases", phases, "allocate and free COUNT * SMALL bytes, with sizes rising to LARGE"},
     {"misses", misses, "COUNT free blocks of SMALL, then COUNT requests for LARGE"},
     {"flushes", flushes, "COUNT times: free blocks of up to SMALL, then grow the heap by LARGE"},
     {NULL, NULL, NULL},

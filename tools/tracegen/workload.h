@@ -13,12 +13,12 @@ typedef struct {
     const char *description;
 } pattern_t;
 
-/* Every pattern, and then one with no name. */
+/* All patterns, followed by an entry whose name is NULL. */
 extern const pattern_t patterns[];
 
 typedef struct {
     const pattern_t *pattern;
-    uint32_t count, small, large; /* the pattern's description says what it makes of them */
+    uint32_t count, small, large; /* the pattern's description says how it uses these */
     uint32_t seed;
 } workload_t;
 
@@ -36,10 +36,10 @@ const pattern_t *find_pattern(const char *name);
 /* Reads PATTERN COUNT SMALL LARGE SEED from a command line, or prints the usage and exits. */
 workload_t parse_workload(int argc, char **argv);
 
-/* A bound on a workload's ids. */
+/* Every id in a workload is below this number. */
 size_t most_ids(workload_t load);
 
-/* Sends a workload's requests to `sink`, which may be NULL. The last ones free all that is live. */
+/* Sends a workload's requests to `sink`, which may be NULL. The last ones free all live blocks. */
 totals_t run_workload(workload_t load, request_sink_t *sink);
 
 #endif
