@@ -229,7 +229,7 @@ static INLINE void set_word(offset_t offset, size_t value)
     store(address_of(offset), value);
 }
 
-/* A block's size and flags, which lie just before its payload. */
+/* A block's size and flags, which are just before its payload. */
 static INLINE size_t header(offset_t block)
 {
     return word(block - WORD);
@@ -766,7 +766,7 @@ enum {
     PRESSURE_DIVISOR = 8,  /* if over 1/N of the heap is returned, break up other runs too */
     BREAKUP_DIVISOR = 32,  /* one pass frees returned slots that total about 1/N of the heap */
     DELAY_DIVISOR = 16,    /* breakup_delay is 1/N of the size of the examined runs */
-    RETURNED_DIVISOR = 64, /* no run is broken up until 1/N of the heap is returned, */
+    RETURNED_DIVISOR = 64, /* a heap that can grow waits until 1/N of it is returned, */
     RETURNED_BYTES = 8192  /* plus this, which matters in a small heap */
 };
 
@@ -860,10 +860,10 @@ static INLINE void break_up_run(offset_t run, size_t cls, size_t size)
     }
 }
 
-/* Whether to look for runs to break up, before the heap grows by `size` bytes. */
-static INLINE bool breakup_is_due(size_t size)
+/* Whether to look for runs to break up, before the heap grows by `size` bytes or malloc fails. */
+static INLINE bool breakup_is_due(size_t size, bool heap_is_full)
 {
-    if (returned_bytes <= heap_end / RETURNED_DIVISOR + RETURNED_BYTES)
+    if (returned_bytes <= (heap_is_full ? size : heap_end / RETURNED_DIVISOR + RETURNED_BYTES))
         return false;
     breakup_delay -= min(breakup_delay, size);
     return breakup_delay == 0;
@@ -1116,7 +1116,7 @@ static INLINE offset_t make_room(size_t size, size_t useful_size, bool heap_is_f
         if (fit != NONE || size <= free_at(wilderness))
             return fit;
     }
-    if (breakup_is_due(size)) {
+    if (breakup_is_due(size, heap_is_full)) {
         break_up_runs(useful_size);
         fit = find_fit(size);
     }
@@ -1786,7 +1786,7 @@ static bool check_quick_list(const walk_t *walk, size_t list)
     size_t length = 0;
     for (offset_t link = offset_of(quick_head(list)), block; (block = word(link)) != LIST_END;) {
         if (!check_quick_link(walk, list, link) ||
-            !expect(block != remembered, block, "quick list has a cycle: was a block freed twice?"))
+            !expect(block != remembered, block, "quick list has a cycle, as after a double free"))
             return false;
         if (walk->print)
             fprintf(stderr, "quick list %zu: %zu\n", list, block);
@@ -1805,7 +1805,7 @@ static bool check_heap(bool print)
     const size_t padding = offset_of(heap) - offset_of(mem_heap_lo());
     if (!expect(heap != NULL && padding < DWORD && padding + heap_end == mem_heapsize(), heap_end,
                 "the heap is not the one that mm_init set up") ||
-        !expect(wilderness <= heap_end, wilderness, "the wilderness lies outside the heap") ||
+        !expect(wilderness <= heap_end, wilderness, "the wilderness is outside the heap") ||
         !check_blocks(&walk))
         return false;
     if (print)

@@ -110,7 +110,7 @@ static void damaged_bounds_are_named(void)
     heap += DWORD;
     reports(heap_end, "the heap is not the one");
     wilderness = heap_end + DWORD;
-    reports(wilderness, "the wilderness lies outside");
+    reports(wilderness, "the wilderness is outside");
 }
 
 static void damaged_blocks_are_named(void)

@@ -172,6 +172,24 @@ static void a_full_heap_uses_a_larger_slot(void)
     model_verify();
 }
 
+/* Small objects fill the heap, and all but one in 32 are freed. Larger requests can then use at
+ * least half of the heap, however small it is. */
+static void a_full_heap_breaks_up_its_runs(void)
+{
+    for (size_t limit = 8000; limit <= 64000; limit *= 2) {
+        model_start(limit);
+        uint32_t count = 0;
+        while (model_try(count, 16))
+            count++;
+        for (uint32_t id = 0; id < count; id++)
+            if (id % 32 != 0)
+                model_resize(id, 0);
+        for (size_t used = 0; used < limit / 2; used += 200)
+            CHECK(model_try(count++, 200));
+        model_verify();
+    }
+}
+
 /* A cache fills the heap with small items. Then each new item, of which one in ten is large, evicts
  * others at random until it fits. Returns the words touched for each call. */
 static uint64_t cost_of_a_full_cache(size_t limit, uint32_t small, uint32_t large)
@@ -265,6 +283,7 @@ void test_exhaustion(void)
     RUN(the_last_bytes_are_had_when_a_step_is_refused);
     RUN(realloc_does_without_slack_when_it_must);
     RUN(a_full_heap_uses_a_larger_slot);
+    RUN(a_full_heap_breaks_up_its_runs);
     RUN(a_call_costs_no_more_in_a_larger_full_heap);
     RUN(a_full_heap_refuses_nothing_that_a_free_block_holds);
     RUN(a_refusal_costs_no_more_with_more_free_blocks);
