@@ -1,6 +1,6 @@
 #!/bin/bash
 # usage: peers.sh MMRUN ROUNDS PROGRAMS ALLOCATORS
-# Runs whole programs on each allocator in turns, and prints Markdown tables of the best processor
+# Runs whole programs on each allocator in turn, and prints Markdown tables of the best CPU
 # time and the median peak resident size, with geometric means against the first allocator.
 #   PROGRAMS    names from programs.sh, or empty for all
 #   ALLOCATORS  any of: glibc; mm, which is MMRUN --plain; the path of another mmrun; a library
@@ -22,7 +22,7 @@ for allocator in $wanted; do
     */mmrun) allocator=$(realpath -e "$allocator") ;;
     *)
         [ ! -e "$allocator" ] || allocator=$(realpath "$allocator")
-        # The loader only warns of a library that it cannot find.
+        # The loader prints a warning, but does not fail, if it cannot find a library.
         [ -z "$(env LD_PRELOAD="$allocator" true 2>&1)" ] || { leave_out "$allocator" && continue; }
         ;;
     esac
@@ -34,7 +34,8 @@ trap 'rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
 cd "$scratch"
 
-# measure PROGRAM ALLOCATOR: prints microseconds and KiB. Each allocator starts by one more exec.
+# measure PROGRAM ALLOCATOR: prints microseconds and KiB. Every allocator is started through one
+# extra exec, so that none has an advantage.
 measure() {
     run=$(function_of program "$1")
     case $2 in
@@ -59,7 +60,7 @@ for program in $programs; do
     for _ in $(seq "$rounds"); do
         for allocator in $order; do
             figures=$(measure "$program" "$allocator") || stop "$program failed on $allocator"
-            cmp -s expected output || stop "$program gave another result on $allocator"
+            cmp -s expected output || stop "$program gave a different result on $allocator"
             echo "$program $allocator $figures"
         done
         order=$(echo "$order" | awk '{ first = $1; $1 = ""; print $0, first }')

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2016,SC2034 # the variables in quotes are the programs' own
-# The benchmarks' programs. `program_NAME PREFIX...` runs one, behind that prefix, in a scratch
-# folder; `input_NAME`, if there is one, first writes its input there. NAME is its command, with _ for -.
+# The programs that the benchmarks run. `program_NAME PREFIX...` runs one in a temporary folder, with
+# PREFIX before its command. `input_NAME`, if it exists, first writes the program's input there. NAME is
+# the program's name, with each - and . replaced by _.
 SINGLE_THREADED='perl python3 lua5.4 gawk jq sqlite3 xmllint clang-format cppcheck bash'
 THREADED='perl-threads'
 
@@ -8,7 +9,7 @@ THREADED='perl-threads'
 PATH=$(getconf PATH):$PATH
 export LC_ALL=C PERL_HASH_SEED=1 PYTHONHASHSEED=1
 
-command_of() { echo "${1%-threads}"; }
+command_of() { echo "$1" | sed 's/-threads$//; s/^phases-.*/phases/'; }
 function_of() { echo "$1_$2" | tr .- __; }
 
 # make_input NAME
@@ -108,3 +109,8 @@ program_bash() {
         for ((i = 0; i < 250000; i++)); do key="key $i"; table[${key// /_}]="${key^^}:$((i * i))"; done
         echo ${#table[@]}'
 }
+
+# These run phases.c, which `make bench-phases` builds and puts on the PATH.
+program_phases_single() { "$@" phases single; }
+program_phases_adjacent() { "$@" phases adjacent; }
+program_phases_large() { "$@" phases large; }
