@@ -41,6 +41,7 @@ check stops 'write after the end of a block, found at realloc' 5 damage_then_rea
 check stops 'write after the end of a block, found at exit' 32 damage_then_exit 32 32
 check stops 'write before the start of a block, found at exit' 5 damage_then_exit 5 -1
 check stops 'write after the end of a block, found at exit' 5 damage_then_quit 5 5
+check stops 'write after the end of a block, found at exit' 5 damage_then_quick_exit 5 5
 check stops 'write after the end of a block, found at exit' 500000 damage_then_exit 500000 500000
 check stops 'free_sized with the wrong size: 23' 24 free_with_wrong_size
 check stops 'free of a block that is already freed' 24 close_all_but_stderr

@@ -123,6 +123,12 @@ SCENARIO(damage_then_quit)
     _Exit(EXIT_SUCCESS);
 }
 
+SCENARIO(damage_then_quick_exit)
+{
+    damaged_block(arguments);
+    quick_exit(EXIT_SUCCESS);
+}
+
 SCENARIO(damage_in_child)
 {
     if (fork() == 0)

@@ -95,4 +95,5 @@ void exit_start(void)
 __attribute__((constructor)) static void register_handler(void)
 {
     on_exit(finish_at_exit, NULL);
+    at_quick_exit(finish);
 }
