@@ -107,7 +107,7 @@ old_trace_is_kept() {
     keeps "$old" 125 'it is an argument of the program' "$program" known_calls "$tmp/old"
     echo '#!/no/interpreter' >"$tmp/script"
     chmod +x "$tmp/script"
-    keeps "$old" 127 'No such file' "$tmp/script"
+    keeps "$old" 127 'script: the file exists, but its interpreter .* not found' "$tmp/script"
     run 127 --record "$tmp/new.rep" -- "$tmp/script"
     [ ! -e "$tmp/new.rep" ]
     compile own_malloc own_malloc.c

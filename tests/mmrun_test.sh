@@ -205,6 +205,13 @@ check refuses 125 'need the guard' --record unused.rep --plain true
 check refuses 127 'no-such-program: No such file' no-such-program
 check refuses 126 'mm.c: Permission denied' ./mm.c
 
+file_in_path_must_be_executable() {
+    exits 126 env PATH="$PWD:/nowhere" "$MMRUN" mm.c
+    has err 'mm.c: Permission denied'
+    exits 127 env PATH="$PWD" "$MMRUN" ''
+}
+check file_in_path_must_be_executable
+
 # Before the program runs, and before an old trace is overwritten.
 cannot_check() {
     echo precious >"$tmp/old.rep"
@@ -221,7 +228,7 @@ static_program_is_refused() {
     ln -s "$program" "$tmp/interpreter"
     echo "#! $tmp/interpreter -x" >"$tmp/script"
     chmod +x "$tmp/script"
-    cannot_check 'it is statically linked' "$tmp/script"
+    cannot_check 'its interpreter .*/interpreter is statically linked' "$tmp/script"
 }
 check static_program_is_refused
 
@@ -249,7 +256,7 @@ foreign_program_is_refused() {
     echo | dd of="$tmp/foreign" bs=1 seek="$1" conv=notrunc
     cannot_check "$2" "$tmp/foreign"
 }
-check foreign_program_is_refused 4 'its word size is not'
+check foreign_program_is_refused 4 "it is not a $bits-bit program"
 check foreign_program_is_refused 18 'it is built for another processor'
 
 own_malloc_is_refused() {

@@ -121,8 +121,12 @@ static void preload_library(bool plain)
 
 static _Noreturn void cannot_run(const char *program)
 {
-    const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    warn("%s", program);
+    const int error = errno;
+    const int status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    if (status == EXIT_NOT_FOUND && strchr(program, '/') != NULL && access(program, F_OK) == 0)
+        warnx("%s: the file exists, but its interpreter or dynamic loader was not found", program);
+    else
+        warnx("%s: %s", program, strerror(error));
     output_abandon();
     exit(status);
 }
@@ -135,9 +139,7 @@ int main(int argc, char **argv)
     char program[PATH_MAX];
     if (!program_find(command[0], program))
         cannot_run(command[0]);
-    const char *const obstacle = program_obstacle(program);
-    if (obstacle != NULL)
-        errx(EXIT_MMRUN_FAILED, "cannot check %s: %s", program, obstacle);
+    program_require_supported(program);
 
     environment_drop_libraries(); /* an mmrun that runs under another takes its place */
     preload_library(options.plain);

@@ -1,6 +1,7 @@
 /* Looks at a program's file as the kernel and the dynamic loader will. */
 #include "program.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -11,6 +12,8 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+#include "settings.h"
 
 enum { SCRIPT_LINE = 256, SCRIPT_DEPTH = 5 }; /* the kernel's limits on "#!" */
 
@@ -36,17 +39,20 @@ bool program_find(const char *name, char path[static PATH_MAX])
         return is_executable(name);
     }
     const char *const search = getenv("PATH");
+    int error = ENOENT;
     for (const char *folder = search != NULL ? search : _PATH_DEFPATH;; folder++) {
         const int length = (int)strcspn(folder, ":");
         snprintf(path, PATH_MAX, "%.*s/%s", length > 0 ? length : 1, length > 0 ? folder : ".",
                  name);
         if (is_executable(path))
             return true;
+        if (errno == EACCES && *name != '\0' && access(path, F_OK) == 0)
+            error = EACCES;
         folder += length;
         if (*folder == '\0')
             break;
     }
-    errno = ENOENT;
+    errno = error;
     return false;
 }
 
@@ -62,7 +68,8 @@ static bool names_a_loader(int fd, const ElfHeader *header)
     return false;
 }
 
-static const char *binary_obstacle(int fd)
+/* Returns the reason as the end of a sentence about the file, or NULL if the file is supported. */
+static const char *why_unsupported(int fd)
 {
     ElfHeader header;
     struct stat file;
@@ -70,34 +77,49 @@ static const char *binary_obstacle(int fd)
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return NULL; /* a shell will read it */
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS])
-        return "its word size is not mmrun's (see make mmrun BITS=32 or BITS=64)";
+        return sizeof(void *) == 8 ? "is not a 64-bit program; for 32 bits, use make mmrun BITS=32"
+                                   : "is not a 32-bit program; for 64 bits, use make mmrun BITS=64";
     if (header.e_machine != __ehdr_start.e_machine)
-        return "it is built for another processor";
+        return "is built for another processor";
     if (!names_a_loader(fd, &header))
-        return "it is statically linked";
+        return "is statically linked; link it without -static";
     if (fstat(fd, &file) == 0 && (file.st_mode & (S_ISUID | S_ISGID)) != 0)
-        return "it is setuid or setgid";
+        return "is setuid or setgid";
     if (fgetxattr(fd, "security.capability", NULL, 0) > 0)
-        return "it has file capabilities";
+        return "has file capabilities";
     return NULL;
 }
 
-const char *program_obstacle(const char *path)
+/* If the file is a script, stores the path on its "#!" line in `interpreter` and returns true. */
+static bool read_interpreter(int fd, char interpreter[static SCRIPT_LINE])
 {
-    char line[SCRIPT_LINE + 1];
+    char line[SCRIPT_LINE + 1] = "";
+    if (read(fd, line, SCRIPT_LINE) <= 2 || strncmp(line, "#!", 2) != 0)
+        return false;
+    const char *const start = line + 2 + strspn(line + 2, " \t");
+    snprintf(interpreter, SCRIPT_LINE, "%.*s", (int)strcspn(start, " \t\n"), start);
+    return true;
+}
+
+/* If an interpreter is missing or scripts are nested too deeply, exec reports the error. */
+void program_require_supported(const char *program)
+{
+    char interpreter[SCRIPT_LINE];
+    const char *path = program;
     for (int depth = 0; depth <= SCRIPT_DEPTH && is_executable(path); depth++) {
         const int fd = open(path, O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            return "it cannot be read";
-        memset(line, 0, sizeof line);
-        const bool is_script = read(fd, line, SCRIPT_LINE) > 2 && strncmp(line, "#!", 2) == 0;
-        const char *const obstacle = is_script ? NULL : binary_obstacle(fd);
+        if (fd >= 0 && read_interpreter(fd, interpreter)) {
+            close(fd);
+            path = interpreter;
+            continue;
+        }
+        const char *const reason = fd >= 0 ? why_unsupported(fd) : "cannot be read";
+        if (reason != NULL && path == program)
+            errx(EXIT_MMRUN_FAILED, "cannot check %s: it %s", program, reason);
+        if (reason != NULL)
+            errx(EXIT_MMRUN_FAILED, "cannot check %s: its interpreter %s %s", program, path,
+                 reason);
         close(fd);
-        if (!is_script)
-            return obstacle;
-        char *const interpreter = line + 2 + strspn(line + 2, " \t");
-        interpreter[strcspn(interpreter, " \t\n")] = '\0';
-        path = interpreter;
+        return;
     }
-    return NULL; /* exec will refuse it, and say why */
 }

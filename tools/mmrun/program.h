@@ -1,4 +1,4 @@
-/* Whether the dynamic loader will put mmrun's library into a program. Nothing here allocates. */
+/* Finds a program, and checks that the dynamic loader will preload mmrun's library into it. */
 #ifndef MMRUN_PROGRAM_H
 #define MMRUN_PROGRAM_H
 
@@ -8,8 +8,8 @@
 /* Finds the file that execvp would run for `name`. False, with errno set, if there is none. */
 bool program_find(const char *name, char path[static PATH_MAX]);
 
-/* Why the library cannot take effect in the program at `path`, or NULL if it can. A script stands
- * for its interpreter. */
-const char *program_obstacle(const char *path);
+/* Exits with a message if the library cannot be preloaded into the program. For a script, it checks
+ * the interpreter. */
+void program_require_supported(const char *program);
 
 #endif
