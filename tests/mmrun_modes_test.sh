@@ -134,6 +134,15 @@ check_both holds threshold_rises
 check_both holds sizes_of_all_kinds
 check_both holds statistics
 
+malloc_info_describes_the_heap_in_use() {
+    holds print_malloc_info
+    read -r heap free large <"$tmp/err"
+    counts out "^<system type=.current. size=.$heap./>$" 2
+    counts out "^<total type=.rest. count=.0. size=.$free./>$" 2
+    has out "^<total type=.mmap. count=.1. size=.$large./>$"
+}
+check_both malloc_info_describes_the_heap_in_use
+
 holds_natively() {
     grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"
     holds "$@"

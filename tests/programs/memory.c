@@ -204,3 +204,13 @@ SCENARIO(statistics)
     }
     malloc_stats();
 }
+
+/* Prints malloc_info's report, and then the figures that it must contain. */
+SCENARIO(print_malloc_info)
+{
+    setbuf(stdout, NULL);
+    assert(malloc(100 * KIB) != NULL && malloc(MIB) != NULL);
+    const struct mallinfo2 info = mallinfo2();
+    assert(malloc_info(1, stdout) != 0 && malloc_info(0, stdout) == 0);
+    fprintf(stderr, "%zu %zu %zu\n", info.arena, info.fordblks, info.hblkhd);
+}

@@ -1,4 +1,5 @@
 /* glibc's functions that describe the heap. Its own would speak of a heap that nothing uses. */
+#include <errno.h>
 #include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -45,6 +46,26 @@ REPLACEMENT void malloc_stats(void)
     const struct mallinfo2 info = mallinfo2();
     fprintf(stderr, "system bytes     = %10zu\nin use bytes     = %10zu\n",
             info.arena + info.hblkhd, info.uordblks + info.hblkhd);
+}
+
+/* The elements of glibc's format that mallinfo2 has figures for. Free blocks are not counted. */
+REPLACEMENT int malloc_info(int options, FILE *stream)
+{
+    if (options != 0)
+        return EINVAL;
+    const struct mallinfo2 info = mallinfo2();
+    fprintf(stream,
+            "<malloc version=\"1\">\n"
+            "<heap nr=\"0\">\n"
+            "<total type=\"rest\" count=\"0\" size=\"%zu\"/>\n"
+            "<system type=\"current\" size=\"%zu\"/>\n"
+            "</heap>\n"
+            "<total type=\"rest\" count=\"0\" size=\"%zu\"/>\n"
+            "<total type=\"mmap\" count=\"%zu\" size=\"%zu\"/>\n"
+            "<system type=\"current\" size=\"%zu\"/>\n"
+            "</malloc>\n",
+            info.fordblks, info.arena, info.fordblks, info.hblks, info.hblkhd, info.arena);
+    return 0;
 }
 
 REPLACEMENT int malloc_trim(size_t pad)
