@@ -96,6 +96,13 @@ no_block_reaches_libc() {
 check_both no_block_reaches_libc trade_with_deep_plugin
 check_both no_block_reaches_libc trade_with_libc
 
+libc_symbols_are_redirected() {
+    compile host host.c
+    run 0 -- "$program" libc_symbols_are_redirected "$@"
+}
+check_both libc_symbols_are_redirected mallinfo mallinfo2 malloc_info malloc_stats malloc_trim
+check_both libc_symbols_are_redirected popen __register_atfork
+
 linked_allocator_runs_or_is_refused() {
     library rival -DOWN_MALLOC
     compile rival_host host.c "$library"

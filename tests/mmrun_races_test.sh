@@ -5,16 +5,18 @@ export SAVE_NO_COVERAGE=1
 # always_ends SCENARIO [OPTION...]. The time limit only turns a hang into a failure.
 always_ends() {
     library handlers
+    cp "$library" "$tmp/plugin.so"
     compile races races.c "$library"
     scenario=$1
     shift
     for _ in $(seq "${REPEATS:-10}"); do
-        exits 0 timeout -s KILL 60 env PATH=/nowhere "$MMRUN" "$@" -- "$program" "$scenario"
+        exits 0 timeout -s KILL 60 env PATH=/nowhere "$MMRUN" "$@" -- \
+            "$program" "$scenario" "$tmp/plugin.so"
         [ "$*" != --leaks ] || has err 'still held by the runtime'
     done
 }
 for scenario in fork_beside_stdio fork_beside_handler fork_beside_popen fork_beside_registration \
-    quit_in_handler exit_beside_stdio; do
+    fork_beside_deepbind_registration quit_in_handler exit_beside_stdio; do
     check always_ends $scenario
     check always_ends $scenario --plain
 done

@@ -329,15 +329,22 @@ check plain only_the_child_with_another_malloc_loses_the_library
 
 # ---- Other preloaded libraries.
 
-wrapper_may_allocate() {
+# wrapper_is_called_once FUNCTION SCENARIO
+wrapper_is_called_once() {
     compile wrappers.so wrappers.c -shared -fPIC
     cp "$program" "$tmp/wrappers.so"
     compile host host.c
-    exits 0 env LD_PRELOAD="$tmp/wrappers.so" "$MMRUN" ${mode:+"$mode"} -- "$program" map_memory
+    exits 0 env LD_PRELOAD="$tmp/wrappers.so" "$MMRUN" ${mode:+"$mode"} -- "$program" "$2"
     counts err . 1
-    has err '^mmap$'
+    has err "^$1\$"
 }
-check_both wrapper_may_allocate
+check_both wrapper_is_called_once mmap map_memory
+
+popen_may_be_wrapped() {
+    needs_system_word_size
+    wrapper_is_called_once popen call_popen
+}
+check_both popen_may_be_wrapped
 
 help_agrees_with_the_manual() {
     run 0 --version

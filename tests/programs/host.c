@@ -43,6 +43,19 @@ SCENARIO(trade_with_libc)
     free(__libc_malloc(10));
 }
 
+/* A lookup in libc is what the loader does for a plug-in that is loaded with RTLD_DEEPBIND. */
+SCENARIO(libc_symbols_are_redirected)
+{
+    void *const libc = dlopen("libc.so.6", RTLD_NOW);
+    for (; *arguments != NULL; arguments++)
+        assert(dlsym(libc, *arguments) == dlsym(RTLD_DEFAULT, *arguments));
+}
+
+SCENARIO(call_popen)
+{
+    assert(pclose(popen("exit", "r")) == 0); // NOLINT(cert-env33-c)
+}
+
 SCENARIO(use_malloc_alone)
 {
     free(malloc(10));

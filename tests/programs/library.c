@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 void allocate_under_lock(void);
+int register_handler(void);
 void *make(void);
 void take(void *block);
 
@@ -52,6 +53,11 @@ void allocate_under_lock(void)
     lock();
     free(malloc(100));
     unlock();
+}
+
+int register_handler(void)
+{
+    return pthread_atfork(NULL, NULL, NULL);
 }
 
 /* Not exported, and just after a function that is. */

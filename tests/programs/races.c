@@ -158,6 +158,8 @@ static void *flush_slowly(void *unused)
     return unused;
 }
 
+static int (*register_handler)(void);
+
 /* The list of handlers grows with its lock held. A fork gives that lock up while a handler runs. */
 static void *register_handlers(void *unused)
 {
@@ -166,14 +168,28 @@ static void *register_handlers(void *unused)
     sem_wait(&fork_delayed);
     asks_for_forks = true;
     for (int i = 0; i < 300; i++)
-        assert(pthread_atfork(NULL, NULL, NULL) == 0);
+        assert(register_handler() == 0);
     _exit(EXIT_SUCCESS);
     return unused;
 }
 
+/* Registers the handlers from library.c, which is the file arguments[0]. */
+static void fork_during_registration_in(char **arguments, int dlopen_flags)
+{
+    void *const address = dlsym(dlopen(arguments[0], dlopen_flags), "register_handler");
+    assert(address != NULL);
+    memcpy(&register_handler, &address, sizeof address);
+    fork_beside(register_handlers);
+}
+
 SCENARIO(fork_beside_registration)
 {
-    fork_beside(register_handlers);
+    fork_during_registration_in(arguments, RTLD_NOW);
+}
+
+SCENARIO(fork_beside_deepbind_registration)
+{
+    fork_during_registration_in(arguments, RTLD_NOW | RTLD_DEEPBIND);
 }
 
 static void quit(int signal_number)

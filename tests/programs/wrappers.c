@@ -29,6 +29,13 @@ void *mremap(void *start, size_t old_length, size_t length, int flags, ...)
     return next(start, old_length, length, flags);
 }
 
+FILE *popen(const char *command, const char *mode)
+{
+    __typeof__(popen) *next = NULL;
+    enter("popen", &next);
+    return next(command, mode);
+}
+
 int munmap(void *start, size_t length)
 {
     __typeof__(munmap) *next = NULL;

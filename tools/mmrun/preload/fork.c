@@ -24,6 +24,19 @@ static pthread_mutex_t registering = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool has_threads;
 static _Thread_local Hold hold;
 
+/* The functions that ours wrap. They are looked up before libc's symbols are redirected to ours. */
+static __typeof__(__register_atfork) *next_register_atfork;
+static __typeof__(popen) *next_popen;
+
+/* mm_init may call a wrapper before fork_start has run, so the wrappers call this too. */
+static void find_next_functions(void)
+{
+    if (next_popen != NULL)
+        return;
+    next_register_atfork = NEXT(__register_atfork);
+    next_popen = NEXT(popen);
+}
+
 static void before_fork(void)
 {
     has_threads = !__libc_single_threaded;
@@ -55,18 +68,20 @@ static void resume_child(void)
 
 void fork_start(void)
 {
-    NEXT(__register_atfork)(before_fork, resume_parent, resume_child, NULL);
+    find_next_functions();
+    next_register_atfork(before_fork, resume_parent, resume_child, NULL);
 }
 
 int __register_atfork(Function *prepare, Function *parent, Function *child, void *library)
 {
     start_library();
+    find_next_functions();
     /* An older fork takes the list's lock before the handlers, so ours would be out of order. */
     const bool needs_lock =
         !__libc_single_threaded && strverscmp(gnu_get_libc_version(), "2.36") >= 0;
     if (needs_lock)
         pthread_mutex_lock(&registering);
-    const int error = NEXT(__register_atfork)(prepare, parent, child, library);
+    const int error = next_register_atfork(prepare, parent, child, library);
     if (needs_lock)
         pthread_mutex_unlock(&registering);
     return error;
@@ -74,8 +89,9 @@ int __register_atfork(Function *prepare, Function *parent, Function *child, void
 
 REPLACEMENT FILE *popen(const char *command, const char *mode)
 {
+    find_next_functions();
     _IO_list_lock();
-    FILE *const stream = NEXT(popen)(command, mode);
+    FILE *const stream = next_popen(command, mode);
     _IO_list_unlock();
     return stream;
 }

@@ -2,7 +2,8 @@
 #ifndef MMRUN_FORK_H
 #define MMRUN_FORK_H
 
-/* Call it before any other fork handler is registered. */
+/* Call it before any other fork handler is registered, and before libc's symbols are redirected.
+ */
 void fork_start(void);
 
 #endif

@@ -6,6 +6,22 @@
 
 static const char *rival; /* the file of an allocator that the program could still reach */
 
+static void redirect_symbol(const LinkMap *libc, const char *name)
+{
+    const LinkMap *const self = linkage_self();
+    Symbol *const symbol = linkage_symbol(libc, name);
+    if (symbol != NULL)
+        symbol->st_value = self->l_addr + linkage_symbol(self, name)->st_value - libc->l_addr;
+}
+
+/* For a function of ours that calls the next definition. If that is another library's wrapper, it
+ * may look up libc's symbol, and must not get our function back. */
+static void redirect_wrapped_symbol(const LinkMap *libc, const char *name)
+{
+    if (linkage_definer(linkage_self()->l_next, name) == libc)
+        redirect_symbol(libc, name);
+}
+
 /* A plug-in that is loaded with RTLD_DEEPBIND looks in libc before it looks here, and so does dlsym
  * on libc's handle. So libc's own symbols are given the addresses of our functions. */
 static void redirect(const LinkMap *libc)
@@ -23,7 +39,11 @@ static void redirect(const LinkMap *libc)
         "free_sized",
         "free_aligned_sized",
         "malloc_usable_size",
+        "mallinfo",
         "mallinfo2",
+        "malloc_info",
+        "malloc_stats",
+        "malloc_trim",
         "__libc_malloc",
         "__libc_calloc",
         "__libc_realloc",
@@ -32,17 +52,14 @@ static void redirect(const LinkMap *libc)
         "__libc_valloc",
         "__libc_pvalloc",
     };
-    const LinkMap *const self = linkage_self();
     if (!linkage_allow_edits(libc, true)) {
         rival = libc->l_name;
         return;
     }
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        Symbol *const theirs = linkage_symbol(libc, names[i]);
-        if (theirs != NULL)
-            theirs->st_value =
-                self->l_addr + linkage_symbol(self, names[i])->st_value - libc->l_addr;
-    }
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        redirect_symbol(libc, names[i]);
+    redirect_wrapped_symbol(libc, "popen");
+    redirect_wrapped_symbol(libc, "__register_atfork");
     linkage_allow_edits(libc, false);
 }
 

@@ -17,8 +17,8 @@ __attribute__((constructor)) void start_library(void)
     library_started = true;
     settings_import();
     allocator_start();
+    fork_start();
     rivals_start();
     operators_start();
-    fork_start();
     serve_start();
 }
