@@ -46,7 +46,7 @@ tool_is_unchanged() {
     python3) set -- python3 -c 'import json, os; print(json.dumps([*range(9999)]), os.system("ls"))' ;;
     perl) set -- perl -e '$h{$_ x 3}++ for 1..9999; print sort(keys %h), `ls`' ;;
     git) set -- git grep --no-index --threads=2 -n mem_ -- '*.h' ;;
-    gcc) set -- gcc -O2 -S -o - mm.c ;;
+    gcc) set -- gcc -O2 -S -o - memlib.c ;;
     esac
     same_as_alone "$@"
 }

@@ -388,6 +388,20 @@ lab_alignment_is_padded() {
 }
 check_both lab_alignment_is_padded
 
+# failed_build_leaves_no_mmrun GOOD BAD: GOOD is the previous test's file, which saves a build.
+failed_build_leaves_no_mmrun() {
+    build_with "$1"
+    [ -e "$tmp/build/bin/mmrun" ]
+    exits 2 build_with "$2"
+    [ ! -e "$tmp/build/bin/mmrun" ]
+}
+
+incomplete_file_leaves_no_mmrun() {
+    echo 'int mm_init(void) { return 0; }' >"$tmp/incomplete.c"
+    failed_build_leaves_no_mmrun examples/bump.c "$tmp/incomplete.c"
+}
+check incomplete_file_leaves_no_mmrun
+
 # serves FILE: mmrun builds with it, and runs a program in both modes.
 serves() {
     build_with "$1"
@@ -403,6 +417,9 @@ any_file_that_the_driver_takes_serves() {
 }
 check any_file_that_the_driver_takes_serves
 
+missing_file_leaves_no_mmrun() { failed_build_leaves_no_mmrun "$tmp/later.c" "$tmp/missing.c"; }
+check missing_file_leaves_no_mmrun
+
 native_helpers_may_have_any_name() {
     { cat mm.c && echo 'static int lock, arena; static int usable_size(void) { return lock + arena; }'; } >"$tmp/named.c"
     serves "$tmp/named.c"
@@ -416,13 +433,3 @@ a_driver_runs_under_it() {
     has out '^Total +69.4%'
 }
 check a_driver_runs_under_it
-
-failed_build_leaves_no_mmrun() {
-    build_with examples/bump.c
-    [ -e "$tmp/build/bin/mmrun" ]
-    exits 2 build_with "$tmp/$1"
-    [ ! -e "$tmp/build/bin/mmrun" ]
-}
-echo 'int mm_init(void) { return 0; }' >"$tmp/incomplete.c"
-check failed_build_leaves_no_mmrun incomplete.c
-check failed_build_leaves_no_mmrun missing.c

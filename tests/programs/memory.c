@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -162,8 +163,10 @@ SCENARIO(block_past_4_gib)
     free(block);
 }
 
+/* With huge pages, the redzones that the guard writes would make the whole heap resident. */
 SCENARIO(heap_past_4_gib)
 {
+    prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
     for (size_t i = 0; i < 35000; i++)
         assert(malloc(127 * KIB) != NULL);
     assert(mallinfo2().arena > 4200 * (uint64_t)MIB);
