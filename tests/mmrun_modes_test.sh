@@ -107,9 +107,9 @@ linked_allocator_runs_or_is_refused() {
     library rival -DOWN_MALLOC
     compile rival_host host.c "$library"
     run 0 -- "$program" use_malloc_alone
-    refuses 125 'free got .*/rival.so has a malloc of its own' "$program" look_up_entry_point
+    refuses 125 'free was called with .*/rival.so defines its own malloc' "$program" look_up_entry_point
     compile rival_caller host.c "$library" -DCALL_ENTRY_POINT
-    refuses 125 'it uses make of .*/rival.so, which has a malloc' "$program" call_entry_point
+    refuses 125 'it uses make from .*/rival.so, a library that defines its own malloc' "$program" call_entry_point
 }
 check_both linked_allocator_runs_or_is_refused
 

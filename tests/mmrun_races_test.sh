@@ -29,5 +29,5 @@ ends_and_says() {
     exits 0 timeout -s KILL 60 "$MMRUN" --leaks -- "$program" "$1"
     has err "$2"
 }
-check ends_and_says quit_beside_a_parked_thread 'another thread has stopped inside the allocator'
-check ends_and_says quit_with_broken_streams "the runtime's hooks did not finish"
+check ends_and_says quit_beside_a_parked_thread "another thread held the allocator's lock"
+check ends_and_says quit_with_broken_streams "the runtime's cleanup .* did not finish"

@@ -111,7 +111,7 @@ old_trace_is_kept() {
     run 127 --record "$tmp/new.rep" -- "$tmp/script"
     [ ! -e "$tmp/new.rep" ]
     compile own_malloc own_malloc.c
-    keeps "$old" 125 'a malloc of its own' "$program"
+    keeps "$old" 125 'it defines its own malloc' "$program"
     library gone
     compile orphan host.c "$library"
     rm "$library"

@@ -18,19 +18,19 @@ stops() {
         has err "allocated in make_block $(place 'the site')"
     fi
 }
-check stops 'free of a block that is already freed' 24 free_twice
-check stops 'free of a block that is already freed' 24 free_twice_much_later
-check stops 'free of a block that is already freed' 50000000 free_large_twice
-check stops 'free of a block that is already freed' 24 free_after_realloc_moved
-check stops 'realloc of a block that is already freed' 24 realloc_freed
-check stops 'malloc_usable_size of a block that is already freed' 24 measure_freed
+check stops 'free was called with a block that is already freed' 24 free_twice
+check stops 'free was called with a block that is already freed' 24 free_twice_much_later
+check stops 'free was called with a block that is already freed' 50000000 free_large_twice
+check stops 'free was called with a block that is already freed' 24 free_after_realloc_moved
+check stops 'realloc was called with a block that is already freed' 24 realloc_freed
+check stops 'malloc_usable_size was called with a block that is already freed' 24 measure_freed
 for into in 1 16 32 100; do
-    check stops "free of a pointer that was moved $into bytes? into a block" 100 free_moved $into
+    check stops "free was called with a pointer that is $into bytes? after the start of a block" 100 free_moved $into
 done
-check stops 'realloc of a pointer that was moved 16 bytes into a block' 100 realloc_moved
-check stops 'free of a pointer that is not from the heap' '' free_argument text
-check stops 'realloc of a pointer that is not from the heap' '' realloc_argument text
-check stops 'free of a pointer that is in the heap but in no live block' '' free_moved_and_freed
+check stops 'realloc was called with a pointer that is 16 bytes after the start of a block' 100 realloc_moved
+check stops 'free was called with a pointer that is not from the heap' '' free_argument text
+check stops 'realloc was called with a pointer that is not from the heap' '' realloc_argument text
+check stops 'free was called with a pointer that is in the heap but not in an allocated block' '' free_moved_and_freed
 for size in 0 1 8 13 32 100000 1000000; do
     check stops 'write after the end of a block, found at free' $size damage_then_free $size $size
 done
@@ -43,17 +43,17 @@ check stops 'write before the start of a block, found at exit' 5 damage_then_exi
 check stops 'write after the end of a block, found at exit' 5 damage_then_quit 5 5
 check stops 'write after the end of a block, found at exit' 5 damage_then_quick_exit 5 5
 check stops 'write after the end of a block, found at exit' 500000 damage_then_exit 500000 500000
-check stops 'free_sized with the wrong size: 23' 24 free_with_wrong_size
-check stops 'free of a block that is already freed' 24 close_all_but_stderr
+check stops 'free_sized was called with the wrong size: 23' 24 free_with_wrong_size
+check stops 'free was called with a block that is already freed' 24 close_all_but_stderr
 
 report_survives_closed_stderr() {
-    stops 'free of a block that is already freed' 24 close_stderr "$tmp/data"
+    stops 'free was called with a block that is already freed' 24 close_stderr "$tmp/data"
     lacks data .
 }
 check report_survives_closed_stderr
 
 report_names_the_faulty_call() {
-    stops 'free of a block that is already freed' 24 free_twice
+    stops 'free was called with a block that is already freed' 24 free_twice
     has err "found in free_twice $(place 'the second free')"
 }
 check report_names_the_faulty_call
@@ -78,7 +78,7 @@ check children_are_checked
 aligned_sized_free_is_checked() {
     misuse
     run $ABORTED -- "$program" free_aligned_with_wrong_size
-    has err 'free_aligned_sized with the wrong size: 64$'
+    has err 'free_aligned_sized was called with the wrong size: 64$'
 }
 check aligned_sized_free_is_checked
 
@@ -96,7 +96,7 @@ sized_delete_is_checked() {
     needs addr2line
     operators
     run $ABORTED -- "$program" delete_through_base
-    has err 'delete with the wrong size: 8$'
+    has err 'delete was called with the wrong size: 8$'
     has err 'the block has 40 bytes'
     has err "allocated in delete_through_base $(place 'the site')"
 }
@@ -143,7 +143,7 @@ check names_only_what_is_known llvm-addr2line
 stray_pointer_is_not_unmapped() {
     misuse
     run $ABORTED -- "$program" free_argument text
-    has err 'free of a pointer that is not from the heap'
+    has err 'free was called with a pointer that is not an allocated block'
 }
 check plain stray_pointer_is_not_unmapped
 
@@ -200,8 +200,8 @@ check refuses 125 'try mmrun --help' --no-such-option true
 for limit in '' 0 -1 12X 99999999999999999999; do
     check refuses 125 "limit takes a size .* not '$limit'" --limit "$limit" true
 done
-check refuses 125 'need the guard' --plain --leaks true
-check refuses 125 'need the guard' --record unused.rep --plain true
+check refuses 125 'plain cannot be used with --leaks or --record' --plain --leaks true
+check refuses 125 'plain cannot be used with --leaks or --record' --record unused.rep --plain true
 check refuses 127 'no-such-program: No such file' no-such-program
 check refuses 126 'mm.c: Permission denied' ./mm.c
 
@@ -261,7 +261,7 @@ check foreign_program_is_refused 18 'it is built for another processor'
 
 own_malloc_is_refused() {
     compile own_malloc own_malloc.c
-    refuses 125 'it has a malloc of its own' "$program"
+    refuses 125 'it defines its own malloc' "$program"
 }
 check_both own_malloc_is_refused
 
@@ -368,8 +368,8 @@ students_allocator_serves_the_heap() {
     run 0 -- "$program" known_calls
     has out '^mm_malloc\([0-9]+\)$'
     run 125 -- "$program" calls_then_exec
-    has err 'mm.c returned .*, which is misaligned'
-    refuses 125 'mm_init failed on a heap of 4 bytes' --limit 4 -- "$program" known_calls
+    has err 'mm.c returned a block at .* that is not aligned to 8 bytes'
+    refuses 125 'mm_init failed with a --limit of 4 bytes' --limit 4 -- "$program" known_calls
     export NEVER_FREE=1
     run 125 -- "$program" known_calls
     has err "bump_mm.c:[0-9]+: .*mm_free.*: assertion 'ptr != NULL.*' failed"

@@ -27,12 +27,12 @@ typedef struct {
 static void print_usage(void)
 {
     printf("usage: mmrun [OPTION...] -- PROGRAM [ARG...]\n"
-           "Runs PROGRAM with its heap served by mm.c, and stops it if it misuses the heap.\n"
+           "Runs PROGRAM with mm.c as its malloc. Stops PROGRAM if it misuses the heap.\n"
            "\n"
-           "  --plain           only serve the heap, as fast as can be, and check nothing\n"
-           "  --leaks           at exit, list what was never freed, by allocation site\n"
-           "  --limit SIZE      cap the heap, as in 500K or 64M\n"
-           "  --record OUT.rep  write the program's calls as a trace for mdriver\n"
+           "  --plain           run at full speed, without checking for misuse\n"
+           "  --leaks           at exit, list unfreed blocks and where they were allocated\n"
+           "  --limit SIZE      limit the memory that malloc may use, such as 500K or 64M\n"
+           "  --record OUT.rep  write the allocation calls to a trace file for mdriver\n"
            "  -h, --help        print this help\n"
            "  --version         print the version\n");
 }
@@ -81,7 +81,7 @@ static Options parse_options(int argc, char **argv)
     if (optind == argc)
         errx(EXIT_MMRUN_FAILED, "no program given; try mmrun --help");
     if (chosen.plain && (settings.leaks || chosen.trace != NULL))
-        errx(EXIT_MMRUN_FAILED, "--leaks and --record need the guard, which --plain leaves out");
+        errx(EXIT_MMRUN_FAILED, "--plain cannot be used with --leaks or --record");
     return chosen;
 }
 
@@ -93,7 +93,7 @@ static void prepend(const char *variable, const char *item)
     char *list = NULL;
     if (asprintf(&list, "%s%s%s", item, alone ? "" : ":", alone ? "" : rest) < 0 ||
         setenv(variable, list, true) != 0)
-        err(EXIT_MMRUN_FAILED, "%s", variable);
+        err(EXIT_MMRUN_FAILED, "cannot set %s", variable);
     free(list);
 }
 
@@ -103,13 +103,15 @@ static void preload_library(bool plain)
     char self[PATH_MAX];
     char library[2 * PATH_MAX];
     if (realpath("/proc/self/exe", self) == NULL)
-        err(EXIT_MMRUN_FAILED, "/proc/self/exe");
+        err(EXIT_MMRUN_FAILED, "cannot find its own executable through /proc/self/exe");
     snprintf(library, sizeof library, "%s/lib/" PROJECT_NAME "/" LIBRARY_PREFIX "%s.so",
              dirname(dirname(self)), plain ? "-plain" : "");
     if (access(library, R_OK) != 0)
-        err(EXIT_MMRUN_FAILED, "%s", library);
+        err(EXIT_MMRUN_FAILED, "cannot read its library %s", library);
     if (strpbrk(library, ":;") != NULL)
-        errx(EXIT_MMRUN_FAILED, "%s: the loader takes no path with ':' or ';' in it", library);
+        errx(EXIT_MMRUN_FAILED,
+             "cannot preload %s: the path contains ':' or ';'; move mmrun to another folder",
+             library);
 
     if (strchr(library, ' ') == NULL) {
         prepend("LD_PRELOAD", library);
@@ -149,7 +151,7 @@ int main(int argc, char **argv)
         output_open(options.trace, command);
     settings.pid = getpid();
     if (!settings_export() || (options.plain && setenv(PROGRAM_VARIABLE, program, true) != 0))
-        err(EXIT_MMRUN_FAILED, "setenv");
+        err(EXIT_MMRUN_FAILED, "cannot set an environment variable");
     execvp(program, command);
     cannot_run(program);
 }

@@ -45,13 +45,16 @@ void output_open(const char *path, char *const *command)
 
     if (exists && file.st_size > 0) {
         if (!is_trace(path))
-            errx(EXIT_MMRUN_FAILED, "will not replace %s: it is not a trace", path);
+            errx(EXIT_MMRUN_FAILED, "will not replace %s: it is not a trace; choose another name",
+                 path);
         if (is_argument(&file, command))
-            errx(EXIT_MMRUN_FAILED, "will not replace %s: it is an argument of the program", path);
+            errx(EXIT_MMRUN_FAILED,
+                 "will not replace %s: it is an argument of the program; choose another name",
+                 path);
     }
     settings.trace = keep_file(fd);
     if (settings.trace.identity == 0)
-        errx(EXIT_MMRUN_FAILED, "cannot write %s: no descriptor is free", path);
+        errx(EXIT_MMRUN_FAILED, "cannot write %s: no file descriptor is available", path);
     close(fd);
 }
 

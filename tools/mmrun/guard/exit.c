@@ -33,7 +33,8 @@ static void finish(void)
     const Hold hold = lock_take(true);
     if (hold == LOCK_GIVEN_UP) {
         if (settings.leaks && !is_forked)
-            report("cannot look for leaks: another thread has stopped inside the allocator");
+            report("cannot look for leaks: another thread held the allocator's lock for more than "
+                   "a second");
         return;
     }
     if (is_finishing) {

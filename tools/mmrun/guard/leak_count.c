@@ -89,7 +89,7 @@ LeakCount *leak_count_take(void)
     LeakCount *const counts = mmap(NULL, sizeof *counts + site_count * sizeof(Tally),
                                    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (counts == MAP_FAILED)
-        report_failure("could not look for leaks: out of memory");
+        report_failure("cannot look for leaks: out of memory");
     counts->site_count = site_count;
 
     const Interruptions before = hold_interruptions();
@@ -101,6 +101,7 @@ LeakCount *leak_count_take(void)
         waitpid(copy, NULL, 0);
     allow_interruptions(&before);
     if (!counts->is_complete)
-        report_failure("could not look for leaks");
+        report_failure("cannot look for leaks: the process that counts them %s",
+                       copy < 0 ? "could not be started" : "did not finish");
     return counts;
 }

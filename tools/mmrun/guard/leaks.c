@@ -95,6 +95,7 @@ void leaks_report(LeakCount *counts)
     symbols_finish();
     report("still held by the runtime: " AMOUNT, AMOUNT_OF(runtime));
     if (!counts->runtime_is_freed)
-        report_detail("the runtime's hooks did not finish, so its own blocks may be listed above");
+        report_detail("the runtime's cleanup (__libc_freeres) did not finish, so the list above "
+                      "may include the runtime's blocks");
     allow_interruptions(&before);
 }

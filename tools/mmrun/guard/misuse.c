@@ -31,8 +31,8 @@ void misuse_pointer(const void *ptr, Call call)
     for (size_t cursor = 0; blocks_next_live(&cursor, &block);) {
         const size_t into = (uintptr_t)ptr - (uintptr_t)block.bytes;
         if (into <= block.size) {
-            report("%s of a pointer that was moved %zu byte%s into a block", call.name, into,
-                   plural(into));
+            report("%s was called with a pointer that is %zu byte%s after the start of a block",
+                   call.name, into, plural(into));
             stop(&block, call);
         }
     }
@@ -40,11 +40,12 @@ void misuse_pointer(const void *ptr, Call call)
         exit_if_foreign_pointer(ptr, call.name);
     block = blocks_find(ptr);
     if (block.state == FREED)
-        report("%s of a block that is already freed", call.name);
+        report("%s was called with a block that is already freed", call.name);
     else if (arena_has(ptr))
-        report("%s of a pointer that is in the heap but in no live block: %p", call.name, ptr);
+        report("%s was called with a pointer that is in the heap but not in an allocated block: %p",
+               call.name, ptr);
     else
-        report("%s of a pointer that is not from the heap: %p", call.name, ptr);
+        report("%s was called with a pointer that is not from the heap: %p", call.name, ptr);
     stop(&block, call);
 }
 
@@ -60,6 +61,6 @@ void misuse_marker(const void *ptr, Call call)
 void misuse_size(const void *ptr, size_t size, Call call)
 {
     const Block block = blocks_find(ptr);
-    report("%s with the wrong size: %zu", call.name, size);
+    report("%s was called with the wrong size: %zu", call.name, size);
     stop(&block, call);
 }

@@ -35,11 +35,15 @@ static char *header; /* the file's start */
 static char *window; /* two pages of the file, the first of which holds the trace's end */
 static size_t window_start;
 
-static _Noreturn void write_failed(void)
+static _Noreturn void stop_with_error(const char *cause)
 {
-    const char *const cause = strerrordesc_np(errno); /* strerror may allocate */
     recording = false;
     report_failure("cannot write %s: %s", settings.trace_path, cause);
+}
+
+static _Noreturn void write_failed(void)
+{
+    stop_with_error(strerrordesc_np(errno)); /* strerror may allocate */
 }
 
 /* The descriptor that mmrun opened, which outlasts the program's privileges. If the program has got
@@ -51,9 +55,8 @@ static int descriptor(void)
     const int fd = open(settings.trace_path, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         write_failed();
-    errno = ESTALE;
     if (file_identity(fd) != settings.trace.identity)
-        write_failed();
+        stop_with_error("it was replaced by another file while the program ran");
     const KeptFile copy = keep_file(fd);
     if (copy.fd < 0)
         write_failed();
@@ -118,10 +121,8 @@ static void record(char kind, uint32_t id, size_t size)
     if (!is_recording())
         return;
     const Progress now = *progress;
-    if (now.requests == INT_MAX) {
-        errno = EFBIG;
-        write_failed();
-    }
+    if (now.requests == INT_MAX)
+        stop_with_error("a trace cannot hold more than 2147483647 requests");
     char line[LONGEST_LINE];
     size += size == 0; /* the course's driver refuses 0 */
     const size_t length =

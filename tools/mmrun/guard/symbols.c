@@ -128,7 +128,7 @@ static bool report_frame(const char *label, char *frame, const Module *module)
 {
     char *const call = frame - 1; /* a return address may belong to the next line already */
     if (module == NULL) {
-        report_detail("%12s %p, in code that is in no file", label, (void *)call);
+        report_detail("%12s %p, not in the executable or any loaded library", label, (void *)call);
         return false;
     }
     const uintptr_t address = (uintptr_t)call - module->base;

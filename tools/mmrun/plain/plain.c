@@ -101,7 +101,7 @@ static void expect_block(const void *ptr, const char *call)
     if (arena_has(ptr) || is_large_block(ptr))
         return;
     exit_if_foreign_pointer(ptr, call);
-    report("%s of a pointer that is not from the heap: %p", call, ptr);
+    report("%s was called with a pointer that is not an allocated block: %p", call, ptr);
     abort();
 }
 

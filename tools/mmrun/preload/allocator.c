@@ -45,7 +45,7 @@ void allocator_start(void)
     if (!mdriver_exports.init()) {
         if (settings.limit == NO_LIMIT)
             report_failure("mm_init failed");
-        report_failure("mm_init failed on a heap of %zu byte%s", settings.limit,
+        report_failure("mm_init failed with a --limit of %zu byte%s", settings.limit,
                        plural(settings.limit));
     }
     in_allocator = false;
@@ -78,7 +78,9 @@ static inline void *request(void *ptr, size_t size)
         errno = ENOMEM;
     else if (!arena_has(block) || size > arena.size - arena_offset(block) ||
              (uintptr_t)block % LAB_ALIGNMENT != 0)
-        report_failure("mm.c returned %p, which is misaligned or outside the heap", block);
+        report_failure("mm.c returned a block at %p that is %s; test mm.c with mdriver", block,
+                       (uintptr_t)block % LAB_ALIGNMENT != 0 ? "not aligned to 8 bytes"
+                                                             : "not entirely inside the heap");
     return block;
 }
 

@@ -98,16 +98,16 @@ void rivals_start(void)
 {
     const LinkMap *const self = linkage_self();
     if (linkage_definer(linkage_executable(), "malloc") != self)
-        report_failure("cannot check this program: it has a malloc of its own");
+        report_failure("cannot check this program: it defines its own malloc");
 
     const LinkMap *const libc = find_libc();
     for (const LinkMap *other = self; (other = next_rival(other->l_next)) != NULL;) {
         rival = other->l_name;
         const char *const entry_point = entry_point_in_use(other, libc);
         if (entry_point != NULL)
-            report_failure(
-                "cannot check this program: it uses %s of %s, which has a malloc of its own",
-                entry_point, rival);
+            report_failure("cannot check this program: it uses %s from %s, a library that defines "
+                           "its own malloc",
+                           entry_point, rival);
     }
     redirect(libc);
 }
@@ -115,7 +115,7 @@ void rivals_start(void)
 void exit_if_foreign_pointer(const void *ptr, const char *call)
 {
     if (rival != NULL)
-        report_failure("cannot check this program: %s got %p, which is not from the heap, and %s "
-                       "has a malloc of its own",
+        report_failure("cannot check this program: %s was called with %p, which is not from "
+                       "mmrun's heap, and %s defines its own malloc",
                        call, ptr, rival);
 }
