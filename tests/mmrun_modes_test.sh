@@ -1,17 +1,17 @@
 # What mmrun does both with its guard and under --plain.
 . tests/programs/lib.sh
 
-# ---- Proper programs run as they would without it.
+# ---- Correct programs behave as they do without mmrun.
 
 runs_cleanly() {
-    proper
+    correct
     run 0 -- "$program" "$1"
     lacks err .
 }
 check_both runs_cleanly every_function
 check_both runs_cleanly impossible_requests
 
-same_as_alone() {
+same_as_without_mmrun() {
     exits 0 "$@"
     cat "$tmp/out" "$tmp/err" >"$tmp/alone"
     has alone .
@@ -21,10 +21,10 @@ same_as_alone() {
 
 scenario_is_unchanged() {
     $1
-    same_as_alone "$program" "$2"
+    same_as_without_mmrun "$program" "$2"
 }
 own_operators() { compile own_operators operators.cpp -DOWN_OPERATORS; }
-check_both scenario_is_unchanged proper threads_and_forks
+check_both scenario_is_unchanged correct threads_and_forks
 check_both scenario_is_unchanged operators every_operator
 check_both scenario_is_unchanged operators run_out_of_memory
 check_both scenario_is_unchanged own_operators every_operator
@@ -32,8 +32,8 @@ check_both scenario_is_unchanged own_operators every_operator
 plugin_of_a_c_program_can_throw() {
     compile plugin operators.cpp -shared -fPIC
     plugin=$program
-    proper
-    same_as_alone "$program" load_plugin "$plugin" run_out_of_memory
+    correct
+    same_as_without_mmrun "$program" load_plugin "$plugin" run_out_of_memory
 }
 check_both plugin_of_a_c_program_can_throw
 
@@ -42,13 +42,15 @@ tool_is_unchanged() {
     needs "$1"
     needs_system_word_size
     case $1 in
-    sqlite3) set -- sqlite3 :memory: 'SELECT group_concat(hex(value)) FROM generate_series(1, 9999)' ;;
-    python3) set -- python3 -c 'import json, os; print(json.dumps([*range(9999)]), os.system("ls"))' ;;
+    sqlite3) set -- sqlite3 :memory: \
+        'SELECT group_concat(hex(value)) FROM generate_series(1, 9999)' ;;
+    python3) set -- python3 -c \
+        'import json, os; print(json.dumps([*range(9999)]), os.system("ls"))' ;;
     perl) set -- perl -e '$h{$_ x 3}++ for 1..9999; print sort(keys %h), `ls`' ;;
     git) set -- git grep --no-index --threads=2 -n mem_ -- '*.h' ;;
     gcc) set -- gcc -O2 -S -o - memlib.c ;;
     esac
-    same_as_alone "$@"
+    same_as_without_mmrun "$@"
 }
 for tool in sqlite3 python3 perl git gcc; do
     check_both tool_is_unchanged $tool
@@ -64,18 +66,19 @@ check_both input_and_status_pass_through
 
 signals_pass_through() {
     needs_system_word_size
-    run 0 -- true # or nothing would open the pipe below
+    run 0 -- true # fail early if mmrun cannot start, or the read below would block
     rm -f "$tmp/ready"
     mkfifo "$tmp/ready"
     # shellcheck disable=SC2016
-    "$MMRUN" ${mode:+"$mode"} -- sh -c 'trap "exit 7" USR1; : >"$0"; while :; do :; done' "$tmp/ready" &
+    "$MMRUN" ${mode:+"$mode"} -- \
+        sh -c 'trap "exit 7" USR1; : >"$0"; while :; do :; done' "$tmp/ready" &
     cat "$tmp/ready"
     kill -USR1 $!
     exits 7 wait $!
 }
 check_both signals_pass_through
 
-inner_mmrun_takes_over() {
+inner_mmrun_replaces_outer() {
     misuse
     LD_PRELOAD='libm.so.6 libdl.so.2' run $ABORTED -- "$MMRUN" -- "$program" free_twice
     has err 'already freed'
@@ -83,7 +86,7 @@ inner_mmrun_takes_over() {
     LD_PRELOAD='libm.so.6 libdl.so.2' run 0 -- "$MMRUN" -- printenv LD_PRELOAD
     has out '^[^:]*libmmrun.so:libm.so.6:libdl.so.2$'
 }
-check plain inner_mmrun_takes_over
+check plain inner_mmrun_replaces_outer
 
 # ---- Other allocators in the process.
 
@@ -93,8 +96,8 @@ no_block_reaches_libc() {
     run 0 -- "$program" "$1" "$library"
     lacks err .
 }
-check_both no_block_reaches_libc trade_with_deep_plugin
-check_both no_block_reaches_libc trade_with_libc
+check_both no_block_reaches_libc exchange_with_deepbind_plugin
+check_both no_block_reaches_libc exchange_with_libc
 
 libc_symbols_are_redirected() {
     compile host host.c
@@ -104,45 +107,47 @@ check_both libc_symbols_are_redirected mallinfo mallinfo2 malloc_info malloc_sta
 check_both libc_symbols_are_redirected popen __register_atfork
 
 linked_allocator_runs_or_is_refused() {
-    library rival -DOWN_MALLOC
-    compile rival_host host.c "$library"
-    run 0 -- "$program" use_malloc_alone
-    refuses 125 'free was called with .*/rival.so defines its own malloc' "$program" look_up_entry_point
-    compile rival_caller host.c "$library" -DCALL_ENTRY_POINT
-    refuses 125 'it uses make from .*/rival.so, a library that defines its own malloc' "$program" call_entry_point
+    library other_malloc -DOWN_MALLOC
+    compile other_malloc_host host.c "$library"
+    run 0 -- "$program" use_only_malloc
+    refuses 125 'free was called with .*/other_malloc.so defines its own malloc' \
+        "$program" look_up_entry_point
+    compile other_malloc_caller host.c "$library" -DCALL_ENTRY_POINT
+    refuses 125 'it uses make from .*/other_malloc.so, a library that defines its own malloc' \
+        "$program" call_entry_point
 }
 check_both linked_allocator_runs_or_is_refused
 
-librarys_operators_are_honoured() {
+library_operators_are_used() {
     compile operators.so operators.cpp -shared -fPIC -DOWN_OPERATORS -Wl,-z,now,--hash-style=sysv
     library=$program
-    proper
+    correct
     run 0 -- "$program" load_plugin "$library" own_operators_are_used
     compile operators_host operators.cpp "$library"
     run 0 -- "$program" own_operators_are_used
     run 0 -- "$program" every_operator
 }
-check_both librarys_operators_are_honoured
+check_both library_operators_are_used
 
 # ---- Memory.
 
-holds() {
+memory_check() {
     compile memory memory.c
     run 0 -- "$program" "$@"
 }
-check_both holds untouched 1 700000
-check_both holds untouched 1000 1000
-check_both holds untouched 2000 120
-check_both holds untouched_after_realloc
-check_both holds freed_goes_back 256
-check_both holds freed_goes_back 65536
-check_both holds freed_is_reused
-check_both holds threshold_rises
-check_both holds sizes_of_all_kinds
-check_both holds statistics
+check_both memory_check untouched 1 700000
+check_both memory_check untouched 1000 1000
+check_both memory_check untouched 2000 120
+check_both memory_check untouched_after_realloc
+check_both memory_check freed_memory_is_returned 256
+check_both memory_check freed_memory_is_returned 65536
+check_both memory_check freed_is_reused
+check_both memory_check threshold_rises
+check_both memory_check sizes_of_all_kinds
+check_both memory_check statistics
 
 malloc_info_describes_the_heap_in_use() {
-    holds print_malloc_info
+    memory_check print_malloc_info
     read -r heap free large <"$tmp/err"
     counts out "^<system type=.current. size=.$heap./>$" 2
     counts out "^<total type=.rest. count=.0. size=.$free./>$" 2
@@ -150,41 +155,41 @@ malloc_info_describes_the_heap_in_use() {
 }
 check_both malloc_info_describes_the_heap_in_use
 
-holds_natively() {
+memory_check_if_native() {
     grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"
-    holds "$@"
+    memory_check "$@"
 }
-check plain holds_natively small_blocks_make_room_for_large_ones
-check plain holds_natively small_blocks_are_trimmed
+check plain memory_check_if_native small_blocks_make_room_for_large_ones
+check plain memory_check_if_native small_blocks_are_trimmed
 
-holds_in_64_bits() {
+memory_check_if_64_bit() {
     needs_64_bits
     [ "$1" != heap_past_4_gib ] || grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"
-    holds "$@"
+    memory_check "$@"
 }
-check_both holds_in_64_bits block_past_4_gib
-check_both holds_in_64_bits heap_past_4_gib
+check_both memory_check_if_64_bit block_past_4_gib
+check_both memory_check_if_64_bit heap_past_4_gib
 
-# heap_holds LEAST MOST KIB [OPTION...]: that many blocks of this size fit.
-heap_holds() {
+# blocks_that_fit LEAST MOST KIB [OPTION...]: between LEAST and MOST blocks of KIB KiB fit.
+blocks_that_fit() {
     least=$1 most=$2 size=$3
     shift 3
-    proper
+    correct
     run 0 "$@" -- "$program" fill_heap "$size"
     [ "$(cat "$tmp/out")" -ge "$least" ]
     [ "$(cat "$tmp/out")" -le "$most" ]
 }
-check_both heap_holds 30 34 30 --limit 1M
-check_both heap_holds 7 8 30 --limit=262144
-check_both heap_holds 9 10 1000 --limit 10M
+check_both blocks_that_fit 30 34 30 --limit 1M
+check_both blocks_that_fit 7 8 30 --limit=262144
+check_both blocks_that_fit 9 10 1000 --limit 10M
 
 address_space_is_used() {
-    proper
+    correct
     compile memory memory.c
     # shellcheck disable=SC3045
     ulimit -v 400000
     run 0 -- "$program" room_for_a_mapping
-    heap_holds 370 400 1000
-    heap_holds 3000 4000 100
+    blocks_that_fit 370 400 1000
+    blocks_that_fit 3000 4000 100
 }
 check_both address_space_is_used

@@ -1,9 +1,10 @@
-# Sound programs that fork or end while other threads are busy. `make stress-mmrun` raises REPEATS.
+# Correct programs that fork or exit while other threads are busy.
+# `make stress-mmrun` raises REPEATS.
 . tests/programs/lib.sh
 export SAVE_NO_COVERAGE=1
 
-# always_ends SCENARIO [OPTION...]. The time limit only turns a hang into a failure.
-always_ends() {
+# never_hangs SCENARIO [OPTION...]. The time limit only turns a hang into a failure.
+never_hangs() {
     library handlers
     cp "$library" "$tmp/plugin.so"
     compile races races.c "$library"
@@ -15,19 +16,19 @@ always_ends() {
         [ "$*" != --leaks ] || has err 'still held by the runtime'
     done
 }
-for scenario in fork_beside_stdio fork_beside_handler fork_beside_popen fork_beside_registration \
-    fork_beside_deepbind_registration quit_in_handler exit_beside_stdio; do
-    check always_ends $scenario
-    check always_ends $scenario --plain
+for scenario in fork_during_stdio fork_with_locking_handler fork_during_popen \
+    fork_during_registration fork_during_deepbind_registration exit_in_handler exit_during_stdio; do
+    check never_hangs $scenario
+    check never_hangs $scenario --plain
 done
-for scenario in quit_in_handler quit_beside_the_loader exit_beside_stdio exit_beside_a_reader; do
-    check always_ends $scenario --leaks
+for scenario in exit_in_handler exit_during_dlopen exit_during_stdio exit_during_read; do
+    check never_hangs $scenario --leaks
 done
 
-ends_and_says() {
+exits_with_message() {
     compile races races.c
     exits 0 timeout -s KILL 60 "$MMRUN" --leaks -- "$program" "$1"
     has err "$2"
 }
-check ends_and_says quit_beside_a_parked_thread "another thread held the allocator's lock"
-check ends_and_says quit_with_broken_streams "the runtime's cleanup .* did not finish"
+check exits_with_message exit_while_lock_is_held "another thread held the allocator's lock"
+check exits_with_message exit_with_corrupt_streams "the runtime's cleanup .* did not finish"

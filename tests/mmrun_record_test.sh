@@ -3,7 +3,7 @@
 mdriver=$(cd "$BUILD" && pwd)/mdriver
 trace="$tmp/my trace.rep"
 
-# The header's counts are true, ids are dense, only live blocks are used, and no size is 0.
+# The header's counts are correct, ids are in order, only live blocks are used, and no size is 0.
 trace_is_classic() {
     awk 'NR <= 4 { header[NR] = $1; next }
         NF == 0 { next }
@@ -17,7 +17,7 @@ trace_is_classic() {
 
 # records SCENARIO REQUESTS
 records() {
-    proper
+    correct
     cd "$tmp"
     run 0 --record "${trace##*/}" -- "$program" "$1"
     trace_is_classic
@@ -29,7 +29,7 @@ check records calls_then_exec 'a 0 4242,f 0,a 1 11,a 2 1,r 1 5000,f 2,a 3 12,f 1
 check records large_calls 'a 0 1,r 0 1000000,r 0 90000000,r 0 2,f 0,'
 
 records_threads() {
-    proper
+    correct
     run 0 --record "$trace" -- "$program" threads_and_forks
     trace_is_classic
     counts "${trace##*/}" '^r' 80000
@@ -37,7 +37,7 @@ records_threads() {
 check records_threads
 
 crash_leaves_the_calls_so_far() {
-    proper
+    correct
     run $((128 + $1)) --record "$trace" -- "$program" calls_then_signal "$1"
     trace_is_classic
     counts "${trace##*/}" '^[af]' 10000
@@ -46,7 +46,7 @@ check crash_leaves_the_calls_so_far 9
 check crash_leaves_the_calls_so_far 11
 
 failed_write_is_an_error() {
-    proper
+    correct
     (
         ulimit -f 100
         run 125 --record "$trace" -- "$program" calls_then_signal 0
@@ -57,34 +57,34 @@ failed_write_is_an_error() {
 check failed_write_is_an_error
 
 trace_must_be_writable() {
-    proper
+    correct
     refuses 125 'cannot write /dev/full: .* regular file' --record /dev/full "$program" known_calls
     refuses 125 'cannot write .*: No such file' --record "$tmp/no/trace" "$program" known_calls
 }
 check trace_must_be_writable
 
-recording_goes_on() {
-    proper
+recording_continues() {
+    correct
     TRACE=$trace run 0 --record "$trace" -- "$program" "$1"
     chmod 600 "$trace"
     trace_is_classic
     counts "${trace##*/}" '^a [0-9]+ 4242$' 5000
 }
-check recording_goes_on calls_as_daemon
-check recording_goes_on calls_after_raw_close
+check recording_continues calls_as_daemon
+check recording_continues calls_after_raw_close
 
-quitting_in_a_handler_leaves_a_whole_trace() {
+exit_in_a_handler_leaves_a_valid_trace() {
     compile races races.c
     export SAVE_NO_COVERAGE=1
     for _ in 1 2 3 4 5; do
-        run 0 --record "$trace" -- "$program" quit_in_handler
+        run 0 --record "$trace" -- "$program" exit_in_handler
         trace_is_classic
     done
 }
-check quitting_in_a_handler_leaves_a_whole_trace
+check exit_in_a_handler_leaves_a_valid_trace
 
-# keeps TEXT STATUS MESSAGE COMMAND...: a file with this text is still whole after the refusal.
-# In TEXT, a comma stands for a line's end and @ for a zero byte.
+# keeps TEXT STATUS MESSAGE COMMAND...: a file with this text is unchanged after mmrun fails.
+# In TEXT, a comma stands for a newline and @ for a zero byte.
 keeps() {
     echo "$1" | tr ',@' '\n\0' | tee "$tmp/before" >"$tmp/old"
     status=$2 message=$3
@@ -94,7 +94,7 @@ keeps() {
 }
 
 other_file_is_kept() {
-    proper
+    correct
     keeps "$1" 125 'will not replace .*: it is not a trace' "$program" known_calls
 }
 for text in 'print(1)' '# only a comment' 1,2,3,4 'a 1 2,and prose' 'a 0 1,@'; do
@@ -103,7 +103,7 @@ done
 
 old_trace_is_kept() {
     old='9,1,1,1,a 0 5'
-    proper
+    correct
     keeps "$old" 125 'it is an argument of the program' "$program" known_calls "$tmp/old"
     echo '#!/no/interpreter' >"$tmp/script"
     chmod +x "$tmp/script"
@@ -113,14 +113,14 @@ old_trace_is_kept() {
     compile own_malloc own_malloc.c
     keeps "$old" 125 'it defines its own malloc' "$program"
     library gone
-    compile orphan host.c "$library"
+    compile missing_library host.c "$library"
     rm "$library"
     keeps "$old" 127 'gone.so' "$program"
 }
 check old_trace_is_kept
 
 any_trace_is_replaced() {
-    proper
+    correct
     for old in tests/traces/*.rep; do
         "$mdriver" --bits "$bits" "$old" >/dev/null 2>&1 || continue
         cat "$old" >"$trace"

@@ -1,9 +1,9 @@
-# mmrun's guard and its command line, as their user sees them.
+# mmrun's guard and its command line, tested as a user runs them.
 . tests/programs/lib.sh
 
 # ---- Misuse.
 
-# stops MESSAGE SIZE SCENARIO [ARG...]: an empty SIZE means that no block is to blame.
+# stops MESSAGE SIZE SCENARIO [ARG...]: an empty SIZE means that the report names no block.
 stops() {
     message=$1 size=$2
     shift 2
@@ -23,14 +23,18 @@ check stops 'free was called with a block that is already freed' 24 free_twice_m
 check stops 'free was called with a block that is already freed' 50000000 free_large_twice
 check stops 'free was called with a block that is already freed' 24 free_after_realloc_moved
 check stops 'realloc was called with a block that is already freed' 24 realloc_freed
-check stops 'malloc_usable_size was called with a block that is already freed' 24 measure_freed
+check stops 'malloc_usable_size was called with a block that is already freed' \
+    24 usable_size_of_freed
 for into in 1 16 32 100; do
-    check stops "free was called with a pointer that is $into bytes? after the start of a block" 100 free_moved $into
+    check stops "free was called with a pointer that is $into bytes? after the start of a block" \
+        100 free_interior $into
 done
-check stops 'realloc was called with a pointer that is 16 bytes after the start of a block' 100 realloc_moved
+check stops 'realloc was called with a pointer that is 16 bytes after the start of a block' \
+    100 realloc_interior
 check stops 'free was called with a pointer that is not from the heap' '' free_argument text
 check stops 'realloc was called with a pointer that is not from the heap' '' realloc_argument text
-check stops 'free was called with a pointer that is in the heap but not in an allocated block' '' free_moved_and_freed
+check stops 'free was called with a pointer that is in the heap but not in an allocated block' \
+    '' free_interior_of_freed
 for size in 0 1 8 13 32 100000 1000000; do
     check stops 'write after the end of a block, found at free' $size damage_then_free $size $size
 done
@@ -40,7 +44,7 @@ check stops 'write before the start of a block, found at free' 8 damage_then_fre
 check stops 'write after the end of a block, found at realloc' 5 damage_then_realloc 5 5
 check stops 'write after the end of a block, found at exit' 32 damage_then_exit 32 32
 check stops 'write before the start of a block, found at exit' 5 damage_then_exit 5 -1
-check stops 'write after the end of a block, found at exit' 5 damage_then_quit 5 5
+check stops 'write after the end of a block, found at exit' 5 damage_then_immediate_exit 5 5
 check stops 'write after the end of a block, found at exit' 5 damage_then_quick_exit 5 5
 check stops 'write after the end of a block, found at exit' 500000 damage_then_exit 500000 500000
 check stops 'free_sized was called with the wrong size: 23' 24 free_with_wrong_size
@@ -117,7 +121,7 @@ site_without_binutils() {
 }
 check site_without_binutils
 
-# with_addr2line TOOL ARG...: runs mmrun where that is the only addr2line.
+# with_addr2line TOOL ARG...: runs mmrun with TOOL as the only addr2line in PATH.
 with_addr2line() {
     needs "$1"
     mkdir -p "$tmp/$1"
@@ -127,7 +131,7 @@ with_addr2line() {
     exits "$1" env PATH="$folder" "$MMRUN" "$2" "$program" "$3" "$4"
 }
 
-names_only_what_is_known() {
+function_without_a_symbol_is_not_named() {
     misuse
     with_addr2line "$1" $ABORTED -- free_twice
     has err "allocated in make_block $(place 'the site')"
@@ -137,8 +141,8 @@ names_only_what_is_known() {
     has err 'allocated in \?\? \(.*/stripped.so\+0x[0-9a-f]+\)$'
     has err 'from make \(.*/stripped.so\+0x[0-9a-f]+\)$'
 }
-check names_only_what_is_known addr2line
-check names_only_what_is_known llvm-addr2line
+check function_without_a_symbol_is_not_named addr2line
+check function_without_a_symbol_is_not_named llvm-addr2line
 
 stray_pointer_is_not_unmapped() {
     misuse
@@ -157,34 +161,34 @@ unloaded_plugins_are_named() {
     cd "${program%/*}"
     run 0 --leaks -- "$program" leak_in_plugins ./first.so ./other.so ./first.so
     tr '\n' ' ' <"$tmp/err" >"$tmp/list"
-    has list '64 bytes in 2 blocks +allocated in make_quietly \(/[^+]*/first.so\+'
-    has list '32 bytes in 1 block +allocated in make_quietly \(/[^+]*/other.so\+'
+    has list '64 bytes in 2 blocks +allocated in make_unexported \(/[^+]*/first.so\+'
+    has list '32 bytes in 1 block +allocated in make_unexported \(/[^+]*/other.so\+'
 }
 check unloaded_plugins_are_named
 
 leaks_are_listed_largest_first() {
     needs addr2line
-    proper
+    correct
     run 0 --leaks -- "$program" leak_some
     grep -E 'bytes|leak_some' "$tmp/err" | tr '\n' '|' | sed 's/([^|]*\//(\//g' >"$tmp/list"
     line() { echo " +from leak_some $(place "$1" | sed 's/\.\*//; s/\$$//')\\|"; }
-    has list "^mmrun: proper: never freed: 5103 bytes in 5 blocks\\|\
+    has list "^mmrun: correct: never freed: 5103 bytes in 5 blocks\\|\
   5000 bytes in 1 block\\|$(line 'the large leak')\
   96 bytes in 3 blocks\\|$(line 'the small leak')\
   7 bytes in 1 block\\|$(line 'the leak through libc')\
-mmrun: proper: still held by the runtime: 0 bytes in 0 blocks\\|\$"
+mmrun: correct: still held by the runtime: 0 bytes in 0 blocks\\|\$"
 }
 check leaks_are_listed_largest_first
 
-runtime_is_no_leak() {
+runtime_blocks_are_not_leaks() {
     $1
     run 0 --leaks -- "$program" "$2"
     has err ': no leaks$'
     has err ': still held by the runtime: [1-9][0-9]* bytes in [0-9]+ blocks?$'
     counts out . 1
 }
-check runtime_is_no_leak proper leak_nothing
-check runtime_is_no_leak operators every_operator
+check runtime_blocks_are_not_leaks correct leak_nothing
+check runtime_blocks_are_not_leaks operators every_operator
 
 runtime_hooks_are_run() {
     operators
@@ -193,7 +197,7 @@ runtime_hooks_are_run() {
 }
 check runtime_hooks_are_run
 
-# ---- What it refuses.
+# ---- Options and programs that mmrun rejects.
 
 check refuses 125 'no program given' --leaks
 check refuses 125 'try mmrun --help' --no-such-option true
@@ -212,12 +216,12 @@ file_in_path_must_be_executable() {
 }
 check file_in_path_must_be_executable
 
-# Before the program runs, and before an old trace is overwritten.
+# cannot_check REASON PROGRAM: mmrun stops before it runs the program or overwrites an old file.
 cannot_check() {
-    echo precious >"$tmp/old.rep"
+    echo original >"$tmp/old.rep"
     refuses 125 "cannot check .*: $1" --leaks --record "$tmp/old.rep" -- "$2"
     lacks err 'no leaks'
-    has old.rep '^precious$'
+    has old.rep '^original$'
 }
 
 static_program() { compile static own_malloc.c -static -Dmalloc=unused; }
@@ -232,26 +236,26 @@ static_program_is_refused() {
 }
 check static_program_is_refused
 
-static_child_runs_in_silence() {
+static_child_runs_without_a_message() {
     static_program
     needs_system_word_size
     run 0 -- sh -c '"$0"; echo ran' "$program"
     has out '^ran$'
     lacks err .
 }
-check_both static_child_runs_in_silence
+check_both static_child_runs_without_a_message
 
 setuid_program_is_refused() {
-    proper
+    correct
     cp "$program" "$tmp/setuid"
     chmod u+s "$tmp/setuid"
     cannot_check 'it is setuid' "$tmp/setuid"
 }
 check setuid_program_is_refused
 
-# foreign_program_is_refused OFFSET MESSAGE: with that byte of its ELF header changed.
+# foreign_program_is_refused OFFSET MESSAGE: changes the byte at OFFSET in a program's ELF header.
 foreign_program_is_refused() {
-    proper
+    correct
     cp "$program" "$tmp/foreign"
     echo | dd of="$tmp/foreign" bs=1 seek="$1" conv=notrunc
     cannot_check "$2" "$tmp/foreign"
@@ -267,7 +271,7 @@ check_both own_malloc_is_refused
 
 # ---- Children under --plain.
 
-# child_runs COMMAND...: as a child, and in place of the first program.
+# child_runs COMMAND...: the command runs as a child, and after an exec by the first program.
 # shellcheck disable=SC2016
 child_runs() {
     needs_system_word_size
@@ -289,18 +293,18 @@ child_with_own_malloc_runs() {
 check plain child_with_own_malloc_runs
 
 child_with_linked_allocator_runs() {
-    library rival -DOWN_MALLOC
-    compile rival_host host.c "$library"
+    library other_malloc -DOWN_MALLOC
+    compile other_malloc_host host.c "$library"
     child_runs "$program" look_up_entry_point
-    compile rival_caller host.c "$library" -DCALL_ENTRY_POINT
+    compile other_malloc_caller host.c "$library" -DCALL_ENTRY_POINT
     child_runs "$program" call_entry_point
 }
 check plain child_with_linked_allocator_runs
 
 child_with_sanitizer_runs() {
-    { compile "$1" host.c -fsanitize="$1" && "$program" use_malloc_alone; } ||
+    { compile "$1" host.c -fsanitize="$1" && "$program" use_only_malloc; } ||
         skip "needs -fsanitize=$1"
-    child_runs "$program" use_malloc_alone
+    child_runs "$program" use_only_malloc
 }
 for sanitizer in address leak thread; do
     check plain child_with_sanitizer_runs $sanitizer
@@ -311,18 +315,18 @@ setuid_child_runs() {
     cp "$program" "$tmp/setuid"
     chown nobody "$tmp/setuid" || skip "needs to be root"
     chmod u+s "$tmp/setuid"
-    child_runs "$tmp/setuid" use_malloc_alone
+    child_runs "$tmp/setuid" use_only_malloc
 }
 check plain setuid_child_runs
 
 only_the_child_with_another_malloc_loses_the_library() {
     needs_system_word_size
-    library rival -DOWN_MALLOC
-    cp "$library" "$tmp/rival.so"
+    library other_malloc -DOWN_MALLOC
+    cp "$library" "$tmp/other_malloc.so"
     # shellcheck disable=SC2016
-    run 0 -- sh -c 'LD_PRELOAD="libm.so.6 $LD_PRELOAD:$0" printenv LD_PRELOAD; printenv LD_PRELOAD' \
-        "$tmp/rival.so"
-    has out '^libm.so.6:[^:]*/rival.so$'
+    run 0 -- sh -c 'LD_PRELOAD="libm.so.6 $LD_PRELOAD:$0" printenv LD_PRELOAD
+        printenv LD_PRELOAD' "$tmp/other_malloc.so"
+    has out '^libm.so.6:[^:]*/other_malloc.so$'
     has out '^[^:]*libmmrun-plain.so$'
 }
 check plain only_the_child_with_another_malloc_loses_the_library
@@ -351,7 +355,8 @@ help_agrees_with_the_manual() {
     has out '^mmrun [0-9]+\.[0-9]+\.[0-9]+$'
     run 0 --help
     grep -Eo -- '--[a-z]+' "$tmp/out" | sort -u >"$tmp/options"
-    grep '^| `-' docs/mmrun.md | cut -d'|' -f2 | grep -Eo -- '--[a-z]+' | sort | diff - "$tmp/options"
+    grep '^| `-' docs/mmrun.md | cut -d'|' -f2 | grep -Eo -- '--[a-z]+' | sort |
+        diff - "$tmp/options"
 }
 check help_agrees_with_the_manual
 
@@ -361,10 +366,10 @@ build_with() {
     make -s BUILD="$tmp/build" BITS="$BITS" MM="$1" CFLAGS=-O0 "$tmp/build/bin/mmrun"
 }
 
-students_allocator_serves_the_heap() {
+student_allocator_is_used() {
     build_with tests/programs/bump_mm.c
     MMRUN=$tmp/build/bin/mmrun
-    proper
+    correct
     run 0 -- "$program" known_calls
     has out '^mm_malloc\([0-9]+\)$'
     run 125 -- "$program" calls_then_exec
@@ -374,12 +379,12 @@ students_allocator_serves_the_heap() {
     run 125 -- "$program" known_calls
     has err "bump_mm.c:[0-9]+: .*mm_free.*: assertion 'ptr != NULL.*' failed"
 }
-check_both students_allocator_serves_the_heap
+check_both student_allocator_is_used
 
 lab_alignment_is_padded() {
     build_with examples/bump.c
     MMRUN=$tmp/build/bin/mmrun
-    proper
+    correct
     run 0 -- "$program" every_function
     run 0 -- "$program" impossible_requests
     compile memory memory.c
@@ -402,34 +407,35 @@ incomplete_file_leaves_no_mmrun() {
 }
 check incomplete_file_leaves_no_mmrun
 
-# serves FILE: mmrun builds with it, and runs a program in both modes.
-serves() {
+# builds_and_runs FILE: mmrun builds with it, and runs a program in both modes.
+builds_and_runs() {
     build_with "$1"
     MMRUN=$tmp/build/bin/mmrun
-    proper
+    correct
     for mode in '' --plain; do run 0 -- "$program" every_function; done
 }
 
-any_file_that_the_driver_takes_serves() {
+allocator_for_a_later_lab_works() {
     { printf '#define %s\n' BOOL_INIT NO_REALLOC 'SBRK mm_sbrk' && cat tests/allocators/any_lab.c &&
         echo '/* It has no mm_aligned_alloc, mm_usable_size or mm_used_bytes. */'; } >"$tmp/later.c"
-    serves "$tmp/later.c"
+    builds_and_runs "$tmp/later.c"
 }
-check any_file_that_the_driver_takes_serves
+check allocator_for_a_later_lab_works
 
 missing_file_leaves_no_mmrun() { failed_build_leaves_no_mmrun "$tmp/later.c" "$tmp/missing.c"; }
 check missing_file_leaves_no_mmrun
 
 native_helpers_may_have_any_name() {
-    { cat mm.c && echo 'static int lock, arena; static int usable_size(void) { return lock + arena; }'; } >"$tmp/named.c"
-    serves "$tmp/named.c"
+    echo 'static int lock, arena; static int usable_size(void) { return lock + arena; }' |
+        cat mm.c - >"$tmp/named.c"
+    builds_and_runs "$tmp/named.c"
     nm "$tmp/build/preload/tools/mmrun/plain/plain.o" >"$tmp/names"
     has names 'U mm_malloc'
 }
 check native_helpers_may_have_any_name
 
-a_driver_runs_under_it() {
+mdriver_runs_under_mmrun() {
     run 0 -- "$BUILD/tests/mdriver-bump" -av tests/traces/classic.rep
     has out '^Total +69.4%'
 }
-check a_driver_runs_under_it
+check mdriver_runs_under_mmrun

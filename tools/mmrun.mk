@@ -1,5 +1,5 @@
-# mmrun is a command and the library that it preloads, one for each mode. In $(BUILD) they lie as
-# they will when installed, so the command has one place to look.
+# mmrun is a command and the library that it preloads, one for each mode. Their layout in $(BUILD)
+# is the same as when installed, so the command finds the library in the same way in both.
 MMRUN_LIBRARY = lib/$(NAME)/libmmrun.so
 MMRUN_PLAIN_LIBRARY = lib/$(NAME)/libmmrun-plain.so
 MMRUN_LIBRARIES = $(MMRUN_LIBRARY) $(MMRUN_PLAIN_LIBRARY)
@@ -8,7 +8,7 @@ PRELOAD = $(BUILD)/preload
 NAMES = $(PRELOAD)/names/list
 TRACE_READER = $(patsubst %,driver/trace/%.c,trace lines ids)
 
-# It needs glibc 2.35 or later. Elsewhere `make test` and `make install` go on without it.
+# mmrun needs glibc 2.35 or later. On other systems `make test` and `make install` skip it.
 HAS_MMRUN := $(shell echo __GLIBC_MINOR__ | $(CC) -include limits.h -E -P -x c - 2>/dev/null | \
 	awk 'END { if ($$1 + 0 >= 35) print "yes" }')
 ifeq ($(HAS_MMRUN),)
@@ -26,8 +26,8 @@ $(BUILD)/bin/mmrun: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/mmrun/*.c) driv
 	@mkdir -p $(@D)
 	$(call say,link $@) $(LINK) $(filter %.o,$^) $(MMRUN_LINK_FLAGS) -o $@
 
-# A library shows the program only what it replaces. Its thread-local variables must not need
-# malloc, and exceptions and backtraces pass through its frames.
+# Each library exports only the functions that it replaces. Its thread-local variables must not need
+# malloc, and exceptions and backtraces must be able to unwind through its frames.
 PRELOAD_FLAGS = -fPIC -fvisibility=hidden -ftls-model=initial-exec -funwind-tables -fno-plt
 
 $(PRELOAD)/%.o: %.c $(BUILD)/settings
@@ -35,7 +35,8 @@ $(PRELOAD)/%.o: %.c $(BUILD)/settings
 	$(call say,cc $<) $(COMPILE) $(PRELOAD_FLAGS) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
 
 # An allocator is native if it defines our three extensions, and has no global name that mmrun might
-# have too. The command goes first, so that a failed build leaves none of an earlier file.
+# have too. The command is deleted first, so that a failed build does not leave an mmrun that was
+# built with the previous allocator.
 $(NAMES): $(BUILD)/mm.sum $(COMPILE_TOOL)
 	@rm -f $(BUILD)/bin/mmrun
 	@$(call compile_allocator,names,$(MM)) >$@
@@ -52,8 +53,8 @@ $(PRELOAD)/guard/allocator.o: $(NAMES)
 	$(call say,cc $(MM)) $(call compile_allocator,object,$(MM),$(PRELOAD_FLAGS) \
 		$(if $(IS_NATIVE),$(ALIGN_16))) && $(HIDE_NAMES)
 
-# A native allocator is inlined into malloc and free when the library is linked. Whole programs have
-# large heaps, and gain from long runs. Many sizes divide this length.
+# A native allocator is inlined into malloc and free when the library is linked. Real programs have
+# large heaps, and gain from a large MM_RUN_BYTES. This value is a multiple of many block sizes.
 PLAIN_RUN_BYTES = 3840
 $(PRELOAD)/plain/allocator.o $(PRELOAD)/tools/mmrun/plain/plain.o $(BUILD)/$(MMRUN_PLAIN_LIBRARY): \
 	private LINK_TIME_FLAG = $(if $(IS_NATIVE),-flto=auto)
@@ -83,7 +84,7 @@ $(PRELOAD)/tools/mmrun/environment.o: private PRELOAD_FLAGS += -fno-builtin
 
 -include $(wildcard $(PRELOAD)/tools/mmrun/*.d $(PRELOAD)/tools/mmrun/*/*.d)
 
-# gcov writes its counts at a normal exit, and mmrun's processes seldom end by one.
+# gcov writes its counts at a normal exit, but mmrun's processes often end in other ways.
 ifneq ($(filter --coverage,$(CFLAGS)),)
 $(MMRUN_FILES): $(PRELOAD)/tests/programs/save_coverage.o
 MMRUN_LINK_FLAGS = -Wl,--wrap=abort,--wrap=syscall,--wrap=execvp,--wrap=on_exit,--wrap=__gcov_exit
@@ -91,7 +92,7 @@ endif
 
 install: $(if $(HAS_MMRUN),$(BUILD)/bin/mmrun)
 
-# A sanitizer brings a malloc of its own, and an emulator cannot start the system's programs.
+# A sanitizer has its own malloc, and an emulator cannot start the system's programs.
 ifeq ($(HAS_MMRUN)$(SANITIZE)$(EMULATOR),yes)
 test: $(BUILD)/bin/mmrun
 test: export MMRUN = $(abspath $(BUILD)/bin/mmrun)

@@ -1,5 +1,6 @@
-/* A first attempt at the lab: just the four functions, and it never reuses memory. It misaligns one
- * size, to show that it is the allocator in use, and is full of debugging aids. */
+/* A beginner's allocator: it has only the four functions, never reuses memory, and uses printf and
+ * assert. It returns misaligned blocks for sizes 4200 to 4299, so that a test can see that it is in
+ * use. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include "memlib.h"
 #include "mm.h"
 
-int lock_take, arena, settings; /* mmrun has such names too */
+int lock_take, arena, settings; /* mmrun also defines names like these */
 
 int mm_init(void)
 {

@@ -1,4 +1,4 @@
-/* Sound programs that trade blocks with library.c. */
+/* Correct programs that exchange blocks with library.c. */
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ static void *make_in(void *library)
     return make();
 }
 
-SCENARIO(trade_with_deep_plugin)
+SCENARIO(exchange_with_deepbind_plugin)
 {
     void *const library = dlopen(arguments[0], RTLD_NOW | RTLD_DEEPBIND);
     Take *take = NULL;
@@ -34,7 +34,7 @@ SCENARIO(trade_with_deep_plugin)
     free(make_in(library));
 }
 
-SCENARIO(trade_with_libc)
+SCENARIO(exchange_with_libc)
 {
     Take *libc_free = NULL;
     find(dlopen("libc.so.6", RTLD_NOW), "free", &libc_free);
@@ -56,12 +56,13 @@ SCENARIO(call_popen)
     assert(pclose(popen("exit", "r")) == 0); // NOLINT(cert-env33-c)
 }
 
-SCENARIO(use_malloc_alone)
+SCENARIO(use_only_malloc)
 {
     free(malloc(10));
 }
 
-/* The allocator has use for each of the functions in wrappers.c. The program itself calls one. */
+/* Makes mmrun call each of the memory functions in wrappers.c. The program itself calls only
+ * mmap. */
 SCENARIO(map_memory)
 {
     free(calloc(1, 100000));

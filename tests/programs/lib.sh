@@ -1,4 +1,4 @@
-# What mmrun's suites share. The Makefile sets MMRUN in the builds that can run it.
+# Helpers for mmrun's suites. The Makefile sets MMRUN in the builds that can run it.
 . tests/lib.sh
 [ -n "$MMRUN" ] || {
     echo "skip mmrun: needs glibc 2.35 or later, and no sanitizer or emulator"
@@ -9,7 +9,7 @@ bits=${BITS:-$(getconf LONG_BIT)}
 # shellcheck disable=SC3045 # every shell on Linux has it
 ulimit -c 0
 
-# compile NAME SOURCE [FLAG...]: builds a program of tests/programs as a student would, once.
+# compile NAME SOURCE [FLAG...]: builds a program from tests/programs, unless it is already built.
 compile() {
     program="$tmp/my programs; \$(exit)/$1" source=tests/programs/$2 compiler="$CC -std=c11"
     shift 2
@@ -19,7 +19,7 @@ compile() {
         -rdynamic "$source" -Wl,--no-as-needed "$@" -o "$program"
 }
 misuse() { compile misuse misuse.c; }
-proper() { compile proper proper.c; }
+correct() { compile correct correct.c; }
 operators() { compile operators operators.cpp; }
 
 # run STATUS ARG...: mmrun with these arguments ends with that status. $mode is empty or --plain.
@@ -30,7 +30,7 @@ run() {
     exits "$status" "$MMRUN" ${mode:+"$mode"} "$@"
 }
 
-# place COMMENT: a pattern for the line of the last program compiled that ends with this comment.
+# place COMMENT: a pattern for the file and line of this comment, in the last program compiled.
 place() { echo "\\(.*/${source##*/}:$(grep -n "// $1\$" "$source" | cut -d: -f1)\\)\$"; }
 
 needs_system_word_size() {
@@ -46,7 +46,7 @@ refuses() {
     lacks out .
 }
 
-# plain FUNCTION [ARG...]: that test under --plain. check_both runs it with and without.
+# plain FUNCTION [ARG...]: runs that test under --plain. check_both runs a test in both modes.
 plain() {
     mode=--plain
     "$@"

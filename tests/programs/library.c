@@ -1,4 +1,5 @@
-/* Shared libraries for the other programs to link or load. A macro picks one. */
+/* Shared libraries for the other programs to link or load. The macro OWN_MALLOC selects which one
+ * is built. */
 #include <pthread.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -60,15 +61,15 @@ int register_handler(void)
     return pthread_atfork(NULL, NULL, NULL);
 }
 
-/* Not exported, and just after a function that is. */
-static void *make_quietly(void)
+/* This function is not exported, and comes just after a function that is exported. */
+static void *make_unexported(void)
 {
     return malloc(32); // the library's site
 }
 
 void *make(void)
 {
-    return make_quietly();
+    return make_unexported();
 }
 
 void take(void *block)

@@ -1,4 +1,4 @@
-/* Scenarios about how much memory a program holds. They assert what they find. */
+/* Scenarios that check, with assertions, how much memory a program uses. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdbool.h>
@@ -51,8 +51,9 @@ SCENARIO(untouched_after_realloc)
     assert(block[MIB] == 7 && resident() < 20 * MIB);
 }
 
-/* 128 MiB in blocks of arguments[0] KiB, with small ones that stay between them. */
-SCENARIO(freed_goes_back)
+/* Allocates 128 MiB in blocks of arguments[0] KiB, with small blocks between them that are never
+ * freed. */
+SCENARIO(freed_memory_is_returned)
 {
     const size_t size = (size_t)atoi(arguments[0]) * KIB;
     char *blocks[1024];
@@ -124,7 +125,8 @@ SCENARIO(threshold_rises)
     }
 }
 
-/* Seeded calls on sizes on both sides of every threshold. Each block holds its own number. */
+/* Random calls, from a fixed seed, with sizes on both sides of every threshold. Each block is
+ * filled with its own number. */
 SCENARIO(sizes_of_all_kinds)
 {
     enum { BLOCKS = 40, STRIDE = 509 };
@@ -174,7 +176,7 @@ SCENARIO(heap_past_4_gib)
     free(realloc(memset(block, 1, 100 * KIB), 120 * KIB));
 }
 
-/* Under ulimit -v of 400 MB, the heap has taken none of the room that it does not use. */
+/* Run under a ulimit -v of 400 MB. The heap must not reserve address space that it does not use. */
 SCENARIO(room_for_a_mapping)
 {
     assert(malloc(1) != NULL);

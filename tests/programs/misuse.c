@@ -70,17 +70,17 @@ SCENARIO(realloc_freed)
     free(realloc(freed_block(), 50));
 }
 
-SCENARIO(measure_freed)
+SCENARIO(usable_size_of_freed)
 {
     malloc_usable_size(freed_block());
 }
 
-SCENARIO(free_moved)
+SCENARIO(free_interior)
 {
     free(make_block(100) + atoi(arguments[0]));
 }
 
-SCENARIO(realloc_moved)
+SCENARIO(realloc_interior)
 {
     free(realloc(make_block(100) + 16, 50));
 }
@@ -95,7 +95,7 @@ SCENARIO(realloc_argument)
     free(realloc(arguments[0], 50));
 }
 
-SCENARIO(free_moved_and_freed)
+SCENARIO(free_interior_of_freed)
 {
     free(freed_block() + 4);
 }
@@ -117,7 +117,7 @@ SCENARIO(damage_then_exit)
     damaged_block(arguments);
 }
 
-SCENARIO(damage_then_quit)
+SCENARIO(damage_then_immediate_exit)
 {
     damaged_block(arguments);
     _Exit(EXIT_SUCCESS);
@@ -132,7 +132,7 @@ SCENARIO(damage_then_quick_exit)
 SCENARIO(damage_in_child)
 {
     if (fork() == 0)
-        damage_then_quit(arguments);
+        damage_then_immediate_exit(arguments);
     wait(NULL);
 }
 
@@ -153,7 +153,7 @@ SCENARIO(free_aligned_with_wrong_size)
     free_aligned_sized(aligned_alloc(64, 128), 64, 64);
 }
 
-/* The file that it opens takes standard error's number. */
+/* The file that it creates gets descriptor 2, in place of standard error. */
 SCENARIO(close_stderr)
 {
     fclose(stderr);

@@ -1,4 +1,4 @@
-// C++'s side of the heap. With OWN_OPERATORS, the program replaces the two basic operators.
+// Scenarios for new and delete. With OWN_OPERATORS, the program replaces the two basic operators.
 #include <cstdint>
 #include <iostream>
 #include <locale>

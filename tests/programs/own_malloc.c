@@ -1,4 +1,4 @@
-/* A program that brings its own allocator, which no preloaded library can replace. */
+/* A program that defines its own malloc, which no preloaded library can replace. */
 #include <stdlib.h>
 
 void *malloc(size_t size)

@@ -1,4 +1,5 @@
-/* Sound programs that fork or end while other threads are busy. None may hang or be blamed. */
+/* Correct programs that fork or exit while other threads are busy. They must not hang, and mmrun
+ * must not report a misuse. */
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -17,15 +18,15 @@ static void start_thread(void *(*work)(void *))
     assert(pthread_create(&thread, NULL, work, NULL) == 0);
 }
 
-static void *churn(void *unused)
+static void *allocate_forever(void *unused)
 {
     for (size_t i = 0;; i++)
         free(realloc(malloc(i % 300), i % 64 == 0 ? 200000 : i % 500));
     return unused;
 }
 
-/* glibc's exit takes the buffer from a stream that another thread is using, which can crash that
- * thread under any allocator. So the busy streams have none. */
+/* glibc's exit removes a stream's buffer even if another thread is using the stream, which can
+ * crash that thread under any allocator. So the busy streams are unbuffered. */
 static FILE *open_unbuffered(const char *path, const char *mode)
 {
     FILE *const file = fopen(path, mode);
@@ -74,7 +75,7 @@ static void fork_often(void)
     _exit(EXIT_SUCCESS);
 }
 
-SCENARIO(fork_beside_stdio)
+SCENARIO(fork_during_stdio)
 {
     start_thread(read_lines);
     start_thread(flush_all);
@@ -92,7 +93,7 @@ static void *use_library(void *unused)
     return unused;
 }
 
-SCENARIO(fork_beside_handler)
+SCENARIO(fork_with_locking_handler)
 {
     start_thread(use_library);
     fork_often();
@@ -104,7 +105,8 @@ static _Thread_local bool asks_for_forks;
 static sem_t fork_wanted;
 static sem_t fork_delayed;
 
-/* libc calls this with its locks held. The pause lets a fork get as far as it can. */
+/* libc calls this with its locks held. The sleep gives a fork in another thread time to reach those
+ * locks. */
 void *realloc(void *ptr, size_t size)
 {
     if (asks_for_forks) {
@@ -114,8 +116,8 @@ void *realloc(void *ptr, size_t size)
     return __libc_realloc(ptr, size);
 }
 
-/* Forks each time that `work` reallocates, until that ends the program. */
-static void fork_beside(void *(*work)(void *))
+/* Forks each time that `work` calls realloc, until `work` ends the program. */
+static void fork_during(void *(*work)(void *))
 {
     sem_init(&fork_wanted, false, 0);
     start_thread(work);
@@ -134,9 +136,9 @@ static void *open_pipes(void *unused)
     return unused;
 }
 
-SCENARIO(fork_beside_popen)
+SCENARIO(fork_during_popen)
 {
-    fork_beside(open_pipes);
+    fork_during(open_pipes);
 }
 
 /* Keeps the list of streams locked for a while, which delays mmrun's fork handler. */
@@ -160,7 +162,8 @@ static void *flush_slowly(void *unused)
 
 static int (*register_handler)(void);
 
-/* The list of handlers grows with its lock held. A fork gives that lock up while a handler runs. */
+/* libc reallocates its list of fork handlers while it holds the list's lock. fork releases that
+ * lock while it runs a handler. */
 static void *register_handlers(void *unused)
 {
     sem_init(&fork_delayed, false, 0);
@@ -179,15 +182,15 @@ static void fork_during_registration_in(char **arguments, int dlopen_flags)
     void *const address = dlsym(dlopen(arguments[0], dlopen_flags), "register_handler");
     assert(address != NULL);
     memcpy(&register_handler, &address, sizeof address);
-    fork_beside(register_handlers);
+    fork_during(register_handlers);
 }
 
-SCENARIO(fork_beside_registration)
+SCENARIO(fork_during_registration)
 {
     fork_during_registration_in(arguments, RTLD_NOW);
 }
 
-SCENARIO(fork_beside_deepbind_registration)
+SCENARIO(fork_during_deepbind_registration)
 {
     fork_during_registration_in(arguments, RTLD_NOW | RTLD_DEEPBIND);
 }
@@ -197,15 +200,15 @@ static void quit(int signal_number)
     _exit(signal_number == SIGALRM ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-SCENARIO(quit_in_handler)
+SCENARIO(exit_in_handler)
 {
     signal(SIGALRM, quit);
-    start_thread(churn);
+    start_thread(allocate_forever);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 500 + getpid() % 1000}, NULL);
-    churn(NULL);
+    allocate_forever(NULL);
 }
 
-SCENARIO(exit_beside_stdio)
+SCENARIO(exit_during_stdio)
 {
     start_thread(read_lines);
     start_thread(open_and_close);
@@ -221,7 +224,7 @@ static void *wait_for_input(void *unused)
     return unused;
 }
 
-SCENARIO(exit_beside_a_reader)
+SCENARIO(exit_during_read)
 {
     start_thread(wait_for_input);
     usleep(2000);
@@ -234,18 +237,18 @@ static void *load_and_unload(void *unused)
     return unused;
 }
 
-SCENARIO(quit_beside_the_loader)
+SCENARIO(exit_during_dlopen)
 {
     assert(fopen("/dev/null", "r") != NULL);
     start_thread(load_and_unload);
-    quit_in_handler(arguments);
+    exit_in_handler(arguments);
 }
 
-static int parked[2];
+static int stopped_pipe[2];
 
-static void park(int signal_number)
+static void stop_thread(int signal_number)
 {
-    write(parked[1], &signal_number, 1);
+    write(stopped_pipe[1], &signal_number, 1);
     pause();
 }
 
@@ -257,19 +260,20 @@ static void *fault_inside_free(void *unused)
     return unused;
 }
 
-/* A signal handler stops another thread for good while that holds the guard's lock. */
-SCENARIO(quit_beside_a_parked_thread)
+/* A signal handler stops another thread permanently while that thread holds the guard's lock. */
+SCENARIO(exit_while_lock_is_held)
 {
     char byte = 0;
-    assert(pipe(parked) == 0);
-    signal(SIGSEGV, park);
+    assert(pipe(stopped_pipe) == 0);
+    signal(SIGSEGV, stop_thread);
     start_thread(fault_inside_free);
-    assert(read(parked[0], &byte, 1) == 1);
+    assert(read(stopped_pipe[0], &byte, 1) == 1);
     _exit(EXIT_SUCCESS);
 }
 
-/* Leaves libc's state as broken as a thread might that was in the middle of changing it. */
-SCENARIO(quit_with_broken_streams)
+/* Corrupts libc's list of streams, to simulate a thread that stopped while it was changing the
+ * list. */
+SCENARIO(exit_with_corrupt_streams)
 {
     fopen("/dev/null", "r")->_chain = MAP_FAILED;
     _exit(EXIT_SUCCESS);

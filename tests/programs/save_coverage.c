@@ -1,6 +1,6 @@
 /* Linked into a --coverage build of mmrun, with the linker's --wrap. It saves gcov's counts at the
- * very end of a process, however that comes: gcov's own destructor misses an abort or an exec, and
- * runs before mmrun's checks at exit. */
+ * very end of a process, however the process ends. gcov's own destructor does not run at an abort
+ * or an exec, and it runs before mmrun's checks at exit. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -18,8 +18,9 @@ long __wrap_syscall(long number, long first, long second, long third, long fourt
 
 static void (*last_handler)(int, void *);
 
-/* gcov allocates, so where mmrun has no heap to give, saving fails and ends the process again. Nor
- * can it work in a signal handler or beside busy threads, so those tests turn it off. */
+/* gcov allocates. If mmrun's heap is unusable, saving fails and ends the process, which calls this
+ * function again. Saving is also unsafe in a signal handler or while other threads run, so those
+ * tests turn it off. */
 static void save(void)
 {
     static bool saving;

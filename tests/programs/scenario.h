@@ -1,5 +1,5 @@
-/* A program here is a set of functions, and runs the one that its first argument names. The tests
- * find a line's number by the comment at its end. */
+/* Each test program is a set of functions, called scenarios. It runs the one that its first
+ * argument names. The tests find a line's number from the comment at the end of the line. */
 #ifndef TESTS_PROGRAMS_SCENARIO_H
 #define TESTS_PROGRAMS_SCENARIO_H
 
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* They do these things on purpose. */
+/* The scenarios cause these warnings on purpose. */
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
 #pragma GCC diagnostic ignored "-Walloc-size-larger-than="

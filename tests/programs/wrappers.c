@@ -1,4 +1,5 @@
-/* A library to preload. It wraps the functions that map memory, and allocates to log each call. */
+/* A library to preload. It wraps popen and the functions that map memory, and allocates to log each
+ * call. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

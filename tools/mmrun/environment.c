@@ -29,7 +29,7 @@ char *environment_value(const char *name)
     return NULL;
 }
 
-/* The length of the list's first item. Sets `*is_ours` if that is one of mmrun's libraries. */
+/* Returns the length of the list's first item. Sets `*is_ours` if that item is an mmrun library. */
 static size_t measure_item(const char *list, bool *is_ours)
 {
     size_t length = 0;

@@ -1,5 +1,5 @@
-/* Reading and editing the environment without a call to libc. A sanitizer wraps libc's string
- * functions, and starts at the first call to one; plain/children.c must run before that. */
+/* Reads and edits the environment without calling libc. A sanitizer wraps libc's string functions
+ * and initializes itself at the first call to one, and plain/children.c must run before that. */
 #ifndef MMRUN_ENVIRONMENT_H
 #define MMRUN_ENVIRONMENT_H
 
@@ -12,7 +12,7 @@
 
 bool is_same_text(const char *text, const char *other);
 
-/* As getenv. */
+/* Like getenv. */
 char *environment_value(const char *name);
 
 /* Takes mmrun's libraries out of LD_PRELOAD, in place. Returns whether there were any. */

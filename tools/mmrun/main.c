@@ -1,8 +1,8 @@
-/* mmrun: runs a program with its heap served by mm.c. docs/mmrun.md is the manual.
+/* mmrun: runs a program with mm.c as its malloc. docs/mmrun.md is the manual.
  *
- * This command only prepares the environment and then becomes the program, so that signals, job
- * control and the exit status need no passing on. The work is done by the library that it has the
- * dynamic loader put in front of libc: preload/serve.h is the place to start reading that. */
+ * This command only prepares the environment and then calls exec, so it does not have to forward
+ * signals, job control or the exit status. The real work is done by a library that the dynamic
+ * loader preloads into the program. To read that library, start at preload/serve.h. */
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -18,7 +18,7 @@
 #include "program.h"
 #include "settings.h"
 
-/* The options that the library need not know. */
+/* The options that are not passed to the library. */
 typedef struct {
     bool plain;
     const char *trace; /* or NULL */
@@ -37,7 +37,7 @@ static void print_usage(void)
            "  --version         print the version\n");
 }
 
-/* Fills in the settings that options give, and returns the rest. */
+/* Stores the library's options in `settings`, and returns the other options. */
 static Options parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -97,7 +97,8 @@ static void prepend(const char *variable, const char *item)
     free(list);
 }
 
-/* The library lies at the same place from this executable whether built or installed. */
+/* The library's path relative to this executable is the same in the build folder and when
+ * installed. */
 static void preload_library(bool plain)
 {
     char self[PATH_MAX];
@@ -129,7 +130,7 @@ static _Noreturn void cannot_run(const char *program)
         warnx("%s: the file exists, but its interpreter or dynamic loader was not found", program);
     else
         warnx("%s: %s", program, strerror(error));
-    output_abandon();
+    output_remove_if_new();
     exit(status);
 }
 
@@ -143,10 +144,10 @@ int main(int argc, char **argv)
         cannot_run(command[0]);
     program_require_supported(program);
 
-    environment_drop_libraries(); /* an mmrun that runs under another takes its place */
+    environment_drop_libraries(); /* if mmrun runs under another mmrun, the inner one is used */
     preload_library(options.plain);
     if (!options.plain)
-        settings.report = keep_file(STDERR_FILENO);
+        settings.report = save_file(STDERR_FILENO);
     if (options.trace != NULL)
         output_open(options.trace, command);
     settings.pid = getpid();

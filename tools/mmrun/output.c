@@ -1,4 +1,5 @@
-/* Only an empty file or a trace may be replaced, and not one that the program is given. */
+/* An existing file is replaced only if it is empty, or is a trace that is not an argument of the
+ * program. */
 #include "output.h"
 
 #include <err.h>
@@ -52,13 +53,13 @@ void output_open(const char *path, char *const *command)
                  "will not replace %s: it is an argument of the program; choose another name",
                  path);
     }
-    settings.trace = keep_file(fd);
+    settings.trace = save_file(fd);
     if (settings.trace.identity == 0)
         errx(EXIT_MMRUN_FAILED, "cannot write %s: no file descriptor is available", path);
     close(fd);
 }
 
-void output_abandon(void)
+void output_remove_if_new(void)
 {
     if (is_new)
         unlink(settings.trace_path);

@@ -1,4 +1,4 @@
-/* Looks at a program's file as the kernel and the dynamic loader will. */
+/* Inspects a program's file in the same way as the kernel and the dynamic loader. */
 #include "program.h"
 
 #include <err.h>
@@ -20,7 +20,7 @@ enum { SCRIPT_LINE = 256, SCRIPT_DEPTH = 5 }; /* the kernel's limits on "#!" */
 typedef ElfW(Ehdr) ElfHeader;
 typedef ElfW(Phdr) ElfSegment;
 
-extern const ElfHeader __ehdr_start; /* our own, which the linker names */
+extern const ElfHeader __ehdr_start; /* mmrun's own ELF header, defined by the linker */
 
 /* False, with errno set, unless `path` is a file that we may execute. */
 static bool is_executable(const char *path)
@@ -56,7 +56,7 @@ bool program_find(const char *name, char path[static PATH_MAX])
     return false;
 }
 
-static bool names_a_loader(int fd, const ElfHeader *header)
+static bool has_dynamic_loader(int fd, const ElfHeader *header)
 {
     for (size_t i = 0; i < header->e_phnum; i++) {
         ElfSegment segment;
@@ -75,13 +75,13 @@ static const char *why_unsupported(int fd)
     struct stat file;
     if (pread(fd, &header, sizeof header, 0) != sizeof header ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL; /* a shell will read it */
+        return NULL; /* execvp runs such a file as a shell script */
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS])
         return sizeof(void *) == 8 ? "is not a 64-bit program; for 32 bits, use make mmrun BITS=32"
                                    : "is not a 32-bit program; for 64 bits, use make mmrun BITS=64";
     if (header.e_machine != __ehdr_start.e_machine)
         return "is built for another processor";
-    if (!names_a_loader(fd, &header))
+    if (!has_dynamic_loader(fd, &header))
         return "is statically linked; link it without -static";
     if (fstat(fd, &file) == 0 && (file.st_mode & (S_ISUID | S_ISGID)) != 0)
         return "is setuid or setgid";

@@ -1,4 +1,4 @@
-/* The settings' form in the environment: seven numbers, a colon, and the trace's path. */
+/* In the environment, the settings are seven numbers, a colon, and the trace's path. */
 #include "settings.h"
 
 #include <fcntl.h>
@@ -23,7 +23,7 @@ bool settings_export(void)
     return setenv(VARIABLE, text, true) == 0;
 }
 
-/* Without scanf, whose code would add to the resident size of every program. */
+/* Avoids scanf, whose code would add to the resident size of every program. */
 void settings_import(void)
 {
     enum { DECIMAL = 10 };
@@ -48,18 +48,18 @@ uintmax_t file_identity(int fd)
     return fstat(fd, &file) == 0 ? (uintmax_t)file.st_dev << 32 ^ file.st_ino : 0;
 }
 
-bool is_kept(const KeptFile *file)
+bool is_still_open(const SavedFile *file)
 {
     return file->identity != 0 && file_identity(file->fd) == file->identity;
 }
 
-KeptFile keep_file(int fd)
+SavedFile save_file(int fd)
 {
-    enum { USUAL_LIMIT = 1024, KEPT_FILES = 2 };
+    enum { USUAL_LIMIT = 1024, SAVED_FILES = 2 };
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    const int copy = fcntl(fd, F_DUPFD, (int)MIN(USUAL_LIMIT, files.rlim_max - KEPT_FILES));
+    const int copy = fcntl(fd, F_DUPFD, (int)MIN(USUAL_LIMIT, files.rlim_max - SAVED_FILES));
     setrlimit(RLIMIT_NOFILE, &files);
-    return (KeptFile){copy, file_identity(copy)};
+    return (SavedFile){copy, file_identity(copy)};
 }

@@ -1,4 +1,5 @@
-/* Growing the tables, and walking them. They move as they grow, so signals wait until they have. */
+/* Grows and iterates over the tables. A table may move when it grows, so signals are blocked during
+ * growth. */
 #include "blocks.h"
 
 #include <sys/mman.h>
@@ -10,7 +11,7 @@
 
 Entry *heap_entries;
 static size_t entry_count;
-static uint32_t *heap_ids; /* as many, if there is a recording */
+static uint32_t *heap_ids; /* one for each entry; used only by --record */
 static size_t id_count;
 
 typedef struct {
@@ -18,14 +19,16 @@ typedef struct {
     uint32_t id;
 } Bucket;
 
-/* Open addressing, at most half full. A freed block stays until another starts where it did. */
+/* The hash table of large blocks. It uses open addressing, and is at most half full. A freed block
+ * stays in it until a new block has the same address. */
 static Bucket no_buckets[1];
 static Bucket *buckets = no_buckets;
 static size_t bucket_count = 1; /* a power of two */
 static size_t buckets_in_use;
 
-/* Grows a table of `*count` items to `wanted`. Returns it, changed or not. */
-static void *grown(void *table, size_t *count, size_t wanted, size_t item_size)
+/* Grows a table of `*count` items to `wanted` items, and returns it. On failure the table and
+ * `*count` are unchanged. */
+static void *grow_table(void *table, size_t *count, size_t wanted, size_t item_size)
 {
     if (wanted <= *count)
         return table;
@@ -36,14 +39,14 @@ static void *grown(void *table, size_t *count, size_t wanted, size_t item_size)
     return larger;
 }
 
-bool blocks_cover_heap(size_t size)
+bool blocks_reserve_heap(size_t size)
 {
     const size_t wanted = size / BYTES_PER_ENTRY;
     const size_t ids_wanted = settings.trace.identity != 0 ? wanted : 0;
-    const Interruptions before = hold_interruptions();
-    heap_entries = grown(heap_entries, &entry_count, wanted, sizeof *heap_entries);
-    heap_ids = grown(heap_ids, &id_count, ids_wanted, sizeof *heap_ids);
-    allow_interruptions(&before);
+    const Interruptions before = block_interruptions();
+    heap_entries = grow_table(heap_entries, &entry_count, wanted, sizeof *heap_entries);
+    heap_ids = grow_table(heap_ids, &id_count, ids_wanted, sizeof *heap_ids);
+    restore_interruptions(&before);
     return entry_count >= wanted && id_count >= ids_wanted;
 }
 
@@ -56,7 +59,7 @@ static Bucket *bucket_of(const void *ptr)
     return &buckets[index];
 }
 
-bool blocks_expect_large(void)
+bool blocks_reserve_large(void)
 {
     enum { FIRST_BUCKETS = 64 };
     if (2 * (buckets_in_use + 1) <= bucket_count)
@@ -68,13 +71,13 @@ bool blocks_expect_large(void)
     if (larger == NULL)
         return false;
 
-    const Interruptions before = hold_interruptions();
+    const Interruptions before = block_interruptions();
     buckets = larger;
     bucket_count = count;
     for (const Bucket *bucket = old; bucket < old + old_count; bucket++)
         if (bucket->block.state != UNUSED)
             *bucket_of(bucket->block.bytes) = *bucket;
-    allow_interruptions(&before);
+    restore_interruptions(&before);
     if (old != no_buckets)
         munmap(old, old_count * sizeof *old);
     return true;
@@ -89,7 +92,7 @@ void blocks_put_large(const Block *block)
 {
     Block *const place = blocks_large(block->bytes);
     buckets_in_use += place->state == UNUSED;
-    *place = (Block){block->bytes, block->size, block->lead, block->site, FREED};
+    *place = (Block){block->bytes, block->size, block->prefix, block->site, FREED};
     atomic_signal_fence(memory_order_release);
     place->state = LIVE;
 }

@@ -1,11 +1,11 @@
 /* A daemon closes every descriptor and then drops its privileges, after which the trace could not
- * be opened again. So the functions that close descriptors pass over the recording's. */
+ * be opened again. So these replacements for the close functions skip the trace's descriptor. */
 #include <unistd.h>
 
 #include "record.h"
 #include "tools/mmrun/preload/linkage.h"
 
-/* libc's second name for close, which saves a search at each call. */
+/* libc's alias for close. Calling it avoids a symbol lookup at each call. */
 int __close(int fd);
 
 REPLACEMENT int close(int fd)

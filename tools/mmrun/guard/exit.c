@@ -1,5 +1,6 @@
-/* The program's other threads still run, and _exit may come from a signal handler. So nothing here
- * waits for a lock without limit, unless libc's exit would wait for it too. */
+/* During exit, the program's other threads are still running, and _exit may be called from a signal
+ * handler. So every wait for a lock here has a timeout, unless libc's exit would wait for that lock
+ * too. */
 #include "exit.h"
 
 #include <pthread.h>
@@ -16,8 +17,9 @@
 #include "tools/mmrun/preload/streams.h"
 #include "tools/mmrun/settings.h"
 
-static pid_t heap_owner; /* a child of vfork or clone has only borrowed the heap and the lock */
-static bool is_forked;   /* then most of its blocks are its parent's, and no leaks of its own */
+static pid_t
+    heap_owner; /* a child of vfork or clone shares the heap and lock, but is not the owner */
+static bool is_forked; /* a forked child inherits its parent's blocks, so it reports no leaks */
 static bool is_finishing;
 
 static void note_fork(void)
@@ -30,28 +32,29 @@ static void finish(void)
 {
     if (getpid() != heap_owner)
         return;
-    const Hold hold = lock_take(true);
-    if (hold == LOCK_GIVEN_UP) {
+    const LockResult lock_result = lock_take(true);
+    if (lock_result == LOCK_TIMED_OUT) {
         if (settings.leaks && !is_forked)
             report("cannot look for leaks: another thread held the allocator's lock for more than "
                    "a second");
         return;
     }
     if (is_finishing) {
-        unlock(hold);
+        unlock(lock_result);
         return;
     }
     is_finishing = true;
     guard_check_all();
     record_finish();
     LeakCount *const counts = settings.leaks && !is_forked ? leak_count_take() : NULL;
-    unlock(hold);
+    unlock(lock_result);
     if (counts != NULL)
         leaks_report(counts);
-    guard_stand_down();
+    guard_stop_checking();
 }
 
-/* exit would flush next anyway; this way a report comes after the output. */
+/* exit would flush the streams later. Flushing them now puts the program's output before the
+ * report. */
 static void flush_idle_streams(void)
 {
     _IO_list_lock();
@@ -90,9 +93,10 @@ void exit_start(void)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
-/* Handlers run last first, so this follows the program's own and every library's destructors. One
- * from atexit would run early, with this library's. It cannot be registered by the first malloc,
- * which may come from atexit itself. */
+/* Exit handlers run in reverse order of registration, so this handler runs after the program's
+ * handlers and after every library's destructors. A handler from atexit would run too early,
+ * together with this library's destructors. The first malloc cannot register the handler, because
+ * that malloc may be called from inside atexit. */
 __attribute__((constructor)) static void register_handler(void)
 {
     on_exit(finish_at_exit, NULL);

@@ -1,4 +1,5 @@
-/* Checks each call, and serves it from the pool. blocks.h shows what it adds to each block. */
+/* Checks each call, and gets the memory from the pool. blocks.h shows what the guard adds to each
+ * block. */
 #include "guard.h"
 
 #include <errno.h>
@@ -14,8 +15,8 @@
 #include "tools/mmrun/preload/start.h"
 #include "tools/mmrun/settings.h"
 
-static bool stood_down;
-static size_t used_bytes; /* of the heap's live blocks, with their leads and markers */
+static bool checks_stopped;
+static size_t used_bytes; /* in the heap's live blocks, including prefixes and redzones */
 
 void serve_start(void)
 {
@@ -46,59 +47,61 @@ size_t heap_used_bytes(void)
     return used_bytes;
 }
 
-/* The allocator under test gets only the requests that the program makes. */
+/* Unsupported, so that the allocator under test gets only the requests that the program makes. */
 void *heap_allocate_without_growth(size_t size, size_t alignment)
 {
     (void)size, (void)alignment;
     return NULL;
 }
 
-bool heap_will_grow(size_t size)
+bool heap_prepare_growth(size_t size)
 {
-    return blocks_cover_heap(size);
+    return blocks_reserve_heap(size);
 }
 
 /* ---- Blocks ---- */
 
-/* An over-aligned block owns the table entry before its own too, to keep its long lead in. */
-static inline size_t shortest_lead(size_t alignment)
+/* A block with more than the ABI's alignment also uses the previous table entry, which stores the
+ * length of its prefix. */
+static inline size_t shortest_prefix(size_t alignment)
 {
-    return alignment > ABI_ALIGNMENT ? BYTES_PER_ENTRY : MARKER_SIZE;
+    return alignment > ABI_ALIGNMENT ? BYTES_PER_ENTRY : REDZONE_SIZE;
 }
 
-static inline size_t longest_lead(size_t alignment)
+static inline size_t longest_prefix(size_t alignment)
 {
-    return shortest_lead(alignment) + alignment - LAB_ALIGNMENT;
+    return shortest_prefix(alignment) + alignment - LAB_ALIGNMENT;
 }
 
-/* What to ask the pool for. Size 0 takes a byte, so that blocks stay a table entry apart. A sum
- * that overflows becomes a size that is refused. */
-static inline size_t with_markers(size_t longest, size_t size)
+/* The size to request from the pool. Size 0 gets one byte, so that no two blocks share a table
+ * entry. On overflow it returns SIZE_MAX, so that the allocation fails. */
+static inline size_t size_with_redzones(size_t longest, size_t size)
 {
-    const size_t added = longest + MARKER_SIZE;
+    const size_t added = longest + REDZONE_SIZE;
     return size > SIZE_MAX - added ? SIZE_MAX : added + MAX(size, 1);
 }
 
-/* The lead that aligns the program's bytes in what the pool returned. */
-static inline size_t lead_in(const char *raw, size_t alignment)
+/* The prefix length that aligns the program's bytes, in a block from the pool that starts at
+ * `raw`. */
+static inline size_t prefix_length(const char *raw, size_t alignment)
 {
-    const size_t shortest = shortest_lead(alignment);
+    const size_t shortest = shortest_prefix(alignment);
     return shortest + (-((uintptr_t)raw + shortest) & (alignment - 1));
 }
 
-static inline size_t heap_share(const Block *block)
+static inline size_t heap_bytes_of(const Block *block)
 {
-    return arena_has(block->bytes) ? block->lead + block->size + MARKER_SIZE : 0;
+    return arena_has(block->bytes) ? block->prefix + block->size + REDZONE_SIZE : 0;
 }
 
-/* Writes a block's markers and enters it in the table. */
-static inline Block mark(char *raw, size_t lead, size_t size, uint32_t site)
+/* Writes a block's redzones and adds it to the table. */
+static inline Block set_up_block(char *raw, size_t prefix, size_t size, uint32_t site)
 {
-    const Block block = {raw + lead, size, lead, site, LIVE};
-    memcpy(raw + lead - MARKER_SIZE, MARKER, MARKER_SIZE);
-    memcpy(raw + lead + size, MARKER, MARKER_SIZE);
+    const Block block = {raw + prefix, size, prefix, site, LIVE};
+    memcpy(raw + prefix - REDZONE_SIZE, REDZONE_PATTERN, REDZONE_SIZE);
+    memcpy(raw + prefix + size, REDZONE_PATTERN, REDZONE_SIZE);
     blocks_put(&block);
-    used_bytes += heap_share(&block);
+    used_bytes += heap_bytes_of(&block);
     return block;
 }
 
@@ -108,7 +111,7 @@ static inline Block checked_block(const void *ptr, Call call)
     if (block.state != LIVE)
         misuse_pointer(ptr, call);
     if (!is_intact(&block))
-        misuse_marker(ptr, call);
+        misuse_redzone(ptr, call);
     return block;
 }
 
@@ -117,10 +120,11 @@ static inline uint32_t site_of(void *caller)
     return settings.leaks ? site_of_stack(caller) : site_of_caller(caller);
 }
 
-/* Whether the table has room for a block that is, or is not, going to be large. */
-static inline bool can_enter(bool may_be_large)
+/* Makes room in the hash table if the new block may be large. Returns false, with ENOMEM, on
+ * failure. */
+static inline bool reserve_entry(bool may_be_large)
 {
-    if (!may_be_large || blocks_expect_large())
+    if (!may_be_large || blocks_reserve_large())
         return true;
     errno = ENOMEM;
     return false;
@@ -133,19 +137,20 @@ static inline void *allocate(size_t size, size_t alignment, bool zeroed, void *c
     if (!library_started)
         start_library();
     alignment = MAX(alignment, ABI_ALIGNMENT);
-    const size_t total = with_markers(longest_lead(alignment), size);
+    const size_t total = size_with_redzones(longest_prefix(alignment), size);
     const uint32_t site = site_of(caller);
 
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     char *raw = NULL;
     if (total < LARGE_SIZE && !zeroed)
         raw = allocator_malloc(total);
-    else if (can_enter(total >= LARGE_SIZE))
+    else if (reserve_entry(total >= LARGE_SIZE))
         raw = pool_allocate(total, 0, zeroed);
-    char *const bytes = raw != NULL ? mark(raw, lead_in(raw, alignment), size, site).bytes : NULL;
+    char *const bytes =
+        raw != NULL ? set_up_block(raw, prefix_length(raw, alignment), size, site).bytes : NULL;
     if (recording && bytes != NULL)
         record_allocate(bytes, size);
-    unlock(hold);
+    unlock(lock_result);
     return bytes;
 }
 
@@ -159,23 +164,23 @@ void *serve_zeroed(size_t size, void *caller)
     return allocate(size, 0, true, caller);
 }
 
-/* The pool keeps the bytes at their old lead, which may no longer be an aligned place. */
+/* The pool keeps the data at its old offset, which may not be aligned in the new block. */
 static void *resize(Block old, size_t size, uint32_t site)
 {
-    const size_t total = with_markers(MAX(old.lead, longest_lead(ABI_ALIGNMENT)), size);
-    if (!can_enter(total >= LARGE_SIZE || !arena_has(old.bytes)))
+    const size_t total = size_with_redzones(MAX(old.prefix, longest_prefix(ABI_ALIGNMENT)), size);
+    if (!reserve_entry(total >= LARGE_SIZE || !arena_has(old.bytes)))
         return NULL;
     blocks_set_live(old.bytes, false);
-    char *const raw = pool_resize(old.bytes - old.lead, old.lead + old.size, total);
+    char *const raw = pool_resize(old.bytes - old.prefix, old.prefix + old.size, total);
     if (raw == NULL) {
         blocks_set_live(old.bytes, true);
         return NULL;
     }
-    used_bytes -= heap_share(&old);
-    const size_t lead = lead_in(raw, ABI_ALIGNMENT);
-    if (lead != old.lead)
-        memmove(raw + lead, raw + old.lead, MIN(size, old.size));
-    char *const bytes = mark(raw, lead, size, site).bytes;
+    used_bytes -= heap_bytes_of(&old);
+    const size_t prefix = prefix_length(raw, ABI_ALIGNMENT);
+    if (prefix != old.prefix)
+        memmove(raw + prefix, raw + old.prefix, MIN(size, old.size));
+    char *const bytes = set_up_block(raw, prefix, size, site).bytes;
     if (recording)
         record_reallocate(old.bytes, bytes, size);
     return bytes;
@@ -190,31 +195,31 @@ void *serve_reallocate(void *ptr, size_t size, Call call)
         return NULL;
     }
     const uint32_t site = site_of(call.caller);
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     void *const bytes = resize(checked_block(ptr, call), size, site);
-    unlock(hold);
+    unlock(lock_result);
     return bytes;
 }
 
-/* Frees `ptr`, whose size must be `*size` if that is given. */
+/* Frees `ptr`. If `size` is not NULL, the block's size must equal `*size`. */
 static inline void release(char *ptr, const size_t *size, Call call)
 {
     if (ptr == NULL)
         return;
-    const Hold hold = lock();
-    if (!stood_down) {
+    const LockResult lock_result = lock();
+    if (!checks_stopped) {
         const Block block = checked_block(ptr, call);
         if (size != NULL && *size != block.size)
             misuse_size(ptr, *size, call);
         if (recording)
             record_free(ptr);
-        used_bytes -= heap_share(&block);
+        used_bytes -= heap_bytes_of(&block);
         blocks_set_live(ptr, false);
-        pool_free(ptr - block.lead);
+        pool_free(ptr - block.prefix);
     } else if (blocks_find(ptr).state == LIVE) {
         blocks_set_live(ptr, false);
     }
-    unlock(hold);
+    unlock(lock_result);
 }
 
 HOT void serve_free(void *ptr, Call call)
@@ -227,12 +232,12 @@ HOT void serve_free_sized(void *ptr, size_t size, Call call)
     release(ptr, &size, call);
 }
 
-/* The size asked for: the next byte is a marker's. */
+/* Returns exactly the requested size, because the redzone starts at the next byte. */
 size_t serve_size(const void *ptr, Call call)
 {
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     const size_t size = ptr != NULL ? checked_block(ptr, call).size : 0;
-    unlock(hold);
+    unlock(lock_result);
     return size;
 }
 
@@ -241,10 +246,10 @@ void guard_check_all(void)
     Block block;
     for (size_t cursor = 0; blocks_next_live(&cursor, &block);)
         if (!is_intact(&block))
-            misuse_marker(block.bytes, (Call){"exit", NULL});
+            misuse_redzone(block.bytes, (Call){"exit", NULL});
 }
 
-void guard_stand_down(void)
+void guard_stop_checking(void)
 {
-    stood_down = true;
+    checks_stopped = true;
 }

@@ -1,12 +1,13 @@
-/* The guard: the mode of serve.h that checks each call. This is what it adds for the exit. */
+/* The guard is the mode of serve.h that checks each call. These are the functions that it needs at
+ * exit. */
 #ifndef MMRUN_GUARD_H
 #define MMRUN_GUARD_H
 
-/* Stops the program unless every live block's markers are intact. Call it with the lock held. */
+/* Stops the program if a redzone of any live block has changed. Call it with the lock held. */
 void guard_check_all(void);
 
-/* From now on a free is only noted, and never reported. For when libc tidies up at the end, which
- * it does without regard for what other threads were doing. */
-void guard_stand_down(void);
+/* After this call, free only marks a block as freed, and reports no errors. This is for libc's
+ * cleanup at exit, which frees memory that other threads may be using. */
+void guard_stop_checking(void);
 
 #endif

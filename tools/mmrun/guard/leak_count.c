@@ -1,6 +1,6 @@
-/* The runtime's hooks would pull libc from under any thread that still runs, so they are called in
- * a copy of the process, which has one thread. The others may have been in the middle of anything.
- * If the hooks crash or hang on what they left, the count is taken all the same. */
+/* The runtime's cleanup hooks free data that running threads still need. So the hooks are called in
+ * a forked copy of the process, which has only one thread. The other threads may have left libc's
+ * data partly updated. If the hooks crash or hang because of that, the blocks are still counted. */
 #include "leak_count.h"
 
 #include <setjmp.h>
@@ -16,11 +16,12 @@
 #include "tools/mmrun/preload/report.h"
 #include "tools/mmrun/preload/streams.h"
 
-/* The hooks that glibc and libstdc++ keep for leak checkers: they free their caches and buffers. */
+/* The hooks that glibc and libstdc++ provide for leak checkers. They free the libraries' caches and
+ * buffers. */
 void __libc_freeres(void);
 __attribute__((weak)) void cxx_freeres(void) __asm__("_ZN9__gnu_cxx9__freeresEv");
 
-enum { HOOK_SECONDS = 2 }; /* they need milliseconds */
+enum { HOOK_SECONDS = 2 }; /* a timeout; the hooks normally take milliseconds */
 
 static sigjmp_buf after_hooks;
 
@@ -31,21 +32,22 @@ static void abandon_hooks(int signal_number)
 }
 
 /* All other signals stay blocked. */
-static void catch_mishaps(void)
+static void catch_crash_or_timeout(void)
 {
-    static const int mishaps[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT};
+    static const int signals[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT};
     sigset_t caught;
     sigemptyset(&caught);
-    for (size_t i = 0; i < sizeof mishaps / sizeof *mishaps; i++) {
-        sigaction(mishaps[i], &(struct sigaction){.sa_handler = abandon_hooks}, NULL);
-        sigaddset(&caught, mishaps[i]);
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        sigaction(signals[i], &(struct sigaction){.sa_handler = abandon_hooks}, NULL);
+        sigaddset(&caught, signals[i]);
     }
     sigprocmask(SIG_UNBLOCK, &caught, NULL);
     alarm(HOOK_SECONDS);
 }
 
-/* The hooks flush every stream. They must find nothing to write, and no lock held. */
-static void disarm_streams(void)
+/* The hooks flush every stream. This discards buffered output, so that it is not written twice, and
+ * releases the streams' locks. */
+static void reset_streams(void)
 {
     static max_align_t free_lock[2];
     closefrom(0);
@@ -61,22 +63,22 @@ static _Noreturn void count_in_copy(LeakCount *counts, pid_t parent)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         end_process(EXIT_FAILURE);
-    guard_stand_down();
+    guard_stop_checking();
     if (sigsetjmp(after_hooks, true) == 0) {
-        catch_mishaps();
-        disarm_streams();
+        catch_crash_or_timeout();
+        reset_streams();
         if (cxx_freeres != NULL)
             cxx_freeres();
         __libc_freeres();
         counts->runtime_is_freed = true;
     }
-    hold_interruptions();
+    block_interruptions();
 
     Block block;
     for (size_t cursor = 0; blocks_next_live(&cursor, &block);) {
-        if (block.site < counts->site_count) { /* not one that the hooks made */
-            counts->tallies[block.site].bytes += block.size;
-            counts->tallies[block.site].blocks++;
+        if (block.site < counts->site_count) { /* skips sites that the hooks added */
+            counts->totals[block.site].bytes += block.size;
+            counts->totals[block.site].blocks++;
         }
     }
     counts->is_complete = true;
@@ -86,20 +88,20 @@ static _Noreturn void count_in_copy(LeakCount *counts, pid_t parent)
 LeakCount *leak_count_take(void)
 {
     const uint32_t site_count = sites_in_use();
-    LeakCount *const counts = mmap(NULL, sizeof *counts + site_count * sizeof(Tally),
+    LeakCount *const counts = mmap(NULL, sizeof *counts + site_count * sizeof(Total),
                                    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (counts == MAP_FAILED)
         report_failure("cannot look for leaks: out of memory");
     counts->site_count = site_count;
 
-    const Interruptions before = hold_interruptions();
+    const Interruptions before = block_interruptions();
     const pid_t parent = getpid();
     const pid_t copy = _Fork(); /* fork would run the program's handlers, and wait for stdio */
     if (copy == 0)
         count_in_copy(counts, parent);
     if (copy > 0)
         waitpid(copy, NULL, 0);
-    allow_interruptions(&before);
+    restore_interruptions(&before);
     if (!counts->is_complete)
         report_failure("cannot look for leaks: the process that counts them %s",
                        copy < 0 ? "could not be started" : "did not finish");

@@ -10,13 +10,13 @@ typedef struct {
     size_t bytes;
     size_t blocks;
     uint32_t site;
-} Tally;
+} Total;
 
 typedef struct {
-    bool runtime_is_freed; /* whether its hooks ran to their end */
+    bool runtime_is_freed; /* whether the runtime's cleanup hooks finished */
     bool is_complete;
     uint32_t site_count;
-    Tally tallies[]; /* by site */
+    Total totals[]; /* indexed by site */
 } LeakCount;
 
 /* Call it with the lock held. It stops the program if it fails. */

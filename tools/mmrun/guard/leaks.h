@@ -1,4 +1,4 @@
-/* --leaks. Call these as the process ends. */
+/* The report of --leaks, printed as the process ends. */
 #ifndef MMRUN_LEAKS_H
 #define MMRUN_LEAKS_H
 

@@ -1,4 +1,4 @@
-/* The wording of each misuse. */
+/* The message for each kind of misuse. */
 #include "misuse.h"
 
 #include <stdlib.h>
@@ -6,13 +6,14 @@
 #include "blocks.h"
 #include "record.h"
 #include "symbols.h"
+#include "tools/mmrun/preload/other_allocators.h"
 #include "tools/mmrun/preload/report.h"
-#include "tools/mmrun/preload/rivals.h"
 
-/* Says where the block, if any, came from and where the misuse came to light. */
+/* Prints where the block (if there is one) was allocated and where the misuse was found, and
+ * aborts. */
 static _Noreturn void stop(const Block *block, Call call)
 {
-    const Interruptions before = hold_interruptions();
+    const Interruptions before = block_interruptions();
     if (block->state != UNUSED) {
         report_detail("the block has %zu byte%s, at %p", block->size, plural(block->size),
                       (void *)block->bytes);
@@ -21,7 +22,7 @@ static _Noreturn void stop(const Block *block, Call call)
     symbols_report("found in", &(Backtrace){{call.caller}, {module_at(call.caller)}});
     symbols_finish();
     record_finish();
-    allow_interruptions(&before);
+    restore_interruptions(&before);
     abort();
 }
 
@@ -49,10 +50,10 @@ void misuse_pointer(const void *ptr, Call call)
     stop(&block, call);
 }
 
-void misuse_marker(const void *ptr, Call call)
+void misuse_redzone(const void *ptr, Call call)
 {
     const Block block = blocks_find(ptr);
-    const bool is_after = is_marker((const char *)ptr - MARKER_SIZE);
+    const bool is_after = is_redzone_intact((const char *)ptr - REDZONE_SIZE);
     report("write %s of a block, found at %s", is_after ? "after the end" : "before the start",
            call.name);
     stop(&block, call);

@@ -7,10 +7,10 @@
 /* No live block starts at `ptr`. */
 _Noreturn void misuse_pointer(const void *ptr, Call call);
 
-/* One of the markers of the block at `ptr` has changed. */
-_Noreturn void misuse_marker(const void *ptr, Call call);
+/* One of the redzones of the block at `ptr` has changed. */
+_Noreturn void misuse_redzone(const void *ptr, Call call);
 
-/* A sized free gave `size`, which is not the block's. */
+/* A sized free was called with `size`, which is not the block's size. */
 _Noreturn void misuse_size(const void *ptr, size_t size, Call call);
 
 #endif

@@ -1,4 +1,4 @@
-/* A list that only grows. */
+/* The modules are in a linked list, from which nothing is removed. */
 #include "modules.h"
 
 #include <dlfcn.h>
@@ -21,7 +21,7 @@ static const Module *find(const struct link_map *loaded)
     return module;
 }
 
-/* Makes the path absolute now, since the program may move to another folder. */
+/* Makes the path absolute now, because the program may later change its working directory. */
 static void set_path(Module *module, const char *name)
 {
     const size_t length = strnlen(name, PATH_MAX - 2);
@@ -52,10 +52,10 @@ const Module *module_at(char *return_address)
     if (return_address == NULL || _dl_find_object(return_address - 1, &object) != 0)
         return NULL;
     const int before = errno;
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     const Module *const known = find(object.dlfo_link_map);
     const Module *const module = known != NULL ? known : add(object.dlfo_link_map);
-    unlock(hold);
+    unlock(lock_result);
     errno = before;
     return module;
 }

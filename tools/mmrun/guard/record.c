@@ -1,6 +1,6 @@
-/* Writes the trace through shared mappings of its first and last pages. A buffer would be lost in a
- * crash; this way the file is a whole trace after every call. It grows by pages of blank lines,
- * which a reader skips if a crash leaves some. */
+/* Writes the trace through shared mappings of the file's first and last pages. A buffer would be
+ * lost in a crash, but with mappings the file is a valid trace after every call. The file is
+ * extended with pages of blank lines. If a crash leaves some of them, trace readers skip them. */
 #include "record.h"
 
 #include <errno.h>
@@ -19,14 +19,15 @@ enum { LONGEST_LINE = 40 };
 
 typedef struct {
     size_t length; /* of the trace, without the blank lines after it */
-    uint32_t ids;  /* one more than the highest */
+    uint32_t ids;  /* the highest id plus one */
     uint32_t requests;
 } Progress;
 
 bool recording;
 
-/* A line counts from the moment that `progress` turns to the other of these, so a signal handler
- * that exits finds a state that is whole. */
+/* `progress` points to one of these two states. A new line is committed by filling in the other
+ * state and then switching the pointer, so a signal handler that exits always sees a consistent
+ * state. */
 static Progress states[2];
 static Progress *_Atomic progress = states;
 
@@ -46,18 +47,18 @@ static _Noreturn void write_failed(void)
     stop_with_error(strerrordesc_np(errno)); /* strerror may allocate */
 }
 
-/* The descriptor that mmrun opened, which outlasts the program's privileges. If the program has got
- * rid of it after all, the file is opened again. */
+/* Returns the descriptor that mmrun opened, which still works after the program drops its
+ * privileges. If the program has managed to close it, the file is opened again. */
 static int descriptor(void)
 {
-    if (is_kept(&settings.trace))
+    if (is_still_open(&settings.trace))
         return settings.trace.fd;
     const int fd = open(settings.trace_path, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         write_failed();
     if (file_identity(fd) != settings.trace.identity)
         stop_with_error("it was replaced by another file while the program ran");
-    const KeptFile copy = keep_file(fd);
+    const SavedFile copy = save_file(fd);
     if (copy.fd < 0)
         write_failed();
     close(fd);
@@ -78,11 +79,11 @@ static size_t window_size(void)
     return 2 * (size_t)getpagesize();
 }
 
-/* Moves the window up to the trace's end. The file is extended by writing, so that a full disk is
- * an error here and not a signal later. */
+/* Moves the window to the trace's end. The file is extended by writing, so that a full disk causes
+ * an error here instead of a SIGBUS later. */
 static void move_window(void)
 {
-    const Interruptions before = hold_interruptions();
+    const Interruptions before = block_interruptions();
     const int error = errno;
     const int fd = descriptor();
     window_start = progress->length - progress->length % (size_t)getpagesize();
@@ -100,7 +101,7 @@ static void move_window(void)
         munmap(window, window_size());
     window = map(fd, window_start, window_size());
     errno = error;
-    allow_interruptions(&before);
+    restore_interruptions(&before);
 }
 
 static header_t header_for(const Progress *state)
@@ -108,14 +109,15 @@ static header_t header_for(const Progress *state)
     return header_format(LAB_MAX_HEAP, state->ids, state->requests, HEADER_WIDTH);
 }
 
-/* The trace is the first process's alone. A child has its mappings, however it was made. */
+/* Only the first process records. Every kind of child inherits the mappings, so the process id is
+ * checked. */
 static bool is_recording(void)
 {
     return recording && getpid() == settings.pid;
 }
 
-/* Adds a line. Both texts are made first, so that the file is between two states only for the time
- * of two short copies. */
+/* Appends a line. The line and the new header are formatted first, so that the file is inconsistent
+ * only during two short copies. */
 static void record(char kind, uint32_t id, size_t size)
 {
     if (!is_recording())
@@ -172,7 +174,7 @@ static void resume(int fd)
 
 void record_start(void)
 {
-    const bool is_inherited = is_kept(&settings.trace);
+    const bool is_inherited = is_still_open(&settings.trace);
     if (getpid() != settings.pid) {
         if (is_inherited)
             close(settings.trace.fd);
@@ -181,8 +183,8 @@ void record_start(void)
     if (settings.trace.identity == 0)
         return;
 
-    /* The descriptor's position tells whether the file still holds an old trace: mmrun leaves it at
-     * 0, and the first program to start moves it. */
+    /* The descriptor's file offset shows whether the file still holds an old trace. mmrun leaves
+     * the offset at 0, and the first program that starts sets it to 1. */
     const int fd = descriptor();
     progress->length = HEADER_PADDED_SIZE;
     if (!is_inherited || lseek(fd, 0, SEEK_CUR) != 0)
@@ -200,16 +202,17 @@ void record_finish(void)
         return;
     recording = false;
     memcpy(header, header_for(progress).text, HEADER_PADDED_SIZE);
-    /* A file system that writes late, such as NFS, reports its errors only now. */
-    const Interruptions before = hold_interruptions();
+    /* A file system that delays writes, such as NFS, reports write errors only now. */
+    const Interruptions before = block_interruptions();
     const int fd = descriptor();
     if (ftruncate(fd, (off_t)progress->length) != 0 || fdatasync(fd) != 0)
         write_failed();
-    allow_interruptions(&before);
+    restore_interruptions(&before);
 }
 
 int record_descriptor(unsigned first, unsigned last)
 {
     const unsigned fd = (unsigned)settings.trace.fd;
-    return first <= fd && fd <= last && is_recording() && is_kept(&settings.trace) ? (int)fd : -1;
+    return first <= fd && fd <= last && is_recording() && is_still_open(&settings.trace) ? (int)fd
+                                                                                         : -1;
 }

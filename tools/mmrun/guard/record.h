@@ -1,24 +1,26 @@
-/* --record. Call these with the lock held, except for the last. */
+/* The implementation of --record. Call all but record_descriptor with the lock held. */
 #ifndef MMRUN_RECORD_H
 #define MMRUN_RECORD_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether to call the three below. */
+/* Call the next three functions only if this is true. */
 extern bool recording;
 
 void record_allocate(const char *bytes, size_t size);
 void record_reallocate(const char *old_bytes, const char *bytes, size_t size);
 void record_free(const char *bytes);
 
-/* Starts if the settings ask this process to. After an exec, the trace goes on where it was. */
+/* Starts recording if the settings ask for it in this process. After an exec, it appends to the
+ * trace. */
 void record_start(void);
 
-/* Stops, if it was recording, and trims the file. */
+/* Stops any recording, and removes the blank lines from the end of the file. */
 void record_finish(void);
 
-/* The descriptor that this process records through, if it is in this range; or -1. */
+/* Returns the trace's descriptor if this process is recording and the descriptor is in this range.
+ * Otherwise returns -1. */
 int record_descriptor(unsigned first, unsigned last);
 
 #endif

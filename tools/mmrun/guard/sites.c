@@ -1,7 +1,8 @@
-/* A hash table of backtraces that only grows, so that looking one up needs no lock.
+/* A hash table of backtraces. Entries are never removed, so a lookup needs no lock.
  *
- * Once a library is unloaded, another may get its addresses. The loader allocates whenever it loads
- * one, so each of its calls starts a new era, in which a site's modules must be checked again. */
+ * After a library is unloaded, another may be loaded at the same addresses. The loader allocates
+ * whenever it loads a library, so each allocation by the loader increments `generation`. A site
+ * from an earlier generation is reused only after its modules have been checked again. */
 #include "sites.h"
 
 #include <stdatomic.h>
@@ -15,8 +16,8 @@
 enum { BUCKET_BITS = 14, CHUNK_SITES = 1024 };
 
 typedef struct Site {
-    struct Site *next;  /* in its bucket */
-    _Atomic size_t era; /* in which its modules were last seen in place */
+    struct Site *next;         /* in its bucket */
+    _Atomic size_t generation; /* when its modules were last checked */
     uint32_t number;
     bool in_loader;
     Backtrace backtrace;
@@ -26,7 +27,7 @@ static Site first_chunk[CHUNK_SITES];
 static Site *chunks[MAX_SITES / CHUNK_SITES] = {first_chunk};
 static uint32_t site_count = 1;
 static Site *_Atomic buckets[1 << BUCKET_BITS];
-static _Atomic size_t era;
+static _Atomic size_t generation;
 
 /* Returns site 0 if there is no room. */
 static Site *new_site(void)
@@ -44,11 +45,11 @@ static Site *new_site(void)
 /* Two threads may add the same site at once. It is then listed twice, which does no harm. */
 __attribute__((noinline)) static Site *add(Site *_Atomic *bucket, char *const *frames, size_t count)
 {
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     Site *const site = new_site();
     if (site->number != 0) {
         Backtrace *const backtrace = &site->backtrace;
-        site->era = era;
+        site->generation = generation;
         for (size_t i = 0; i < count; i++) {
             backtrace->frames[i] = frames[i];
             backtrace->modules[i] = module_at(frames[i]);
@@ -57,17 +58,17 @@ __attribute__((noinline)) static Site *add(Site *_Atomic *bucket, char *const *f
         site->next = *bucket;
         *bucket = site;
     }
-    unlock(hold);
+    unlock(lock_result);
     return site;
 }
 
 __attribute__((noinline)) static bool has_same_modules(Site *site)
 {
-    const size_t now = era;
+    const size_t now = generation;
     for (size_t i = 0; i < SITE_FRAMES; i++)
         if (module_at(site->backtrace.frames[i]) != site->backtrace.modules[i])
             return false;
-    site->era = now;
+    site->generation = now;
     return true;
 }
 
@@ -79,12 +80,12 @@ static inline uint32_t find_or_add(char *const *frames, size_t count)
     Site *_Atomic *const bucket = &buckets[hash >> (32 - BUCKET_BITS)];
     Site *site = *bucket;
     while (site != NULL && (memcmp(site->backtrace.frames, frames, count * sizeof *frames) != 0 ||
-                            (site->era != era && !has_same_modules(site))))
+                            (site->generation != generation && !has_same_modules(site))))
         site = site->next;
     if (site == NULL)
         site = add(bucket, frames, count);
     if (site->in_loader)
-        era++;
+        generation++;
     return site->number;
 }
 
@@ -96,7 +97,7 @@ uint32_t site_of_caller(void *caller)
 
 typedef struct {
     Backtrace backtrace;
-    size_t count; /* 0 while the walk is still in mmrun's own frames, below the first */
+    size_t count; /* 0 until the walk has passed mmrun's own frames */
 } Walk;
 
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *state)

@@ -1,4 +1,4 @@
-/* Allocation sites. Each gets a small number, which is all that its blocks need to hold. */
+/* Allocation sites. Each site gets a small number, and a block stores only that number. */
 #ifndef MMRUN_SITES_H
 #define MMRUN_SITES_H
 
@@ -6,18 +6,18 @@
 
 #include "modules.h"
 
-/* Site 0 has no frames. It stands for all that come after the table is full. */
+/* Site 0 has no frames. It is used for every new site once the table is full. */
 enum { SITE_BITS = 20, MAX_SITES = 1 << SITE_BITS, SITE_FRAMES = 8 };
 
 typedef struct {
     char *frames[SITE_FRAMES];          /* return addresses, innermost first, and then nulls */
-    const Module *modules[SITE_FRAMES]; /* of each; NULL for code that is in no file */
+    const Module *modules[SITE_FRAMES]; /* of each frame; NULL if the code is in no loaded file */
 } Backtrace;
 
-/* The site that is just this return address. Like the next, it is called without the lock. */
+/* The site for this return address alone. Call it and site_of_stack without the lock. */
 uint32_t site_of_caller(void *caller);
 
-/* The site that is this return address and those above it on the stack. */
+/* The site for the backtrace that starts at this return address. */
 uint32_t site_of_stack(void *caller);
 
 const Backtrace *site_backtrace(uint32_t site);

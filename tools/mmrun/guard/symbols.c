@@ -1,5 +1,5 @@
-/* Asks addr2line, binutils' or LLVM's. Reading a file's debug information is slow, so there is one
- * process for each file, which lasts for the whole report. */
+/* Uses addr2line, from binutils or LLVM. Reading a file's debug information is slow, so one
+ * addr2line process is started for each file and kept for the whole report. */
 #include "symbols.h"
 
 #include <fcntl.h>
@@ -26,8 +26,8 @@ typedef struct {
 static Resolver resolvers[MAX_RESOLVERS];
 static size_t resolver_count;
 
-/* With an empty environment, so that it does not run under mmrun itself. */
-static _Noreturn void become_addr2line(const char *path, int socket)
+/* The environment is empty, so that addr2line does not run under mmrun. */
+static _Noreturn void exec_addr2line(const char *path, int socket)
 {
     static char file_option[2 * PATH_MAX];
     snprintf(file_option, sizeof file_option, "--exe=%s", path);
@@ -64,7 +64,7 @@ static int resolver_for(const Module *module)
         return -1;
     const pid_t pid = _Fork(); /* fork would run the program's handlers */
     if (pid == 0)
-        become_addr2line(module->path, ends[1]);
+        exec_addr2line(module->path, ends[1]);
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
@@ -74,8 +74,9 @@ static int resolver_for(const Module *module)
     return ends[0];
 }
 
-/* Where the answer about the address ffffffff begins, once all three of its lines are there. */
-static char *closing_answer(char *text)
+/* Returns the start of the answer for the address ffffffff, or NULL until all three of its lines
+ * have arrived. */
+static char *find_end_marker(char *text)
 {
     for (char *line = text; (line = strstr(line, "\n0x")) != NULL; line++) {
         char *end = NULL;
@@ -89,10 +90,10 @@ static char *closing_answer(char *text)
     return NULL;
 }
 
-/* Returns two lines, function and place, for the address and for each call that it was inlined
- * through; or NULL. Nothing marks an answer's end, so a second question follows, about an address
- * where there is no code. */
-static char *ask(int socket, uintptr_t address)
+/* Returns two lines (function and source location) for the address, and two more for each function
+ * that it is inlined into. Returns NULL on failure. addr2line does not mark the end of an answer,
+ * so a second query follows, for an address that has no code. */
+static char *query_addr2line(int socket, uintptr_t address)
 {
     static char answer[MAX_ANSWER];
     const int asked = snprintf(answer, sizeof answer, "%jx\nffffffff\n", (uintmax_t)address);
@@ -104,20 +105,20 @@ static char *ask(int socket, uintptr_t address)
     while (ending == NULL) {
         const ssize_t got = recv(socket, answer + length, sizeof answer - 1 - length, 0);
         if (got <= 0) {
-            shutdown(socket, SHUT_RDWR); /* later answers would be out of step */
+            shutdown(socket, SHUT_RDWR); /* later answers would not match their queries */
             return NULL;
         }
         length += (size_t)got;
         answer[length] = '\0';
-        ending = closing_answer(answer);
+        ending = find_end_marker(answer);
     }
     *ending = '\0';
     char *const echo_end = strchr(answer, '\n');
     return echo_end != NULL ? echo_end + 1 : NULL;
 }
 
-/* Without debug information, a place is a question mark or ends in a line of "?" or 0. */
-static bool names_a_line(const char *place)
+/* Without debug information, the location starts with "?", or its line number is "?" or 0. */
+static bool has_line_number(const char *place)
 {
     const char *const colon = place != NULL ? strrchr(place, ':') : NULL;
     return colon != NULL && place[0] != '?' && colon[1] >= '1' && colon[1] <= '9';
@@ -132,17 +133,18 @@ static bool report_frame(const char *label, char *frame, const Module *module)
         return false;
     }
     const uintptr_t address = (uintptr_t)call - module->base;
-    char *answer = ask(resolver_for(module), address);
+    char *answer = query_addr2line(resolver_for(module), address);
     const char *function = NULL;
     do {
         function = answer != NULL ? strsep(&answer, "\n") : "??";
         char *const place = strsep(&answer, "\n");
-        if (names_a_line(place)) {
+        if (has_line_number(place)) {
             const char *const remark = strstr(place, " (discriminator");
             report_detail("%12s %s (%.*s)", label, function,
                           remark != NULL ? (int)(remark - place) : INT_MAX, place);
         } else {
-            /* addr2line gives the last symbol before the address, however far back that ends. */
+            /* addr2line gives the nearest symbol before the address, even if that function ends
+             * before the address. */
             if (symtab_function_at(module->path, address) == NULL)
                 function = "??";
             report_detail("%12s %s (%s+%#jx)", label, function, module->path, (uintmax_t)address);

@@ -4,7 +4,7 @@
 
 #include "sites.h"
 
-/* Reports a line for each frame, up to main's. The first begins with `label`. */
+/* Prints a line for each frame, up to and including main. The first line begins with `label`. */
 void symbols_report(const char *label, const Backtrace *backtrace);
 
 /* Ends the processes that symbols_report started. */

@@ -1,4 +1,4 @@
-/* Looks through the dynamic symbol table and the full one, whichever the file has. */
+/* Searches the dynamic symbol table and the full symbol table, whichever the file has. */
 #include "symtab.h"
 
 #include <fcntl.h>

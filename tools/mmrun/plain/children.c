@@ -1,9 +1,10 @@
 /* --plain checks nothing, so it has no reason to stop a child program that has another allocator.
- * But the two cannot share a process, and the loader has already bound calls to this library. So
- * such a child is executed again without it.
+ * But two allocators cannot share a process, and the loader has already bound the child's calls to
+ * this library. So such a child is executed again without this library.
  *
- * The library is linked with -z initfirst, so none of the child's code has run yet. Nor has libc's
- * constructor, or a sanitizer's: until the exec, call nothing that a sanitizer wraps. */
+ * The library is linked with -z initfirst, so this code runs before the child's code and before the
+ * constructors of libc and any sanitizer. Until the exec, it must not call any function that a
+ * sanitizer wraps. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,9 +14,9 @@
 #include <unistd.h>
 
 #include "tools/mmrun/environment.h"
-#include "tools/mmrun/preload/rivals.h"
+#include "tools/mmrun/preload/other_allocators.h"
 
-enum { FIRST_PRIORITY = 101 }; /* lower numbers are the compiler's */
+enum { FIRST_PRIORITY = 101 }; /* lower numbers are reserved for the compiler */
 
 static bool is_child(void)
 {
@@ -25,7 +26,7 @@ static bool is_child(void)
     return first == NULL || !is_same_text(path, first);
 }
 
-/* Returns only if it cannot. */
+/* Returns only on failure. */
 static void execute_without_library(char **argv)
 {
     static const char self[] = "/proc/self/exe";
@@ -34,13 +35,14 @@ static void execute_without_library(char **argv)
         return; /* the loader was run as a command, and has taken its options out of argv */
     if (!environment_drop_libraries())
         return;
-    /* The process is named after the path, so the link is only for a file that has no other. */
+    /* The process gets its name from the path, so try the real path first. /proc/self/exe itself is
+     * for a file that has been deleted. */
     if (syscall(SYS_readlinkat, (long)AT_FDCWD, self, path, sizeof path - 1) > 0)
         syscall(SYS_execve, path, argv, environ);
     syscall(SYS_execve, self, argv, environ);
 }
 
-/* It also sets two variables that libc will set, because start_library needs them sooner. */
+/* Also sets two of libc's variables, because start_library needs them before libc sets them. */
 __attribute__((constructor(FIRST_PRIORITY))) static void before_start(int argc, char **argv,
                                                                       char **envp)
 {

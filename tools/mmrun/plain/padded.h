@@ -1,5 +1,6 @@
-/* What --plain needs of an allocator, made from the lab's four functions. Each does what its mm_
- * namesake does, with blocks that are aligned for the ABI. No pointer may be NULL. */
+/* The functions that --plain needs, built on the lab's four functions. Each behaves like the mm_
+ * function of the same name, and returns blocks with the ABI's alignment. No pointer argument may
+ * be NULL. */
 #ifndef MMRUN_PADDED_H
 #define MMRUN_PADDED_H
 

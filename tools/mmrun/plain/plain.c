@@ -1,8 +1,8 @@
 /* --plain: the program's calls go straight to mm.c.
  *
- * A native mm.c aligns to the ABI's 16 bytes and knows its blocks' sizes. The front end is
- * compiled as part of this file and mm.c is inlined at link time, so that malloc is two tests and
- * then mm.c's own fast path. Any other mm.c is reached through padded.c. */
+ * A native mm.c aligns to the ABI's 16 bytes and can report the size of a block. libc.c and cxx.c
+ * are compiled as part of this file and mm.c is inlined at link time, so malloc is two tests
+ * followed by mm.c's own fast path. Any other mm.c is called through padded.c. */
 #ifdef MMRUN_NATIVE
 #include "mm.h"
 #define IS_NATIVE true
@@ -17,7 +17,7 @@
 #define mm_used_bytes padded_used_bytes
 #endif
 
-#define CALLER NULL /* nothing asks, and keeping it would cost operator new a register */
+#define CALLER NULL /* unused in this mode; saving it would cost operator new a register */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,21 +25,21 @@
 
 #include "tools/mmrun/preload/allocator.h"
 #include "tools/mmrun/preload/lock.h"
+#include "tools/mmrun/preload/other_allocators.h"
 #include "tools/mmrun/preload/pool.h"
 #include "tools/mmrun/preload/report.h"
-#include "tools/mmrun/preload/rivals.h"
 #include "tools/mmrun/preload/serve.h"
 #include "tools/mmrun/preload/start.h"
 
-#define USUALLY(condition) __builtin_expect(condition, true)
+#define LIKELY(condition) __builtin_expect(condition, true)
 
-/* Points at a byte that is true while mm.c has started and needs no lock. One test then does for
- * both, at no more cost than reading libc's own variable. */
-static const char *is_alone = "";
+/* Points at a byte that is true when mm.c is initialized and the program has only one thread. One
+ * test then checks both conditions, and costs no more than reading libc's own variable. */
+static const char *fast_path_enabled = "";
 
 void serve_start(void)
 {
-    is_alone = &__libc_single_threaded;
+    fast_path_enabled = &__libc_single_threaded;
 }
 
 /* ---- The heap, for pool.c ---- */
@@ -66,13 +66,13 @@ size_t heap_used_bytes(void)
 
 static bool may_grow = true;
 
-bool heap_will_grow(size_t size)
+bool heap_prepare_growth(size_t size)
 {
     (void)size;
     return may_grow;
 }
 
-/* Another mm.c may not expect mem_sbrk to fail. */
+/* Only a native mm.c is tried, because another may not handle a failure of mem_sbrk. */
 void *heap_allocate_without_growth(size_t size, size_t alignment)
 {
     const int before = errno;
@@ -85,18 +85,19 @@ void *heap_allocate_without_growth(size_t size, size_t alignment)
 
 /* ---- Slow paths: the first call, threads, and large blocks ---- */
 
-static COLD void *allocate_slowly(size_t size, size_t alignment, bool zeroed)
+static COLD void *allocate_slow_path(size_t size, size_t alignment, bool zeroed)
 {
     if (!library_started)
         start_library();
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     void *const ptr = pool_allocate(size, alignment, zeroed);
-    unlock(hold);
+    unlock(lock_result);
     return ptr;
 }
 
-/* Unmapping what a stray pointer leads to would hide the cause of the crash to come. */
-static void expect_block(const void *ptr, const char *call)
+/* Aborts on an invalid pointer. Treating it as a large block would unmap unrelated memory, and
+ * cause a later crash that is hard to explain. */
+static void abort_if_invalid(const void *ptr, const char *call)
 {
     if (arena_has(ptr) || is_large_block(ptr))
         return;
@@ -107,65 +108,66 @@ static void expect_block(const void *ptr, const char *call)
 
 static size_t usable_size(const void *ptr, const char *call)
 {
-    expect_block(ptr, call);
+    abort_if_invalid(ptr, call);
     return arena_has(ptr) ? mm_usable_size(ptr) : large_size(ptr);
 }
 
-static COLD void free_slowly(void *ptr)
+static COLD void free_slow_path(void *ptr)
 {
-    const Hold hold = lock();
-    expect_block(ptr, "free");
+    const LockResult lock_result = lock();
+    abort_if_invalid(ptr, "free");
     pool_free(ptr);
-    unlock(hold);
+    unlock(lock_result);
 }
 
-static COLD void *resize_slowly(void *ptr, size_t size)
+static COLD void *resize_slow_path(void *ptr, size_t size)
 {
     if (size == 0) {
-        free_slowly(ptr);
+        free_slow_path(ptr);
         return NULL;
     }
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     void *const resized = pool_resize(ptr, usable_size(ptr, "realloc"), size);
-    unlock(hold);
+    unlock(lock_result);
     return resized;
 }
 
-static COLD size_t measure_slowly(const void *ptr)
+static COLD size_t usable_size_slow_path(const void *ptr)
 {
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     const size_t size = usable_size(ptr, "malloc_usable_size");
-    unlock(hold);
+    unlock(lock_result);
     return size;
 }
 
 /* ---- Fast paths ---- */
 
-/* Whether mm.c may be handed this pointer at once. */
-static inline bool is_at_hand(const void *ptr)
+/* Whether this pointer can be passed to mm.c directly, without the lock. */
+static inline bool can_use_fast_path(const void *ptr)
 {
-    if (!USUALLY(*is_alone && arena_has(ptr)))
+    if (!LIKELY(*fast_path_enabled && arena_has(ptr)))
         return false;
     if (ptr == NULL)
-        __builtin_unreachable(); /* spares mm.c its own test */
+        __builtin_unreachable(); /* lets the compiler remove mm.c's test for NULL */
     return true;
 }
 
 void *serve_allocate(size_t size, size_t alignment, void *caller)
 {
     (void)caller;
-    if (USUALLY(*is_alone && size < LARGE_SIZE && alignment <= ABI_ALIGNMENT))
+    if (LIKELY(*fast_path_enabled && size < LARGE_SIZE && alignment <= ABI_ALIGNMENT))
         return mm_malloc(size);
-    return allocate_slowly(size, alignment, false);
+    return allocate_slow_path(size, alignment, false);
 }
 
 void *serve_zeroed(size_t size, void *caller)
 {
     (void)caller;
-    if (!USUALLY(*is_alone && size < CLEAR_BY_HAND))
-        return allocate_slowly(size, 0, true);
+    if (!LIKELY(*fast_path_enabled && size < MEMSET_LIMIT))
+        return allocate_slow_path(size, 0, true);
     void *const ptr = mm_malloc(size);
-    __asm__("" : "+r"(size)); /* gcc would clear a bounded size with a slow string instruction */
+    __asm__(""
+            : "+r"(size)); /* hides the size's bound, or gcc would use a slow string instruction */
     return ptr != NULL ? memset(ptr, 0, size) : NULL;
 }
 
@@ -173,16 +175,17 @@ void *serve_reallocate(void *ptr, size_t size, Call call)
 {
     if (ptr == NULL)
         return serve_allocate(size, 0, call.caller);
-    return is_at_hand(ptr) && size < LARGE_SIZE ? mm_realloc(ptr, size) : resize_slowly(ptr, size);
+    return can_use_fast_path(ptr) && size < LARGE_SIZE ? mm_realloc(ptr, size)
+                                                       : resize_slow_path(ptr, size);
 }
 
 void serve_free(void *ptr, Call call)
 {
     (void)call;
-    if (is_at_hand(ptr))
+    if (can_use_fast_path(ptr))
         mm_free(ptr);
     else if (ptr != NULL)
-        free_slowly(ptr);
+        free_slow_path(ptr);
 }
 
 void serve_free_sized(void *ptr, size_t size, Call call)
@@ -194,9 +197,9 @@ void serve_free_sized(void *ptr, size_t size, Call call)
 size_t serve_size(const void *ptr, Call call)
 {
     (void)call;
-    if (is_at_hand(ptr))
+    if (can_use_fast_path(ptr))
         return mm_usable_size(ptr);
-    return ptr != NULL ? measure_slowly(ptr) : 0;
+    return ptr != NULL ? usable_size_slow_path(ptr) : 0;
 }
 
 // NOLINTBEGIN(bugprone-suspicious-include): so that the functions above are inlined

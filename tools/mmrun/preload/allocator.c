@@ -12,24 +12,24 @@
 #include "report.h"
 #include "tools/mmrun/settings.h"
 
-/* So that a program that has this name too, as mdriver does, cannot take its place. */
+/* Hidden, so that a program that defines the same name, as mdriver does, cannot override it. */
 // NOLINTNEXTLINE(readability-redundant-declaration)
 extern __attribute__((visibility("hidden"))) const struct mdriver_exports mdriver_exports;
 
 enum { LARGEST_REQUEST = INT_MAX - (1 << 16) }; /* mem_sbrk takes an int */
 
-/* An allocator that was written for the lab alone may well keep offsets in 32 bits. */
+/* An allocator that was written only for the lab may store offsets in 32 bits. */
 #ifdef MMRUN_NATIVE
 static const size_t LARGEST_HEAP = NO_LIMIT;
 #else
 static const size_t LARGEST_HEAP = UINT32_MAX;
 #endif
 
-/* Whether mm.c is at work. A printf or the like in it comes back here for memory, and must do
- * without: stdio then writes unbuffered. */
+/* Whether a call to mm.c is in progress. If mm.c calls a function that allocates, such as printf,
+ * that nested request fails. stdio then writes without a buffer. */
 static bool in_allocator;
 
-/* A failed assert in mm.c ends here. libc's would need memory for its message. */
+/* A failed assert in mm.c calls this. libc's version would allocate memory for its message. */
 __attribute__((visibility("hidden"))) _Noreturn void
 __assert_fail(const char *assertion, const char *file, unsigned line, const char *function);
 
@@ -51,8 +51,8 @@ void allocator_start(void)
     in_allocator = false;
 }
 
-/* Washington's lab has no mm_realloc. The old size is not known here, but to copy more of the heap
- * than that does no harm. */
+/* The University of Washington's lab has no mm_realloc. The old size is not known here, but it is
+ * harmless to copy extra bytes from inside the heap. */
 static void *resize(void *ptr, size_t size)
 {
     if (mdriver_exports.resize != NULL)

@@ -1,5 +1,5 @@
-/* The heap must be one stretch of addresses, but reserving it would count against `ulimit -v`. So
- * it starts far from all else, and is mapped as it grows. */
+/* The heap must be contiguous, but address space that is reserved in advance counts against `ulimit
+ * -v`. So the heap starts far from all other mappings, and is mapped as it grows. */
 #include "arena.h"
 
 #include <errno.h>
@@ -14,8 +14,9 @@
 #include "pool.h"
 #include "tools/mmrun/settings.h"
 
-/* A page fault costs more than the same page mapped ahead, and a large heap spends much of its time
- * on misses in the TLB. Both steps may stay unused, so each is a small part of the heap. */
+/* The heap is mapped ahead in steps. Populating a page in advance is cheaper than a page fault, and
+ * huge pages save a large heap many TLB misses. The last step may never be used, so a step is small
+ * compared with the heap. */
 enum {
     SMALL_STEP = 64 << 10,
     HUGE_PAGE = 2 << 20,
@@ -26,9 +27,9 @@ Arena arena;
 static size_t mapped;
 static size_t largest;
 
-/* The stack lies at the top of the address space, and the kernel fills that from the top down, or
- * from a third up. Executables lie at the very bottom, or a third or two thirds up. So 7/16 of the
- * way up is wide open, and is as random as the stack's own place. */
+/* The stack is at the top of the address space. The kernel places mappings from the top down, or
+ * from one third of the way up. Executables are at the very bottom, or one or two thirds of the way
+ * up. So the area at 7/16 of the stack's address is free, and is randomized as the stack is. */
 void arena_start(uintptr_t address, size_t most)
 {
     const uintptr_t on_stack = getauxval(AT_RANDOM);
@@ -41,10 +42,10 @@ void arena_start(uintptr_t address, size_t most)
 static bool map_more(size_t length)
 {
     char *const end = arena.start + mapped;
-    if (!heap_will_grow(mapped + length))
+    if (!heap_prepare_growth(mapped + length))
         return false;
-    pages_shed(length);
-    /* Without MAP_FIXED, the kernel takes the address only if nothing is there. */
+    pages_unmap_spares(length);
+    /* Without MAP_FIXED, the kernel uses the address only if nothing is mapped there. */
     char *const got = mmap(end, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (got == end)
         mapped += length;
@@ -62,7 +63,8 @@ static bool map_up_to(size_t size)
     const size_t least = whole_pages(size - mapped);
     const size_t length = roundup(mapped + least, step) - mapped;
     if (map_more(length)) {
-        /* A longer growth is for a large block, which may stay untouched. Advice may fail. */
+        /* Growth by more than one step is for a large block, whose pages may never be used, so it
+         * is not populated. A failure of madvise is harmless. */
         const int before = errno;
         if (length <= step)
             madvise(arena.start + mapped - length, length,
@@ -70,7 +72,7 @@ static bool map_up_to(size_t size)
         errno = before;
         return true;
     }
-    pages_shed(SIZE_MAX);
+    pages_unmap_spares(SIZE_MAX);
     return map_more(least);
 }
 
@@ -81,14 +83,15 @@ void *mem_sbrk(int incr)
         (size_t)incr > settings.limit - large_bytes - old_size ||
         !map_up_to(old_size + (size_t)incr)) {
         errno = ENOMEM;
-        return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's own way to fail
+        return (void *)-1; // NOLINT(performance-no-int-to-ptr): sbrk's failure value
     }
     arena.size += (size_t)incr;
     return arena.start + old_size;
 }
 
-/* A block above all that were cleared before is likely to be untouched, so the kernel is asked to
- * zero its whole pages. If it was not, that costs faults, but only once for each address. */
+/* A block above all previously cleared blocks is probably untouched, so madvise is used to zero its
+ * whole pages. If the pages were in use, this causes extra page faults, but only once for each
+ * address. */
 void *arena_clear(void *block, size_t size)
 {
     static size_t cleared;
@@ -122,7 +125,7 @@ size_t mem_pagesize(void)
     return whole_pages(1);
 }
 
-/* Some allocators call these from mm_init, when the heap is there and empty. */
+/* Some allocators call these from mm_init, when the heap already exists and is empty. */
 void mem_init(void)
 {
 }

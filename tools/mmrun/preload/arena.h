@@ -8,15 +8,17 @@
 
 typedef struct {
     char *start;
-    size_t size; /* what mem_sbrk has granted */
+    size_t size; /* the bytes that mem_sbrk has returned so far */
 } Arena;
 
 extern __attribute__((visibility("hidden"))) Arena arena;
 
-/* Places an empty heap that may grow to `most` bytes: at that address, unless it is 0. */
+/* Creates an empty heap that may grow to `most` bytes. It starts at `address`, or at a chosen free
+ * address if that is 0. */
 void arena_start(uintptr_t address, size_t most);
 
-/* Zeroes a new block, if it can without committing it. Call it with the lock held. */
+/* Zeroes a new block, where possible without making its pages resident. Call it with the lock
+ * held. */
 void *arena_clear(void *block, size_t size);
 
 static inline size_t arena_offset(const void *ptr)
@@ -24,7 +26,7 @@ static inline size_t arena_offset(const void *ptr)
     return (uintptr_t)ptr - (uintptr_t)arena.start;
 }
 
-/* Any pointer may be asked about. */
+/* `ptr` may be any pointer, even an invalid one. */
 static inline bool arena_has(const void *ptr)
 {
     return arena_offset(ptr) < arena.size;

@@ -1,10 +1,14 @@
-/* A thread may allocate while it holds any other lock, so a fork must take ours last, as glibc does
- * its own. Other fork handlers take locks, but they prepare in reverse, so ours is registered
- * first. After all handlers, fork takes the locks of three lists. No other thread may hold one by
- * then:
- *   - the streams. Our handler takes that lock before ours;
- *   - popen's streams, since glibc 2.41. That lock is private, so popen runs with the first held;
- *   - the fork handlers, since glibc 2.36. That is private too, so `registering` stands for it. */
+/* A thread may allocate while it holds any other lock, so fork must take our lock last, as glibc
+ * does with its own malloc locks. Other fork handlers also take locks. Prepare handlers run in
+ * reverse order of registration, so ours is registered first.
+ *
+ * After all handlers, fork locks three lists. To avoid a deadlock, no other thread may hold one of
+ * those locks by then:
+ *   - The list of streams. Our handler takes its lock before our own.
+ *   - The list of popen's streams, since glibc 2.41. Its lock is private to glibc, so our popen
+ *     holds the lock of the list of streams instead.
+ *   - The list of fork handlers, since glibc 2.36. Its lock is also private, so our handler and
+ *     __register_atfork both take `registering` instead. */
 #include "fork.h"
 
 #include <gnu/libc-version.h>
@@ -16,13 +20,13 @@
 #include "start.h"
 #include "streams.h"
 
-/* What pthread_atfork calls. */
+/* pthread_atfork calls this function. */
 REPLACEMENT int __register_atfork(Function *prepare, Function *parent, Function *child,
                                   void *library);
 
 static pthread_mutex_t registering = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool has_threads;
-static _Thread_local Hold hold;
+static _Thread_local LockResult lock_result;
 
 /* The functions that ours wrap. They are looked up before libc's symbols are redirected to ours. */
 static __typeof__(__register_atfork) *next_register_atfork;
@@ -44,12 +48,12 @@ static void before_fork(void)
         pthread_mutex_lock(&registering);
         _IO_list_lock();
     }
-    hold = lock();
+    lock_result = lock();
 }
 
 static void resume(Function *release_streams)
 {
-    unlock(hold);
+    unlock(lock_result);
     if (has_threads) {
         release_streams();
         pthread_mutex_unlock(&registering);
@@ -76,7 +80,8 @@ int __register_atfork(Function *prepare, Function *parent, Function *child, void
 {
     start_library();
     find_next_functions();
-    /* An older fork takes the list's lock before the handlers, so ours would be out of order. */
+    /* Before glibc 2.36, fork locks the handler list before it runs the handlers. Taking
+     * `registering` here would then reverse the lock order. */
     const bool needs_lock =
         !__libc_single_threaded && strverscmp(gnu_get_libc_version(), "2.36") >= 0;
     if (needs_lock)

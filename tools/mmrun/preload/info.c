@@ -1,4 +1,5 @@
-/* glibc's functions that describe the heap. Its own would speak of a heap that nothing uses. */
+/* Replaces glibc's functions that describe the heap. The originals would describe glibc's own heap,
+ * which is unused. */
 #include <errno.h>
 #include <limits.h>
 #include <malloc.h>
@@ -11,18 +12,18 @@
 #include "pool.h"
 #include "start.h"
 
-/* As in glibc, large blocks count in hblks and hblkhd alone. */
+/* As in glibc, large blocks are counted only in hblks and hblkhd. */
 REPLACEMENT struct mallinfo2 mallinfo2(void)
 {
     start_library();
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     const size_t used = heap_used_bytes();
     const struct mallinfo2 info = {.arena = arena.size,
                                    .uordblks = used,
                                    .fordblks = arena.size - used,
                                    .hblks = large_count,
                                    .hblkhd = large_bytes};
-    unlock(hold);
+    unlock(lock_result);
     return info;
 }
 
@@ -48,7 +49,8 @@ REPLACEMENT void malloc_stats(void)
             info.arena + info.hblkhd, info.uordblks + info.hblkhd);
 }
 
-/* The elements of glibc's format that mallinfo2 has figures for. Free blocks are not counted. */
+/* Prints the parts of glibc's XML that mallinfo2 has figures for. The count of free blocks is
+ * always 0. */
 REPLACEMENT int malloc_info(int options, FILE *stream)
 {
     if (options != 0)
@@ -72,9 +74,9 @@ REPLACEMENT int malloc_trim(size_t pad)
 {
     (void)pad;
     start_library();
-    const Hold hold = lock();
+    const LockResult lock_result = lock();
     const bool had_free_blocks = pool_trim();
-    const bool had_spare_pages = pages_shed(SIZE_MAX);
-    unlock(hold);
+    const bool had_spare_pages = pages_unmap_spares(SIZE_MAX);
+    unlock(lock_result);
     return had_free_blocks || had_spare_pages;
 }

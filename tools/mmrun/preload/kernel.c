@@ -1,6 +1,6 @@
-/* The library's own calls to map memory go straight to the kernel. Another library may wrap libc's
- * functions and allocate in them, which would enter the allocator in the middle of its work.
- * These definitions are hidden, so the program's calls still reach such a wrapper. */
+/* This library maps memory by direct system calls. Another library may wrap libc's functions and
+ * allocate in its wrappers, which would re-enter the allocator during a call. These definitions are
+ * hidden, so the program's own calls still reach such a wrapper. */
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>

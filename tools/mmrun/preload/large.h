@@ -1,5 +1,6 @@
-/* Large blocks, each in pages of its own. mm.c's heap can only grow, so this is how they go back to
- * the system when freed, and grow without a copy. Call these with the lock held. */
+/* Large blocks, each in its own pages. mm.c's heap can only grow. Separate pages can be returned to
+ * the system when the block is freed, and can grow without a copy. Call these with the lock
+ * held. */
 #ifndef MMRUN_LARGE_H
 #define MMRUN_LARGE_H
 
@@ -7,16 +8,18 @@
 #include <stddef.h>
 
 enum {
-    LARGE_SIZE = 128 << 10,   /* no smaller block is large: whole pages would waste over 3% */
-    ALWAYS_LARGE = 512 << 10, /* every block of this size is */
+    LARGE_SIZE =
+        128 << 10, /* the smallest large block; below it, rounding to pages can waste over 3% */
+    ALWAYS_LARGE = 512 << 10, /* the highest value of large_threshold */
 };
 
-/* The size from which a block is large, between those two. A program that has freed a block of some
- * size will likely go on making and freeing such. Those do better in the heap, where they share
- * free space with small blocks, so the threshold rises past them. */
+/* Requests of at least this size are large. It is between LARGE_SIZE and ALWAYS_LARGE. A program
+ * that frees a block will probably allocate and free more blocks of that size. Such blocks use less
+ * memory in the heap, where they share free space with small blocks. So freeing a large block
+ * raises the threshold above its size. */
 extern size_t large_threshold;
 
-/* How many there are, and the bytes of their pages. */
+/* The number of large blocks, and the total bytes of their pages. */
 extern size_t large_count;
 extern size_t large_bytes;
 
@@ -26,7 +29,7 @@ void *large_resize(void *ptr, size_t size);
 
 void large_free(void *ptr);
 
-/* How many of its bytes may be used. */
+/* The usable size of the block. */
 size_t large_size(const void *ptr);
 
 /* Whether the bytes before `ptr`, which must be readable, are a live large block's header. */

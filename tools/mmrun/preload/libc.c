@@ -1,5 +1,6 @@
-/* The C functions: all that glibc's manual lists under "Replacing malloc", and those that would
- * otherwise put a block's site inside libc. Where C leaves a choice, they make glibc's. */
+/* The C functions: all that glibc's manual lists under "Replacing malloc", and those whose
+ * allocation site would otherwise be inside libc. Where the C standard allows a choice, they behave
+ * like glibc's. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -9,14 +10,15 @@
 #include "linkage.h"
 #include "serve.h"
 
-/* glibc declares the first two since C23, and the last no longer. */
+/* The first two are new in C23, so older versions of glibc lack them. glibc no longer declares
+ * cfree. */
 // NOLINTBEGIN(readability-redundant-declaration)
 void free_sized(void *ptr, size_t size);
 void free_aligned_sized(void *ptr, size_t alignment, size_t size);
 void cfree(void *ptr);
 // NOLINTEND(readability-redundant-declaration)
 
-/* A product that overflows becomes a size that is refused. */
+/* On overflow it returns SIZE_MAX, so that the allocation fails. */
 static size_t product(size_t count, size_t size)
 {
     size_t total = 0;
@@ -132,15 +134,15 @@ REPLACEMENT char *strndup(const char *string, size_t most)
     return copy_string(string, strnlen(string, most), CALLER);
 }
 
-/* glibc's second names for its own functions. Their blocks are passed to free like any other. */
-#define SECOND_NAME(name) REPLACEMENT __typeof__(name) __libc_##name __attribute__((alias(#name)))
+/* glibc's aliases for its own functions. A program may pass their blocks to free. */
+#define LIBC_ALIAS(name) REPLACEMENT __typeof__(name) __libc_##name __attribute__((alias(#name)))
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
 #pragma GCC diagnostic ignored "-Wmissing-attributes"
-SECOND_NAME(malloc);
-SECOND_NAME(calloc);
-SECOND_NAME(realloc);
-SECOND_NAME(free);
-SECOND_NAME(memalign);
-SECOND_NAME(valloc);
-SECOND_NAME(pvalloc);
+LIBC_ALIAS(malloc);
+LIBC_ALIAS(calloc);
+LIBC_ALIAS(realloc);
+LIBC_ALIAS(free);
+LIBC_ALIAS(memalign);
+LIBC_ALIAS(valloc);
+LIBC_ALIAS(pvalloc);

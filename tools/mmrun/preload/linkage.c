@@ -1,5 +1,5 @@
-/* A module's dynamic section leads to its symbols, and to a hash table of them in GNU's format or
- * in the older one. */
+/* A module's dynamic section points to its symbol table and to a hash table of the symbols, which
+ * is in GNU format or in the older System V format. */
 #include "linkage.h"
 
 #include <stdint.h>
@@ -23,7 +23,7 @@ typedef struct {
     const char *names;
     const ElfW(Half) * versions; /* or NULL */
     const GnuHash *hash;         /* or NULL */
-    size_t unhashed;             /* how many symbols, from the first, `hash` leaves out */
+    size_t unhashed; /* the number of symbols at the table's start that are not in `hash` */
 } Tables;
 
 static void *pointer_to(ElfW(Addr) address)
@@ -56,7 +56,8 @@ static Tables tables_of(const LinkMap *module)
     return tables;
 }
 
-/* An executable that only takes a function's address has a stub for it, marked undefined. */
+/* An executable that only takes a function's address has a stub symbol for it, which is marked as
+ * undefined and is not a definition. */
 static bool defines(const Tables *tables, size_t index, const char *name)
 {
     enum { OLD_VERSION = 0x8000 };

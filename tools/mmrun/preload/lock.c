@@ -1,5 +1,6 @@
-/* One word names the holder, so that taking the lock and saying who has it are a single step. With
- * a mutex and a separate note, a signal handler could come between the two and wait for itself. */
+/* The lock is one word that holds the owner's thread number, so taking the lock and recording the
+ * owner are one atomic step. With a mutex and a separate owner field, a signal handler could run
+ * between the two steps and deadlock with its own thread. */
 #include "lock.h"
 
 #include <errno.h>
@@ -12,12 +13,12 @@
 
 enum {
     HAS_SLEEPERS = 1, /* the word's low bit; threads' numbers are even */
-    SPINS = 100,      /* it is held only briefly, so a thread looks this often before it sleeps */
+    SPINS = 100, /* the lock is held briefly, so a thread tries this many times before sleeping */
 };
 
-static _Atomic uint32_t holder; /* 0 when free */
+static _Atomic uint32_t owner; /* 0 when free */
 
-/* Unlike the kernel's id for the thread, this stays the same in the child of a fork. */
+/* Unlike the kernel's thread id, this number stays the same in the child of a fork. */
 static uint32_t thread_number(void)
 {
     static _Atomic uint32_t last;
@@ -31,39 +32,40 @@ static uint32_t thread_number(void)
 static bool futex(int operation, uint32_t value, const struct timespec *limit)
 {
     const int before = errno;
-    const long result = syscall(SYS_futex, &holder, operation, value, limit);
+    const long result = syscall(SYS_futex, &owner, operation, value, limit);
     const bool in_time = result >= 0 || errno != ETIMEDOUT;
     errno = before;
     return in_time;
 }
 
-static bool change_holder(uint32_t from, uint32_t to)
+static bool change_owner(uint32_t from, uint32_t to)
 {
-    return atomic_compare_exchange_strong(&holder, &from, to);
+    return atomic_compare_exchange_strong(&owner, &from, to);
 }
 
-Hold lock_take(bool impatient)
+LockResult lock_take(bool with_timeout)
 {
     const uint32_t self = thread_number();
-    if ((holder & ~(uint32_t)HAS_SLEEPERS) == self)
+    if ((owner & ~(uint32_t)HAS_SLEEPERS) == self)
         return LOCK_NOT_NEEDED;
     for (int spin = 0; spin < SPINS; spin++)
-        if (holder == 0 && change_holder(0, self))
+        if (owner == 0 && change_owner(0, self))
             return LOCK_TAKEN;
 
-    /* A thread that has slept cannot tell whether others still do, and must suppose so. */
-    while (!change_holder(0, self | HAS_SLEEPERS)) {
-        const uint32_t seen = holder;
-        if (seen != 0 && change_holder(seen, seen | HAS_SLEEPERS) &&
+    /* A thread that has slept cannot know whether other threads are still sleeping, so it sets the
+     * flag. */
+    while (!change_owner(0, self | HAS_SLEEPERS)) {
+        const uint32_t seen = owner;
+        if (seen != 0 && change_owner(seen, seen | HAS_SLEEPERS) &&
             !futex(FUTEX_WAIT_PRIVATE, seen | HAS_SLEEPERS,
-                   impatient ? &(struct timespec){.tv_sec = 1} : NULL))
-            return LOCK_GIVEN_UP;
+                   with_timeout ? &(struct timespec){.tv_sec = 1} : NULL))
+            return LOCK_TIMED_OUT;
     }
     return LOCK_TAKEN;
 }
 
 void lock_release(void)
 {
-    if (atomic_exchange(&holder, 0) & HAS_SLEEPERS)
+    if (atomic_exchange(&owner, 0) & HAS_SLEEPERS)
         futex(FUTEX_WAKE_PRIVATE, 1, NULL);
 }

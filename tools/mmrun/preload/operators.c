@@ -1,7 +1,7 @@
-/* Ours replace the C++ runtime's operators and nobody else's. The standard defines some operators
- * by others, so if the program or a library has its own version of any, all of ours step aside.
- * They do so too in a program without that runtime, where each plug-in may bring its own. The
- * runtime's operators end in malloc and free, so they are served all the same. */
+/* Our operators replace only those of the C++ runtime. The standard defines some operators in terms
+ * of others, so if the program or a library defines any operator itself, all of ours are disabled.
+ * They are also disabled in a program without the C++ runtime, where each plug-in may have its own
+ * operators. The runtime's operators call malloc and free, so their blocks still come from mm.c. */
 #include "operators.h"
 
 #include "linkage.h"
@@ -22,7 +22,7 @@ enum { OPERATOR_COUNT = sizeof OPERATORS / sizeof *OPERATORS };
 bool operators_are_ours;
 
 /* Whether the operator that a call would reach without mmrun is the runtime's. */
-static bool is_runtimes(const char *name, const LinkMap *self)
+static bool belongs_to_runtime(const char *name, const LinkMap *self)
 {
     const LinkMap *module = linkage_definer(linkage_executable(), name);
     if (module == self)
@@ -35,10 +35,10 @@ void operators_start(void)
     const LinkMap *const self = linkage_self();
     operators_are_ours = true;
     for (size_t i = 0; i < OPERATOR_COUNT && operators_are_ours; i++)
-        operators_are_ours = is_runtimes(OPERATORS[i], self);
+        operators_are_ours = belongs_to_runtime(OPERATORS[i], self);
 
-    /* The loader passes over a symbol whose value is 0. Calls that it has bound already still come
-     * to cxx.c, which sends them on. */
+    /* The loader ignores a symbol whose value is 0. Calls that it has already bound still reach
+     * cxx.c, which forwards them. */
     if (!operators_are_ours && linkage_allow_edits(self, true)) {
         for (size_t i = 0; i < OPERATOR_COUNT; i++)
             linkage_symbol(self, OPERATORS[i])->st_value = 0;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Their parameters' types, as their symbols spell them. */
+/* The operators' parameter types, as they appear in mangled names. */
 #if SIZE_MAX > UINT32_MAX
 #define MANGLED_SIZE "m"
 #else

@@ -1,6 +1,7 @@
-/* A page that is mapped again costs a fault, which is far more than most uses of it. So a few freed
- * pages are kept spare for the next large block. They do not raise the program's peak: before
- * anything new is mapped, as many spare pages are unmapped. */
+/* The first access to a newly mapped page causes a page fault, which usually costs more than the
+ * program's use of the page. So some freed pages are kept as spares for the next large block.
+ * Spares do not raise the program's peak memory: before new pages are mapped, the same number of
+ * spare pages are unmapped. */
 #include "pages.h"
 
 #include <stdint.h>
@@ -26,7 +27,8 @@ size_t whole_pages(size_t size)
     return (size + mask) & ~mask;
 }
 
-/* Unmapping fails if it would split a mapping, and the process has all that it may have. */
+/* munmap fails if it would split a mapping when the process already has the maximum number of
+ * mappings. */
 static void unmap(char *start, size_t length)
 {
     if (munmap(start, length) != 0)
@@ -45,7 +47,7 @@ static char *cut(Spare *spare, size_t length)
     return start;
 }
 
-bool pages_shed(size_t length)
+bool pages_unmap_spares(size_t length)
 {
     const bool had_any = spare_count > 0;
     while (length > 0 && spare_count > 0) {
@@ -56,20 +58,21 @@ bool pages_shed(size_t length)
     return had_any;
 }
 
-/* Maps `length` bytes, the first of which are `old` if that is given. */
+/* Maps `length` bytes. If `old` is not NULL, it extends that mapping, and may move it. */
 static char *map(char *old, size_t old_length, size_t length)
 {
-    pages_shed(length - old_length);
+    pages_unmap_spares(length - old_length);
     char *start = NULL;
     do
         start = old != NULL ? mremap(old, old_length, length, MREMAP_MAYMOVE)
                             : mmap(NULL, length, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    while (start == MAP_FAILED && pages_shed(SIZE_MAX));
+    while (start == MAP_FAILED && pages_unmap_spares(SIZE_MAX));
     return start != MAP_FAILED ? start : NULL;
 }
 
-/* The shortest spare that has `length` bytes, or else the longest. There must be one. */
+/* The shortest spare of at least `length` bytes, or else the longest spare. At least one spare must
+ * exist. */
 static Spare *best_spare(size_t length)
 {
     Spare *best = spares;
@@ -80,7 +83,8 @@ static Spare *best_spare(size_t length)
     return best;
 }
 
-/* Reading a page that was never touched does not commit it, as writing would. */
+/* Writes only to pages that are not already zero. Reading an untouched page does not make it
+ * resident, but writing does. */
 static void clear(char *start, size_t length)
 {
     const size_t page_size = (size_t)getpagesize();
@@ -89,7 +93,7 @@ static void clear(char *start, size_t length)
             memset(page, 0, page_size);
 }
 
-char *pages_take(size_t length, bool zeroed)
+char *pages_allocate(size_t length, bool zeroed)
 {
     if (spare_count == 0)
         return map(NULL, 0, length);
@@ -114,7 +118,7 @@ static Spare *spare_at(const char *start)
     return NULL;
 }
 
-void pages_give_back(char *start, size_t length)
+void pages_free(char *start, size_t length)
 {
     if (length > MAX_SPARE_BYTES) {
         unmap(start, length);
@@ -129,16 +133,16 @@ void pages_give_back(char *start, size_t length)
         }
     }
     if (spare_count == MAX_SPARES)
-        pages_shed(spares->length);
+        pages_unmap_spares(spares->length);
     spares[spare_count++] = (Spare){start, length};
     spare_bytes += length;
-    pages_shed(spare_bytes - MIN(spare_bytes, MAX_SPARE_BYTES));
+    pages_unmap_spares(spare_bytes - MIN(spare_bytes, MAX_SPARE_BYTES));
 }
 
 char *pages_resize(char *start, size_t length, size_t new_length)
 {
     if (new_length < length) {
-        pages_give_back(start + new_length, length - new_length);
+        pages_free(start + new_length, length - new_length);
         return start;
     }
     Spare *const after = spare_at(start + length);

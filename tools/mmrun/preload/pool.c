@@ -1,4 +1,4 @@
-/* Choosing between the heap and pages of a block's own. */
+/* Chooses whether a block goes in the heap or in its own pages. */
 #include "pool.h"
 
 #include <string.h>
@@ -7,16 +7,17 @@
 
 #include "pages.h"
 
-/* Asking the heap makes it flush. So after it has had no room, large blocks must first grow by this
- * share of it. */
-enum { RETRY_SHARE = 64 };
+/* Trying the heap for a large block makes mm.c flush its caches, which is slow. So after a failed
+ * try, the next try waits until the large blocks have grown by the heap's size divided by this
+ * number. */
+enum { RETRY_DIVISOR = 64 };
 
-/* Small blocks that were freed may have left the room, which is resident already. */
+/* Tries to place a large block in free heap space, which is already resident. */
 static void *reuse_heap(size_t size, size_t alignment)
 {
-    static size_t refused_at; /* the bytes of large blocks then, or the fewest since */
+    static size_t refused_at; /* large_bytes at the last failed try, or its minimum since then */
     refused_at = MIN(refused_at, large_bytes);
-    if (size > arena.size || large_bytes + size - refused_at < arena.size / RETRY_SHARE)
+    if (size > arena.size || large_bytes + size - refused_at < arena.size / RETRY_DIVISOR)
         return NULL;
     void *const ptr = heap_allocate_without_growth(size, alignment);
     if (ptr == NULL)
@@ -34,10 +35,10 @@ void *pool_allocate(size_t size, size_t alignment, bool zeroed)
         ptr = heap_allocate(size, alignment);
     if (ptr == NULL || !zeroed)
         return ptr;
-    return size < CLEAR_BY_HAND ? memset(ptr, 0, size) : arena_clear(ptr, size);
+    return size < MEMSET_LIMIT ? memset(ptr, 0, size) : arena_clear(ptr, size);
 }
 
-/* Moves a block into `place`, unless that is NULL. */
+/* Copies a block to `place` and frees the original. Does nothing if `place` is NULL. */
 static void *move(void *ptr, void *place, size_t kept)
 {
     if (place != NULL) {
@@ -56,8 +57,8 @@ void *pool_resize(void *ptr, size_t kept, size_t size)
             resized = move(ptr, large_allocate(size, 0, false), kept);
         return resized != NULL ? resized : heap_resize(ptr, size);
     }
-    /* Only well below the threshold, so that a size that wavers around it is not copied each time.
-     */
+    /* A block moves to the heap only when it is well below the threshold. Otherwise a block whose
+     * size varies around the threshold would be copied at each call. */
     if (size < LARGE_SIZE / 2)
         resized = move(ptr, heap_allocate(size, 0), kept);
     if (resized == NULL)
@@ -65,7 +66,8 @@ void *pool_resize(void *ptr, size_t kept, size_t size)
     return resized != NULL ? resized : move(ptr, pool_allocate(size, 0, false), kept);
 }
 
-/* It finds the free blocks by allocating them, largest first, and links them to free them again. */
+/* Finds the free blocks by allocating them, largest first. It keeps them in a linked list, and
+ * frees them at the end. */
 bool pool_trim(void)
 {
     const size_t page = whole_pages(1);

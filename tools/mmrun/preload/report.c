@@ -1,4 +1,4 @@
-/* Each line is formatted on the stack and written whole. */
+/* Each line is formatted on the stack and written by one system call. */
 #include "report.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@
 
 int report_fd(void)
 {
-    return is_kept(&settings.report) ? settings.report.fd : STDERR_FILENO;
+    return is_still_open(&settings.report) ? settings.report.fd : STDERR_FILENO;
 }
 
 __attribute__((format(printf, 2, 0))) static void print_line(bool is_detail, const char *format,
@@ -29,7 +29,7 @@ __attribute__((format(printf, 2, 0))) static void print_line(bool is_detail, con
     length = strlen(line);
     line[length] = '\n';
     if (write(report_fd(), line, length + 1) < 0)
-        return; /* there is nowhere left to say so */
+        return; /* there is no other place to report this error */
 }
 
 void report(const char *format, ...)
@@ -68,7 +68,7 @@ void end_process(int status)
         syscall(SYS_exit_group, status);
 }
 
-Interruptions hold_interruptions(void)
+Interruptions block_interruptions(void)
 {
     Interruptions before;
     sigset_t all;
@@ -78,7 +78,7 @@ Interruptions hold_interruptions(void)
     return before;
 }
 
-void allow_interruptions(const Interruptions *before)
+void restore_interruptions(const Interruptions *before)
 {
     pthread_setcancelstate(before->cancellation, NULL);
     pthread_sigmask(SIG_SETMASK, &before->signals, NULL);

@@ -1,4 +1,4 @@
-/* Speaking to the user from inside a program whose heap and stdio cannot be trusted. */
+/* Prints messages without malloc or stdio streams, because the program may have corrupted both. */
 #ifndef MMRUN_REPORT_H
 #define MMRUN_REPORT_H
 
@@ -7,22 +7,23 @@
 
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
-/* mmrun's standard error; or, if the program has closed our copy of that, its own. */
+/* The saved copy of mmrun's standard error. If the program has closed that copy, it returns the
+ * program's standard error. */
 int report_fd(void);
 
 /* Prints a line that names mmrun and the program. */
 PRINTF_LIKE void report(const char *format, ...);
 
-/* Prints an indented line below it. */
+/* Prints an indented line of detail for the previous report. */
 PRINTF_LIKE void report_detail(const char *format, ...);
 
 /* Reports a failure of mmrun itself, and ends the process. */
 PRINTF_LIKE _Noreturn void report_failure(const char *format, ...);
 
-/* The ending of a noun that follows `count`. */
+/* Returns "s" unless `count` is 1. */
 const char *plural(size_t count);
 
-/* Ends the process at once. (_exit would do, but that is one of the functions we replace.) */
+/* Ends the process immediately. _exit cannot be used, because the guard replaces it. */
 _Noreturn void end_process(int status);
 
 typedef struct {
@@ -30,8 +31,9 @@ typedef struct {
     int cancellation;
 } Interruptions;
 
-/* Keep the program's signal handlers, and thread cancellation, out of mmrun's system calls. */
-Interruptions hold_interruptions(void);
-void allow_interruptions(const Interruptions *before);
+/* Block and restore signals and thread cancellation, so that they cannot interrupt mmrun's system
+ * calls. */
+Interruptions block_interruptions(void);
+void restore_interruptions(const Interruptions *before);
 
 #endif

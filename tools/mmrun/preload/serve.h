@@ -1,4 +1,4 @@
-/* The library that mmrun preloads comes in two modes, which share all of this folder.
+/* The library that mmrun preloads is built in two modes. Both use every file in this folder.
  *
  *     libc.c, cxx.c, info.c       what the program calls
  *     ../guard/ or ../plain/      the mode, which defines the functions below
@@ -6,18 +6,19 @@
  *       allocator.c, arena.c        mm.c, and the memlib that it runs on
  *       large.c, pages.c            a mapping for each large block
  *
- * Any thread may call these, and before the library has started. */
+ * Any thread may call these functions, even before the library is initialized. */
 #ifndef MMRUN_SERVE_H
 #define MMRUN_SERVE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A hot function takes in all that it calls in its own translation unit, except what is cold. */
+/* HOT inlines every call to a function in the same translation unit, except calls to COLD
+ * functions. */
 #define HOT __attribute__((flatten))
 #define COLD __attribute__((noinline))
 
-/* The call that is being served. */
+/* The program's call that is being handled. */
 typedef struct {
     const char *name;
     void *caller; /* its return address; NULL at exit */
@@ -32,8 +33,8 @@ typedef struct {
 /* The mode's part of start_library. */
 void serve_start(void);
 
-/* These three return NULL with ENOMEM on failure. `alignment` is 0 or a power of two; the ABI's is
- * the least. */
+/* These three return NULL with ENOMEM on failure. `alignment` is 0 or a power of two. Every block
+ * has at least the ABI's alignment. */
 void *serve_allocate(size_t size, size_t alignment, void *caller);
 void *serve_zeroed(size_t size, void *caller);
 void *serve_reallocate(void *ptr, size_t size, Call call);

@@ -1,10 +1,11 @@
-/* Whatever can refuse the program comes before the mode starts, and with it a recording. */
+/* Every step that can reject the program runs before serve_start, because serve_start empties the
+ * file of --record. */
 #include "start.h"
 
 #include "allocator.h"
 #include "fork.h"
 #include "operators.h"
-#include "rivals.h"
+#include "other_allocators.h"
 #include "serve.h"
 #include "tools/mmrun/settings.h"
 
@@ -18,7 +19,7 @@ __attribute__((constructor)) void start_library(void)
     settings_import();
     allocator_start();
     fork_start();
-    rivals_start();
+    other_allocators_start();
     operators_start();
     serve_start();
 }

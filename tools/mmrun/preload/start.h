@@ -1,4 +1,5 @@
-/* Starting the library. Other libraries' constructors run before ours, so the first call may. */
+/* Initializes the library. Other libraries' constructors may allocate before our constructor runs,
+ * so the first allocation also calls start_library. */
 #ifndef MMRUN_START_H
 #define MMRUN_START_H
 
@@ -6,7 +7,8 @@
 
 extern bool library_started;
 
-/* Does nothing the second time. There is one thread: starting another allocates. */
+/* Later calls do nothing. It needs no lock: creating a thread allocates, so the first call always
+ * comes before a second thread exists. */
 void start_library(void);
 
 #endif

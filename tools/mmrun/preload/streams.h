@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* The list's lock, which its holder may take again. */
+/* The list's lock, which is recursive. */
 void _IO_list_lock(void);
 void _IO_list_unlock(void);
 void _IO_list_resetlock(void);

@@ -1,4 +1,5 @@
-/* Scenarios that misuse nothing. They assert what the allocation functions promise. */
+/* Scenarios that use the heap correctly. They assert the documented behavior of the allocation
+ * functions. */
 #include <errno.h>
 #include <locale.h>
 #include <malloc.h>
@@ -42,7 +43,7 @@ static void exercise(void *block, size_t size, size_t alignment)
     free_sized(block, size / 2 + 1);
 }
 
-static void expect_refusal(const void *result, int error)
+static void expect_failure(const void *result, int error)
 {
     assert(result == NULL && errno == error);
     errno = 0;
@@ -85,13 +86,13 @@ SCENARIO(impossible_requests)
 {
     void *block = memset(malloc(10), 7, 10);
     for (size_t size = SIZE_MAX; size > SIZE_MAX - 100; size--) {
-        expect_refusal(malloc(size), ENOMEM);
-        expect_refusal(realloc(block, size), ENOMEM);
-        expect_refusal(memalign(size, 1), ENOMEM);
-        expect_refusal(pvalloc(size), ENOMEM);
-        expect_refusal(calloc(size / 2 + 100, 2), ENOMEM);
-        expect_refusal(reallocarray(block, size / 2 + 100, 2), ENOMEM);
-        expect_refusal(aligned_alloc(size, 1), EINVAL);
+        expect_failure(malloc(size), ENOMEM);
+        expect_failure(realloc(block, size), ENOMEM);
+        expect_failure(memalign(size, 1), ENOMEM);
+        expect_failure(pvalloc(size), ENOMEM);
+        expect_failure(calloc(size / 2 + 100, 2), ENOMEM);
+        expect_failure(reallocarray(block, size / 2 + 100, 2), ENOMEM);
+        expect_failure(aligned_alloc(size, 1), EINVAL);
         assert(posix_memalign(&block, 64, size) == ENOMEM);
         assert(posix_memalign(&block, size, 1) == EINVAL);
     }
@@ -107,8 +108,8 @@ SCENARIO(fill_heap)
     size_t count = 0;
     for (void **block; (block = malloc(size)) != NULL; last = block, count++)
         *block = last;
-    expect_refusal(NULL, ENOMEM);
-    expect_refusal(realloc(last, 3 * size), ENOMEM);
+    expect_failure(NULL, ENOMEM);
+    expect_failure(realloc(last, 3 * size), ENOMEM);
     while (last != NULL) {
         void **const before = *last;
         free(last);
@@ -118,15 +119,15 @@ SCENARIO(fill_heap)
     printf("%zu\n", count);
 }
 
-/* Threads trade blocks, so that most are freed by another than their maker. */
-static void *trade_blocks(void *sum)
+/* Threads exchange blocks, so that most blocks are allocated by one thread and freed by another. */
+static void *exchange_blocks(void *sum)
 {
-    static char *_Atomic shelf[64];
+    static char *_Atomic shared_slots[64];
     for (size_t i = 0; i < 20000; i++) {
         const size_t size = i % 100 + 1;
         char *const block = memset(realloc(malloc(size / 2), size), (int)size, size);
         *(size_t *)sum += (size_t)block[size - 1];
-        char *const old = atomic_exchange(&shelf[i % 64], block);
+        char *const old = atomic_exchange(&shared_slots[i % 64], block);
         assert(old == NULL || is_filled((unsigned char *)old, (size_t)old[0], old[0]));
         free(old);
     }
@@ -144,7 +145,7 @@ SCENARIO(threads_and_forks)
     size_t sums[4] = {0};
     pthread_atfork(allocate_once, allocate_once, allocate_once);
     for (size_t i = 0; i < 4; i++)
-        pthread_create(&threads[i], NULL, trade_blocks, &sums[i]);
+        pthread_create(&threads[i], NULL, exchange_blocks, &sums[i]);
     for (int i = 0; i < 10; i++) {
         const pid_t child = fork();
         if (child == 0)
@@ -157,7 +158,7 @@ SCENARIO(threads_and_forks)
     }
 }
 
-static void *wait_for_ever(void *unused)
+static void *wait_forever(void *unused)
 {
     pause();
     return unused;
@@ -167,7 +168,7 @@ static void *wait_for_ever(void *unused)
 SCENARIO(leak_nothing)
 {
     pthread_t thread;
-    pthread_create(&thread, NULL, wait_for_ever, NULL);
+    pthread_create(&thread, NULL, wait_forever, NULL);
     setlocale(LC_ALL, "C.UTF-8");
     setenv("NAME", "value", true);
     assert(dlopen("libm.so.6", RTLD_NOW) != NULL && dlopen("no such library", RTLD_NOW) == NULL);
@@ -216,7 +217,7 @@ SCENARIO(calls_around_children)
         const pid_t child = i == 0 ? fork() : _Fork();
         if (child == 0) {
             allocate_once();
-            execl("/proc/self/exe", "proper", "known_calls", NULL);
+            execl("/proc/self/exe", "correct", "known_calls", NULL);
         }
         expect_success(child);
     }
@@ -226,7 +227,7 @@ SCENARIO(calls_around_children)
 SCENARIO(calls_then_exec)
 {
     allocate_once();
-    execl("/proc/self/exe", "proper", "known_calls", NULL);
+    execl("/proc/self/exe", "correct", "known_calls", NULL);
 }
 
 SCENARIO(calls_then_signal)
@@ -236,8 +237,8 @@ SCENARIO(calls_then_signal)
     raise(atoi(arguments[0]));
 }
 
-/* As a daemon does: closes all descriptors in three ways, then gives up root and the right to open
- * any. */
+/* Acts like a daemon: closes all descriptors in three ways, drops root privileges, and then lowers
+ * its limit on open files to 0. */
 SCENARIO(calls_as_daemon)
 {
     closefrom(3);

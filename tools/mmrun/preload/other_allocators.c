@@ -1,10 +1,11 @@
-/* Coming first in the loader's search hides most rivals. These are the ways around that. */
-#include "rivals.h"
+/* This library comes first in the loader's search order, which hides most other allocators. This
+ * file handles the cases in which a program can still reach one. */
+#include "other_allocators.h"
 
 #include "linkage.h"
 #include "report.h"
 
-static const char *rival; /* the file of an allocator that the program could still reach */
+static const char *other_allocator; /* the file of another allocator that the program can reach */
 
 static void redirect_symbol(const LinkMap *libc, const char *name)
 {
@@ -14,16 +15,17 @@ static void redirect_symbol(const LinkMap *libc, const char *name)
         symbol->st_value = self->l_addr + linkage_symbol(self, name)->st_value - libc->l_addr;
 }
 
-/* For a function of ours that calls the next definition. If that is another library's wrapper, it
- * may look up libc's symbol, and must not get our function back. */
+/* For a function of ours that calls the next definition. If that definition is another library's
+ * wrapper, libc's symbol is left unchanged: the wrapper may look it up, and would then call our
+ * function again. */
 static void redirect_wrapped_symbol(const LinkMap *libc, const char *name)
 {
     if (linkage_definer(linkage_self()->l_next, name) == libc)
         redirect_symbol(libc, name);
 }
 
-/* A plug-in that is loaded with RTLD_DEEPBIND looks in libc before it looks here, and so does dlsym
- * on libc's handle. So libc's own symbols are given the addresses of our functions. */
+/* A plug-in that is loaded with RTLD_DEEPBIND searches libc before this library, and so does dlsym
+ * with libc's handle. So libc's own symbols are changed to point to our functions. */
 static void redirect(const LinkMap *libc)
 {
     static const char *const names[] = {
@@ -53,7 +55,7 @@ static void redirect(const LinkMap *libc)
         "__libc_pvalloc",
     };
     if (!linkage_allow_edits(libc, true)) {
-        rival = libc->l_name;
+        other_allocator = libc->l_name;
         return;
     }
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -63,7 +65,8 @@ static void redirect(const LinkMap *libc)
     linkage_allow_edits(libc, false);
 }
 
-/* A function of `allocator` that another module uses, and that is no part of libc's interface. */
+/* Returns the name of a function of `allocator` that some module imports and libc does not define,
+ * or NULL. */
 static const char *entry_point_in_use(const LinkMap *allocator, const LinkMap *libc)
 {
     const LinkMap *const first = linkage_executable();
@@ -82,7 +85,7 @@ static const LinkMap *find_libc(void)
 }
 
 /* The first module from `module` on that defines malloc, and is neither libc nor this library. */
-static const LinkMap *next_rival(const LinkMap *module)
+static const LinkMap *next_other_allocator(const LinkMap *module)
 {
     while ((module = linkage_definer(module, "malloc")) == linkage_self() || module == find_libc())
         module = module->l_next;
@@ -91,31 +94,31 @@ static const LinkMap *next_rival(const LinkMap *module)
 
 bool has_other_malloc(void)
 {
-    return next_rival(linkage_executable()) != NULL;
+    return next_other_allocator(linkage_executable()) != NULL;
 }
 
-void rivals_start(void)
+void other_allocators_start(void)
 {
     const LinkMap *const self = linkage_self();
     if (linkage_definer(linkage_executable(), "malloc") != self)
         report_failure("cannot check this program: it defines its own malloc");
 
     const LinkMap *const libc = find_libc();
-    for (const LinkMap *other = self; (other = next_rival(other->l_next)) != NULL;) {
-        rival = other->l_name;
+    for (const LinkMap *other = self; (other = next_other_allocator(other->l_next)) != NULL;) {
+        other_allocator = other->l_name;
         const char *const entry_point = entry_point_in_use(other, libc);
         if (entry_point != NULL)
             report_failure("cannot check this program: it uses %s from %s, a library that defines "
                            "its own malloc",
-                           entry_point, rival);
+                           entry_point, other_allocator);
     }
     redirect(libc);
 }
 
 void exit_if_foreign_pointer(const void *ptr, const char *call)
 {
-    if (rival != NULL)
+    if (other_allocator != NULL)
         report_failure("cannot check this program: %s was called with %p, which is not from "
                        "mmrun's heap, and %s defines its own malloc",
-                       call, ptr, rival);
+                       call, ptr, other_allocator);
 }
