@@ -1,5 +1,5 @@
 NAME := malloclab
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 # Settings. Give them on the command line; a change rebuilds what it affects.
 MM = mm.c
@@ -20,21 +20,21 @@ ABOUT_BUILD = -DSOURCE_FOLDER=$(call string,$(CURDIR)) -DBUILD_FOLDER=$(call str
 COMPILE = $(CC) -pipe $(SOURCE_FLAGS) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SIZE_FLAG) $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
 
-# $(call say,TEXT) before a command prints the text in its place, unless V=1 or -s is given.
+# $(call say,TEXT) before a command prints the text instead of the command, unless V=1 or -s is given.
 say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo $(call quote,$1);))
 
-# $(call quote,TEXT) is one word to the shell.
+# $(call quote,TEXT) quotes the text as one shell word.
 quote = '$(subst ','\'',$1)'
-# $(call string,TEXT) is a C string, as one word to the shell.
+# $(call string,TEXT) makes it a C string, quoted as one shell word.
 string = $(call quote,"$(subst ",\",$(subst \,\\,$1))")
-# Moves $@.new to $@ only if they differ, so that what depends on $@ follows its contents.
+# Moves $@.new to $@ only if they differ, so that other targets are rebuilt only after a real change.
 UPDATE = if cmp -s $@.new $@; then rm $@.new; else mv -f $@.new $@; fi
 
 .PHONY: all debug profile rules bench lint help clean FORCE
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules
 
-# The everyday goals use every processor, unless -j says otherwise.
+# The most common targets use every processor, unless -j says otherwise.
 ifeq ($(MAKELEVEL)$(filter-out all mdriver mmrun test check,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
 endif
@@ -43,13 +43,13 @@ all: malloc-handin.zip mdriver ## build mdriver and refresh malloc-handin.zip
 
 # ---- Objects ----
 
-# Expanded now, or it would take on the settings of whichever target asked first.
+# Expanded now. Otherwise it would get the target-specific settings of the first target to need it.
 SETTINGS := $(COMPILE) $(LINK) $(LDLIBS) $(CURDIR)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' $(call quote,$(SETTINGS)) >$@.new && $(UPDATE)
 
-# The driver's code that does not run for each request is not worth the optimiser's time.
+# These files do not run for each request, so they are optimised less, to make the build faster.
 RARELY_RUN = driver/os/% driver/course/% driver/allocator/% driver/evaluate/% driver/report/% \
 	driver/options.c mdriver.c
 if_rarely_run = $(and $(filter $(RARELY_RUN),$(filter-out %/later.c,$<)),$(filter -O2,$(CFLAGS)),$1)
@@ -65,8 +65,8 @@ $(foreach place,$(BUILD) $(BUILD)/32,$(place)/driver/os/home.o $(place)/driver/o
 
 # ---- Allocators ----
 
-# The driver's own code compiles every allocator. It runs during the build, and so is made with
-# this machine's compiler even if CC is a cross compiler.
+# The driver's own code compiles every allocator. That code runs during the build, so it is compiled
+# with this machine's compiler even if CC is a cross compiler.
 HOST_CC = $(if $(shell command -v cc),cc,$(CC))
 COMPILE_TOOL = $(BUILD)/compile
 $(COMPILE_TOOL): tools/compile/main.c config.h $(BUILD)/settings \
@@ -75,20 +75,20 @@ $(COMPILE_TOOL): tools/compile/main.c config.h $(BUILD)/settings \
 			allocator/submission))
 	$(call say,cc $<) $(HOST_CC) $(SOURCE_FLAGS) $(ABOUT_BUILD) $(filter %.c,$^) -lm -o $@
 
-# This follows MM's name and contents, since an unpacked file may have an old date.
+# This changes with MM's name and contents. The date is not enough: an unpacked file may have an old one.
 $(BUILD)/mm.sum: FORCE
 	@mkdir -p $(@D)
 	@cksum $(call quote,$(MM)) >$@.new 2>&1; $(UPDATE)
 
-# $(call compile_allocator,STEP,FILE,FLAGS) fills $(@D) anew; tools/compile/main.c lists the steps.
+# $(call compile_allocator,STEP,FILE,FLAGS) compiles into an emptied $(@D); tools/compile/main.c lists the steps.
 OBJECT_ONLY_FLAGS = --coverage -pg -flto%
 compile_allocator = rm -rf $(@D) && mkdir -p $(@D) && \
 	CC=$(call quote,$(CC)) $(COMPILE_TOOL) $1 $(call quote,$2) $(@D) '$(SIZE_FLAG)' \
 	$(filter-out $(OBJECT_ONLY_FLAGS),$(CPPFLAGS) $(CFLAGS)) -- \
 	$(filter $(OBJECT_ONLY_FLAGS),$(CFLAGS)) $(SANITIZE_FLAGS) -MMD -MP -fno-lto $3
 
-# Only its exports and the compiler's names stay global. Otherwise a helper called log or err would
-# take the place of libc's. On macOS, the linker does that to whatever is hidden.
+# Only the allocator's table of exports and the compiler's own symbols stay global. Otherwise a helper
+# called log or err would replace libc's function. On macOS, the linker makes hidden symbols local.
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 HIDE_NAMES = $(if $(filter Darwin,$(shell uname)),ld -r $@ -o $@,$(OBJCOPY) -w -G mdriver_exports -G '__*' $@)
 
@@ -96,20 +96,20 @@ HIDE_NAMES = $(if $(filter Darwin,$(shell uname)),ld -r $@ -o $@,$(OBJCOPY) -w -
 build_in = $(call say,cc $1) $(call compile_allocator,builtin,$1) && $(HIDE_NAMES) && \
 	$(COMPILE) -w -c $(@D)/about.c -o $(@D)/about.o
 
-# The driver that this is for goes first, so that a failed build leaves none of an earlier file.
+# The old driver is deleted first, so that a failed build does not leave one with the previous allocator.
 $(BUILD)/builtin/allocator.o: $(BUILD)/mm.sum $(COMPILE_TOOL)
 	@rm -f $(REPLACED)
 	$(call build_in,$(MM))
 
 # ---- The driver and the hand-in ----
 
-# All of the driver that is the same for every allocator. It lends memlib to those that it loads.
+# The part of the driver that is the same for every allocator. Allocators that it loads use its memlib.
 DRIVER_SOURCES := mdriver.c memlib.c $(sort $(wildcard driver/*.c driver/*/*.c))
 DRIVER_OBJECTS := $(DRIVER_SOURCES:%.c=$(BUILD)/%.o)
 LINK_DRIVER = $(call say,link $@) $(LINK) $(filter %.o,$^) \
 	$(patsubst %/allocator.o,%/about.o,$(filter %/allocator.o,$^)) -rdynamic -ldl -lm $(LDLIBS) -o $@
 
-# The same program as 32-bit, for the allocators that need that. It is made where it can be.
+# The same program as 32-bit, for the allocators that need that. It is built if the compiler can do so.
 DRIVER_32 := $(if $(filter-out 64,$(BITS)),,$(shell \
 	echo 'int main(void) { return sizeof(char[sizeof(void *) == 4 ? 1 : -1]); }' | \
 	$(CC) -m32 -include errno.h -x c - -o /dev/null 2>/dev/null && echo $(BUILD)/mdriver-32))
@@ -144,7 +144,7 @@ profile: ## build mdriver for gprof
 
 # ---- Checks and measurements ----
 
-rules: $(BUILD)/mdriver ## name each breach of its course's rules in the allocator
+rules: $(BUILD)/mdriver ## check that the allocator follows its course's coding rules
 	@$< --rules
 
 C_FILES = $(wildcard *.[ch] $(foreach d,driver examples tools tests, \

@@ -1,8 +1,8 @@
 #!/bin/sh
 # usage: coverage.sh BUILD
 # Prints the share of each source file's lines that ran, in any object built from it. Fails unless
-# the allocator's suites took every line and branch of mm.c, at one alignment or the other, and the
-# tests took 90% of the other lines. An assertion need not fail.
+# the allocator's suites ran every line and branch of mm.c, at one alignment or the other, and the
+# tests ran 90% of the other lines. The failing branch of an assertion is not counted.
 find "$1" -name '*.gcno' ! -name scaling.gcno -print \
     -exec gcov --stdout --branch-probabilities --branch-counts {} \; 2>/dev/null | awk -F: '
     /^[^ ]*\.gcno$/ { suite = /\/tests\/mm\//; next }

@@ -1,8 +1,9 @@
 #!/bin/sh
 # usage: tests/run.sh SUITE...
-# Runs the suites, programs or shell scripts, TEST_JOBS at a time, and totals the lines that they
-# print: "ok NAME", "FAIL NAME" and "skip NAME: why". Everything but the passes is shown.
-# With NO_SKIPS set a skip fails, unless its reason starts "this machine": no package would help.
+# Runs the suites, which are programs or shell scripts, TEST_JOBS at a time. It counts the lines that
+# they print: "ok NAME", "FAIL NAME" and "skip NAME: why". Everything except the passes is shown.
+# If NO_SKIPS is set, a skip counts as a failure. The exception is a skip whose reason starts with
+# "this machine", because installing a package would not help.
 logs=$(mktemp -d) || exit
 trap 'rm -rf "$logs"' EXIT
 # shellcheck disable=SC2016 # the inner shell expands them

@@ -1,7 +1,7 @@
 # The suites: a program for each tests/*_test.c, and each tests/*_test.sh.
-# Another makefile gives a program more objects by naming them as its prerequisites.
+# EXCEPT='build install' leaves out those shell suites.
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c)) $(BUILD)/tests/mm16_test
-SUITES = $(TEST_PROGRAMS) $(wildcard tests/*_test.sh)
+SUITES = $(filter-out $(EXCEPT:%=tests/%_test.sh),$(wildcard tests/*_test.sh)) $(TEST_PROGRAMS)
 
 $(filter-out %/mm16_test,$(TEST_PROGRAMS)): %: %.o
 $(TEST_PROGRAMS):
@@ -33,7 +33,7 @@ PART_TESTS = $(patsubst %,$(BUILD)/tests/%_test,tables documents explain finding
 $(PART_TESTS): $(BUILD)/tests/driver/expect.o $(filter-out %/mdriver.o,$(DRIVER_OBJECTS))
 $(PART_TESTS): private LDLIBS += -ldl
 
-# These have stand-ins of their own for some parts.
+# These replace some of the driver's parts with stubs.
 $(BUILD)/tests/waste_test $(BUILD)/tests/map_test: $(patsubst %,$(BUILD)/%.o,tests/driver/expect \
 	tests/driver/script $(TRACE_READER:%.c=%) $(addprefix driver/,os/util os/scratch os/output \
 	analyze/layout analyze/waste analyze/bestfit analyze/changes analyze/gaps analyze/ordered \
@@ -46,7 +46,7 @@ $(BUILD)/tests/run_test: $(BUILD)/tests/driver/expect.o \
 	$(filter-out %/mdriver.o %/diagnose.o,$(DRIVER_OBJECTS))
 $(BUILD)/tests/run_test: private LDLIBS += -ldl
 
-# The driver's suites run it on allocators of their own, whatever mm.c holds.
+# The driver's suites run it on their own allocators, so they do not depend on mm.c.
 TEST_DRIVERS := $(patsubst %,$(BUILD)/tests/mdriver-%,bump ring broken)
 
 $(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(BUILD)/tests/builtin-%/allocator.o $(DRIVER_OBJECTS)
@@ -55,7 +55,7 @@ $(TEST_DRIVERS): $(BUILD)/tests/mdriver-%: $(BUILD)/tests/builtin-%/allocator.o 
 $(BUILD)/tests/builtin-%/allocator.o: examples/%.c $(COMPILE_TOOL)
 	$(call build_in,$<)
 
-# Its faults are for the driver to find, not a sanitizer.
+# The driver, not a sanitizer, has to find this allocator's bugs.
 $(BUILD)/tests/builtin-broken/allocator.o: private SANITIZE_FLAGS =
 $(BUILD)/tests/builtin-broken/allocator.o: tests/allocators/broken.c $(COMPILE_TOOL)
 	$(call build_in,$<)

@@ -3,12 +3,12 @@
 
 libmm: $(BUILD)/libmm.a ## build build/libmm.a, the allocator and memlib as a library
 
-# Either spelling sets it. Some shells leave the tilde in PREFIX=~/.local.
+# Both prefix and PREFIX work. Some shells do not expand the tilde in PREFIX=~/.local.
 prefix = /usr/local
 PREFIX = $(prefix)
 FULL_PREFIX = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 
-# The library is always our own mm.c, aligned as malloc is, and fit for a shared library.
+# The library is always our own mm.c, with malloc's alignment. It can be linked into a shared library.
 $(BUILD)/library/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(call say,cc $<) $(COMPILE) -DMM_ALIGNMENT=16 -fPIC -fno-lto -MMD -MP -c $< -o $@
@@ -24,7 +24,7 @@ own-allocator:
 		exit 1; }
 
 ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(filter-out mm.c ./mm.c,$(MM))),)
-$(error make install takes only our own allocator: leave out MM, and name that file to mdriver)
+$(error make install takes only our own allocator: leave out MM, and give that file to mdriver as an argument)
 endif
 
 define PKG_CONFIG_FILE
@@ -37,11 +37,11 @@ Cflags: -I$${prefix}/include/$(NAME)
 Libs: -L$${prefix}/lib -lmm
 endef
 
-# Through the environment, so that the shell takes any path as it is.
+# These are passed through the environment, so that the shell does not interpret the path.
 install uninstall: export ROOT = $(DESTDIR)$(FULL_PREFIX)
 install: export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)
 
-# mdriver finds its files and mdriver-32, and mmrun its library, relative to bin/. So the tree may be moved.
+# The programs find their other files relative to bin/, so the installed tree may be moved.
 INSTALLED_PROGRAMS = $(BUILD)/mdriver $(if $(HAS_MMRUN),$(BUILD)/bin/mmrun)
 INSTALLED_HEADERS = mm.h memlib.h
 # What the driver needs in order to compile an allocator, at the same paths as in the project.
@@ -63,14 +63,14 @@ install: $(BUILD)/libmm.a $(BUILD)/mdriver ## install under PREFIX (/usr/local),
 	printf '%s\n' "$$PKG_CONFIG_TEXT" >"$$ROOT"/lib/pkgconfig/$(NAME).pc
 	chmod 644 "$$ROOT"/lib/pkgconfig/$(NAME).pc
 
-# File by file: traces that someone has added stay, and so does their folder.
+# Files are removed by name, so traces that someone has added are kept, with their folder.
 uninstall: ## remove what install put there
 	rm -f $(patsubst %,"$$ROOT"/%,bin/mdriver lib/$(NAME)/mdriver-32 bin/mmrun $(MMRUN_LIBRARIES) lib/libmm.a \
 		lib/pkgconfig/$(NAME).pc $(INSTALLED_HEADERS:%=include/$(NAME)/%) \
 		$(INSTALLED_DATA:%=share/$(NAME)/%))
 	rmdir $(patsubst %,"$$ROOT"/%,$(OWN_FOLDERS)) 2>/dev/null || true
 
-# The files that git tracks; or, in an unpacked archive, all that it would not ignore.
+# The files that git tracks. In an unpacked archive, all files that .gitignore does not match.
 DIST = $(NAME)-$(VERSION)
 DIST_TO = .
 LIST_SOURCES = $(if $(wildcard .git),git ls-files,find . -type f ! -path './$(BUILD)/*' \

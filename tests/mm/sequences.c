@@ -40,8 +40,8 @@ static const size_t sizes[] = {
 enum { SIZES = sizeof sizes / sizeof *sizes, CALLS = 2 * SIZES + 2, MAX_LENGTH = 4 };
 
 static uint32_t next_id;
-static size_t
-    constant_bytes; /* at the start of the heap: no call uses them, so they are not saved */
+/* Bytes at the start of the heap that no call uses, and that therefore need not be saved. */
+static size_t constant_bytes;
 
 static void add_blocks(size_t count, size_t size)
 {

@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: bench.sh MDRIVER BASELINE FOLDER LIBRARY...
-# Times the built-in allocator beside the file BASELINE, libc and the libraries, without and with
-# --touch, and prints Markdown tables.
+# Times the built-in allocator together with the file BASELINE, libc and the libraries, without and
+# with --touch, and prints Markdown tables.
 set -e
 mdriver=$1 baseline=$2 folder=$3
 shift 3

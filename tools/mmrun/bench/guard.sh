@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: guard.sh MMRUN
 # Times three programs that allocate heavily, and prints a Markdown table. The times alone and under
-# the guard are the best of five runs, taken in turns; valgrind's is one run.
+# the guard are the best of five runs, taken alternately; valgrind's is one run.
 set -e
 # shellcheck source=tools/mmrun/bench/programs.sh
 . "$(dirname "$0")/programs.sh"

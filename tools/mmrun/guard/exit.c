@@ -17,8 +17,8 @@
 #include "tools/mmrun/preload/streams.h"
 #include "tools/mmrun/settings.h"
 
-static pid_t
-    heap_owner; /* a child of vfork or clone shares the heap and lock, but is not the owner */
+/* A child of vfork or clone shares the heap and the lock, but is not the owner. */
+static pid_t heap_owner;
 static bool is_forked; /* a forked child inherits its parent's blocks, so it reports no leaks */
 static bool is_finishing;
 

@@ -166,8 +166,8 @@ void *serve_zeroed(size_t size, void *caller)
     if (!LIKELY(*fast_path_enabled && size < MEMSET_LIMIT))
         return allocate_slow_path(size, 0, true);
     void *const ptr = mm_malloc(size);
-    __asm__(""
-            : "+r"(size)); /* hides the size's bound, or gcc would use a slow string instruction */
+    /* This hides the size's bound. Otherwise gcc would use a slow string instruction. */
+    __asm__("" : "+r"(size));
     return ptr != NULL ? memset(ptr, 0, size) : NULL;
 }
 

@@ -8,8 +8,8 @@
 #include <stddef.h>
 
 enum {
-    LARGE_SIZE =
-        128 << 10, /* the smallest large block; below it, rounding to pages can waste over 3% */
+    /* The smallest large block. Below this size, rounding to pages can waste over 3%. */
+    LARGE_SIZE = 128 << 10,
     ALWAYS_LARGE = 512 << 10, /* the highest value of large_threshold */
 };
 

@@ -1,8 +1,8 @@
-# Checks that are too slow, or need too much, for `make test`.
+# Checks that are too slow, or need too many tools, for `make test`.
 .PHONY: coverage fuzz
 
 COVERAGE_BUILD = $(BUILD)/coverage
-coverage: ## run the tests under gcov; all of mm.c and 90% of the other lines must be taken
+coverage: ## run the tests under gcov; they must cover all of mm.c and 90% of the other lines
 	@mkdir -p $(COVERAGE_BUILD) && find $(COVERAGE_BUILD) -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory test CC=gcc BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
 	@sh tests/coverage.sh $(COVERAGE_BUILD)
