@@ -38,9 +38,12 @@ static void report(const options_t *options, FILE *document, evaluation_t *all, 
 static int exit_status(const options_t *options, const evaluation_t *e)
 {
     if (options->rules_only)
-        return e->error != NULL ? EXIT_TROUBLE : e->breaches.count != 0 ? EXIT_FAULT : EXIT_SUCCESS;
+        return e->error != NULL           ? EXIT_TROUBLE
+               : e->violations.count != 0 ? EXIT_FAULT
+                                          : EXIT_SUCCESS;
     if (e->trouble || evaluation_score(e).refused != 0 ||
-        e->size_note.kind == SIZE_NOT_THE_COURSES || (options->grade && !evaluation_has_grade(e)))
+        e->size_note.kind == SIZE_COURSE_UNAVAILABLE ||
+        (options->grade && !evaluation_has_grade(e)))
         return EXIT_TROUBLE;
     return evaluation_passed(e) || options->grade ? EXIT_SUCCESS : EXIT_FAULT;
 }

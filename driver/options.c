@@ -179,7 +179,7 @@ static void apply(options_t *options, const option_t *option, const char *argume
 
 static void add_operand(options_t *options, const char *operand)
 {
-    if (path_is_folder(operand) && !path_holds(operand, "mm.c"))
+    if (path_is_folder(operand) && !folder_has(operand, "mm.c"))
         refuse_folder(operand);
     if (path_is_folder(operand) || path_ends(operand, ".c") || path_is_archive(operand)) {
         if (access(operand, R_OK) != 0)
@@ -240,7 +240,7 @@ static void check_combination(const options_t *options)
     if (options->rules_only && options->traces.count != 0)
         errx(EXIT_TROUBLE, "--rules checks only an allocator, and %s is not an allocator",
              options->traces.items[0]);
-    if (options->folder != NULL && options->traces.count == 0 && !path_holds(options->folder, "."))
+    if (options->folder != NULL && options->traces.count == 0 && !folder_has(options->folder, "."))
         err(EXIT_TROUBLE, "cannot read the folder %s", options->folder);
     if (options->json && options->csv)
         errx(EXIT_TROUBLE, "--json and --csv both need standard output: choose one");
@@ -276,7 +276,7 @@ options_t options_parse(int argc, char **argv)
     check_combination(&options);
 
     if (options.allocators.count == 0 && !options.several && home_is_installed() &&
-        path_holds(".", "mm.c"))
+        folder_has(".", "mm.c"))
         list_add(&options.allocators, "mm.c");
     if (options.budget == 0 && (options.several || options.csv))
         options.budget = DEFAULT_BUDGET;

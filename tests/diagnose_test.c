@@ -47,9 +47,9 @@ static void a_payload_is_live_until_its_release_and_the_users_until_it_is_writte
     CHECK(shadow_find_live(0, 64) == 8 && shadow_find_live(47, 9) == 47);
     CHECK(shadow_find_live(0, 7) == 7 && shadow_find_live(48, 9) == 57);
     shadow_release(8, 8);
-    CHECK(written(15, BY_PAST_USER, 2) && shadow_find_live(0, 64) == 16);
+    CHECK(written(15, BY_FREED_PAYLOAD, 2) && shadow_find_live(0, 64) == 16);
     write_as(BY_ALLOCATOR, 8, 4, 3);
-    CHECK(written(11, BY_ALLOCATOR, 3) && written(12, BY_PAST_USER, 2));
+    CHECK(written(11, BY_ALLOCATOR, 3) && written(12, BY_FREED_PAYLOAD, 2));
     for (uint32_t order = 4; order < 3000; order++)
         write_as(BY_USER, 16, 8, order);
     CHECK(written(23, BY_USER, 2999) && written(24, BY_USER, 1));
@@ -71,7 +71,7 @@ static void an_altered_word_is_restored_unless_it_was_written(void)
     CHECK(bytes[0] == 6);
 }
 
-static void a_copy_of_the_process_sees_16_more_and_reports_back(void)
+static void a_child_sees_the_value_plus_16_and_reports_its_conclusion(void)
 {
     for (influence_t told = NO_INFLUENCE; told <= SETS_SIZE; told++) {
         unsigned char byte = 3;
@@ -98,6 +98,6 @@ int main(void)
     RUN(neighbouring_words_keep_their_own_writers);
     RUN(a_payload_is_live_until_its_release_and_the_users_until_it_is_written);
     RUN(an_altered_word_is_restored_unless_it_was_written);
-    RUN(a_copy_of_the_process_sees_16_more_and_reports_back);
+    RUN(a_child_sees_the_value_plus_16_and_reports_its_conclusion);
     RUN(each_global_has_a_record_of_its_own_while_there_is_room);
 }

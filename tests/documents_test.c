@@ -65,7 +65,7 @@ static void csv_has_the_totals(void)
     CHECK(has(csv(), "^lab,passed,32,1,1,0.7500,100,52,\"first breach; second breach\",,"));
 }
 
-static void csv_tells_unchecked_rules_from_kept_ones(void)
+static void csv_distinguishes_unchecked_rules_from_no_violations(void)
 {
     e.rules_checked = false;
     CHECK(has(csv(), ",45,not checked,,"));
@@ -124,7 +124,7 @@ int main(void)
     RUN(json_keeps_every_digit_of_a_large_count);
     RUN(json_has_null_for_what_is_not_known);
     RUN(csv_has_the_totals);
-    RUN(csv_tells_unchecked_rules_from_kept_ones);
+    RUN(csv_distinguishes_unchecked_rules_from_no_violations);
     RUN(csv_quotes_separators_and_marks_formulas);
     RUN(the_shell_gets_each_text_as_one_word);
     RUN(json_and_xml_get_only_characters_that_they_allow);

@@ -81,12 +81,12 @@ static void the_set_of_traces_is_sent(void)
     e.traces.sources = (list_t){sample_breaches, 2};
     e.traces.missing = (list_t){sample_peers, 1};
     e.traces.kind = SET_EVERY_FILE;
-    e.traces.meant = SET_LAB;
+    e.traces.intended_kind = SET_LAB;
     e.traces.folder = "folder";
     e.traces.searched = "searched";
     send();
     CHECK(same_list(&got.traces.paths, &e.traces.paths) && got.traces.kind == SET_EVERY_FILE);
-    CHECK(same_list(&got.traces.sources, &e.traces.sources) && got.traces.meant == SET_LAB);
+    CHECK(same_list(&got.traces.sources, &e.traces.sources) && got.traces.intended_kind == SET_LAB);
     CHECK(same_list(&got.traces.missing, &e.traces.missing));
     CHECK(same(got.traces.folder, "folder") && same(got.traces.searched, "searched"));
 }
@@ -94,7 +94,7 @@ static void the_set_of_traces_is_sent(void)
 static void each_outcome_is_sent(void)
 {
     static clues_t clues = {.symbol_count = 3, .symbols[MAX_SITES - 1].line = 4};
-    static waste_t waste = {.growth_keeps = true};
+    static waste_t waste = {.growth_no_split = true};
     sample_fails(1, FAULT_HANG);
     outcomes[1].course_view = COURSE_ONLY;
     outcomes[1].course_line = 8;
@@ -108,7 +108,7 @@ static void each_outcome_is_sent(void)
     CHECK(o->course_view == COURSE_ONLY && o->course_line == 8);
     CHECK(o->remark.line == 6 && o->result.fault.kind == FAULT_HANG);
     CHECK(o->clues->symbols[MAX_SITES - 1].line == 4 && o->waste == NULL);
-    CHECK(got.outcomes[0].clues == NULL && got.outcomes[0].waste->growth_keeps);
+    CHECK(got.outcomes[0].clues == NULL && got.outcomes[0].waste->growth_no_split);
 }
 
 static void all_else_that_was_found_is_sent(void)
@@ -116,7 +116,7 @@ static void all_else_that_was_found_is_sent(void)
     sample_breaks_rules();
     e.error = "error";
     e.trouble = e.shrink_tried = e.inspection.has_team = true;
-    e.conditions = CONDITIONS_COURSES;
+    e.conditions = CONDITIONS_COURSE;
     e.size_note.failures = 5;
     e.profile.traces = 6;
     e.shrunk.after = 7;
@@ -124,7 +124,7 @@ static void all_else_that_was_found_is_sent(void)
     CHECK(got.bits == NATIVE_BITS && got.timed == 3 && same(got.error, "error"));
     CHECK(got.trouble && got.shrink_tried && got.inspection.has_team && got.rules_checked);
     CHECK(got.size_note.failures == 5 && got.profile.traces == 6 && got.shrunk.after == 7);
-    CHECK(same_list(&got.breaches, &e.breaches) && got.conditions == CONDITIONS_COURSES);
+    CHECK(same_list(&got.violations, &e.violations) && got.conditions == CONDITIONS_COURSE);
 }
 
 int main(void)

@@ -80,12 +80,13 @@ static void each_fault_gives_its_figures(void)
     CHECK(has_figures(verdict(), "0.25"));
     sample_fails(1, FAULT_TOO_SMALL)->heap_now = 64;
     CHECK(has_figures(kept(explain_briefly(explain_first(&options, &e))), "1 9 64 100"));
-    sample_fails(1, FAULT_DAMAGE)->fault = (fault_t){.kind = FAULT_DAMAGE,
-                                                     .victim = {.address = HEAP + 32, .id = 5},
-                                                     .address = HEAP + 35,
-                                                     .wanted = 0xab,
-                                                     .found = 0x0c,
-                                                     .noticed_line = 9};
+    sample_fails(1, FAULT_DAMAGE)->fault =
+        (fault_t){.kind = FAULT_DAMAGE,
+                  .affected_block = {.address = HEAP + 32, .id = 5},
+                  .address = HEAP + 35,
+                  .wanted = 0xab,
+                  .found = 0x0c,
+                  .noticed_line = 9};
     CHECK(has_figures(verdict(), "3 5 35 0x10000023 0xab 0x0c") && has(verdict(), "overwrote"));
     outcomes[1].result.request = (request_t){OP_REALLOC, .line = 9, .id = 6, .size = 24};
     CHECK(has(message(), "overwrote"));
@@ -123,9 +124,9 @@ static void a_crash_names_its_signal(void)
 static void a_request_is_blamed_only_if_it_is_known_to_be_the_cause(void)
 {
     static const char VAGUE[] = "at or before this line";
-    sample_fails(1, FAULT_STRAY);
+    sample_fails(1, FAULT_WRITE_OUTSIDE);
     CHECK(has(message(), VAGUE));
-    sample_fails(1, FAULT_STRAY)->at.activity = IN_INIT;
+    sample_fails(1, FAULT_WRITE_OUTSIDE)->at.activity = IN_INIT;
     CHECK(has(message(), "]: mm_init "));
     sample_fails(1, FAULT_CRASH)->at.activity = IN_DRIVER;
     CHECK(has(message(), VAGUE));
@@ -138,7 +139,7 @@ static void a_request_is_blamed_only_if_it_is_known_to_be_the_cause(void)
 static void the_blocks_and_the_pass_are_named_where_they_matter(void)
 {
     result_t *const result = sample_fails(1, FAULT_OVERLAP);
-    result->block = result->fault.victim = (block_t){HEAP + 48, 24, 1, 5, 2, 7};
+    result->block = result->fault.affected_block = (block_t){HEAP + 48, 24, 1, 5, 2, 7};
     result->fault.noticed_line = 9;
     CHECK(has(message(), "24\n +Block 5 has 24 .* 48 .* 2, .* 7\n +gdb"));
     result->block.address = 0;
@@ -190,7 +191,7 @@ static void the_command_fixes_the_word_size_if_it_could_differ(void)
 
 static clues_t clues = {
     .rerun = RERUN_SAME,
-    .watched.heap_start = HEAP,
+    .instrumented.heap_start = HEAP,
     .symbols = {{1, 11, "inner", "mm.c", "a;\tb; \n"},
                 {2, 22, "outer", "mm.c", ""},
                 {3, 33, "other", "mm.c", ""},
@@ -213,7 +214,7 @@ static access_t access_of(access_kind_t kind, wide_t serial)
 static const char *evidence(void)
 {
     CAPTURE((clues.cause != CAUSE_NONE ? evidence_print_cause(stdout, &e, &clues) : (void)0,
-             evidence_print_end(stdout, &e, &clues), evidence_print_remedies(stdout, &clues)));
+             evidence_print_end(stdout, &e, &clues), evidence_print_fixes(stdout, &clues)));
     return printed;
 }
 
@@ -240,7 +241,7 @@ static access_t tag_at(wide_t offset, wide_t value, uint32_t order)
     return tag;
 }
 
-static void a_wrong_write_names_its_moment_its_victim_and_its_callers(void)
+static void a_wrong_write_names_its_request_the_damaged_block_and_its_callers(void)
 {
     access_t *const write = cause_is(CAUSE_WRONG_WRITE, ACCESS_WRITE);
     write->origin = (origin_t){.writer = BY_USER, .moment.request.id = 6, .byte = 12};
@@ -264,7 +265,7 @@ static void frames_that_repeat_or_have_no_line_are_left_out(void)
     CHECK(has(evidence(), "the allocator crashed.*\n.*addr2line"));
 }
 
-static void a_helper_that_only_returns_acts_for_its_caller(void)
+static void a_helper_that_only_returns_is_reported_as_its_caller(void)
 {
     strcpy(clues.symbols[0].text, "return *p;");
     cause_is(CAUSE_FAILURE, ACCESS_READ);
@@ -286,16 +287,16 @@ static void a_long_line_is_cut_between_characters(void)
 static void a_call_that_waits_is_not_called_a_loop(void)
 {
     cause_is(CAUSE_FAILURE, ACCESS_STOP);
-    clues.watched.fault.kind = FAULT_HANG;
+    clues.instrumented.fault.kind = FAULT_HANG;
     CHECK(has(evidence(), "inner was stuck in a loop"));
-    clues.watched.fault.blocked = true;
+    clues.instrumented.fault.blocked = true;
     CHECK(has(evidence(), "inner was waiting, and did not return"));
 }
 
 static void an_end_is_given_only_if_it_is_at_another_line(void)
 {
     clues.last = *cause_is(CAUSE_FAILURE, ACCESS_STOP);
-    clues.watched.fault.kind = FAULT_EXIT;
+    clues.instrumented.fault.kind = FAULT_EXIT;
     clues.depth = DEEP_CALLS - 1;
     CHECK(has(evidence(), "inner exited\\.$") && lacks(printed, "Later"));
     clues.depth = DEEP_CALLS;
@@ -341,13 +342,13 @@ static void the_longest_explanation_has_15_lines(void)
     result->at.pass = PASS_SECOND;
     outcomes[1].clues = &clues;
     outcomes[1].course_view = COURSE_ELSEWHERE;
-    e.size_note.kind = SIZE_FAILS_OTHERWISE;
+    e.size_note.kind = SIZE_FAILS_DIFFERENTLY;
     cause_is(CAUSE_WRONG_WRITE, ACCESS_WRITE);
     clues.rerun = RERUN_OTHER;
-    clues.fresh_globals = clues.no_optimisation = CURES;
+    clues.fresh_globals = clues.no_optimisation = FIX_WORKS;
     clues.source = tag_at(64, HEAP + 16, 1);
     clues.source.influence = SETS_ADDRESS;
-    clues.block = (block_state_t){BLOCK_MERGED, HEAP + 32, tag_at(12, 0x30, 2), {{0}}};
+    clues.block = (block_state_t){BLOCK_COALESCED, HEAP + 32, tag_at(12, 0x30, 2), {{0}}};
     const char *const text = kept(explain_cause(&options, &e));
     CHECK(has(text, "^Cause.*(\n.*){13}\n +gdb") && lacks(text, "(\n.*){15}"));
 }
@@ -359,16 +360,16 @@ static void each_result_of_a_rerun_has_its_own_note(void)
     clues.rerun = RERUN_TOO_SLOW;
     CHECK(has(evidence(), "--shrink"));
     clues.rerun = RERUN_PASSED;
-    clues.no_optimisation = DOES_NOT_CURE;
+    clues.no_optimisation = FIX_FAILS;
     CHECK(has(evidence(), "no source line") && lacks(printed, "optimi"));
-    clues.no_optimisation = CURES;
+    clues.no_optimisation = FIX_WORKS;
     CHECK(has(evidence(), "undefined") && lacks(printed, "no source line|aliasing"));
-    clues.no_strict_aliasing = CURES;
+    clues.no_strict_aliasing = FIX_WORKS;
     CHECK(has(evidence(), "-fno-strict-aliasing") && lacks(printed, "undefined"));
     cause_is(CAUSE_FAILURE, ACCESS_STOP);
     clues.rerun = RERUN_OTHER;
-    clues.watched.at.activity = IN_REQUEST;
-    clues.watched.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
+    clues.instrumented.at.activity = IN_REQUEST;
+    clues.instrumented.request = (request_t){OP_FREE, .line = 8, .id = 7, .size = 0};
     CHECK(has(evidence(), "a different way, during mm_free.block 7. at trace line 8"));
 }
 
@@ -385,9 +386,9 @@ int main(void)
     RUN(only_one_failure_is_explained);
     RUN(the_command_repeats_each_option_that_matters);
     RUN(the_command_fixes_the_word_size_if_it_could_differ);
-    RUN(a_wrong_write_names_its_moment_its_victim_and_its_callers);
+    RUN(a_wrong_write_names_its_request_the_damaged_block_and_its_callers);
     RUN(frames_that_repeat_or_have_no_line_are_left_out);
-    RUN(a_helper_that_only_returns_acts_for_its_caller);
+    RUN(a_helper_that_only_returns_is_reported_as_its_caller);
     RUN(a_long_line_is_cut_between_characters);
     RUN(a_call_that_waits_is_not_called_a_loop);
     RUN(an_end_is_given_only_if_it_is_at_another_line);

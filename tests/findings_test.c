@@ -38,10 +38,10 @@ static void overhead_names_a_table_that_is_a_quarter_of_it(void)
 {
     find(0, WASTE_OVERHEAD, 400);
     CHECK(has_figures(instance(WASTE_OVERHEAD), "24 5"));
-    wastes->like_blocks = 7;
+    wastes->same_size_blocks = 7;
     wastes->base = 99;
     CHECK(has_figures(instance(WASTE_OVERHEAD), "24 5 32 7") && has(printed, "blocks were"));
-    wastes->like_blocks = 1;
+    wastes->same_size_blocks = 1;
     wastes->base = 100;
     CHECK(has_figures(instance(WASTE_OVERHEAD), "24 5 32 1 100") && has(printed, "block was"));
 }
@@ -50,7 +50,7 @@ static void no_split_names_only_the_probes_that_failed(void)
 {
     find(0, WASTE_NO_SPLIT, 1);
     CHECK(has_figures(instance(WASTE_NO_SPLIT), "24 5 32 96 160") && lacks(printed, "test"));
-    wastes->growth_keeps = true;
+    wastes->growth_no_split = true;
     CHECK(has(instance(WASTE_NO_SPLIT), "realloc grew") && lacks(printed, "shrank|used a whole"));
 }
 
@@ -95,23 +95,23 @@ static void fragmentation_is_compared_with_best_fit(void)
     finding_t *const finding = find(0, WASTE_FRAGMENTATION, 1);
     wastes->findings[WASTE_FRAGMENTATION].simulated_bytes = 800;
     CHECK(has_figures(instance(WASTE_FRAGMENTATION), "24 5 32 48 120 3 96 160 62.5 50"));
-    finding->left_span = true;
+    finding->span_is_old_block = true;
     finding->neighbours.vacated.line = 3;
     CHECK(has_figures(instance(WASTE_FRAGMENTATION), "24 5 32 48 96 160 62.5 50"));
 }
 
 static void a_full_heap_names_its_largest_waste_if_it_has_any(void)
 {
-    CAPTURE(findings_print_chief(stdout, wastes));
+    CAPTURE(findings_print_largest(stdout, wastes));
     CHECK(has_figures(printed, "70 500"));
     find(0, WASTE_OVERHEAD, 100);
     find(0, WASTE_NO_SPLIT, 300);
     find(0, WASTE_GROWTH, 200);
-    CAPTURE(findings_print_chief(stdout, wastes));
+    CAPTURE(findings_print_largest(stdout, wastes));
     CHECK(has(printed, "no-split") && has_figures(printed, "70 500 300 9 24 5 32 96 160"));
     wastes->findings[WASTE_FRAGMENTATION].simulated_bytes = 800;
     find(0, WASTE_FRAGMENTATION, 301);
-    CAPTURE(findings_print_chief(stdout, wastes));
+    CAPTURE(findings_print_largest(stdout, wastes));
     CHECK(has(printed, "fragmentation"));
 }
 
@@ -119,17 +119,17 @@ static void a_full_heap_takes_at_most_six_lines(void)
 {
     *wastes = (waste_t){.heap_bytes = 1000,
                         .base = 999,
-                        .like_blocks = 1,
+                        .same_size_blocks = 1,
                         .needless_copies = 2,
                         .last_block_copies = 1,
                         .realloc_overgrows = true,
-                        .malloc_keeps = true,
-                        .shrink_keeps = true,
-                        .growth_keeps = true};
+                        .malloc_no_split = true,
+                        .shrink_no_split = true,
+                        .growth_no_split = true};
     for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++) {
         finding_t *const finding = find(0, kind, 1 + kind);
         finding->top = finding->simulated_bytes = 8;
-        CAPTURE(findings_print_chief(stdout, wastes));
+        CAPTURE(findings_print_largest(stdout, wastes));
         size_t lines = 0;
         for (const char *at = printed; (at = strchr(at, '\n')) != NULL; at++)
             lines++;

@@ -43,7 +43,7 @@ static void compare(const gaps_t *gaps, const bool *is_free, size_t wanted)
 static void gaps_follow_their_bytes(void)
 {
     rng_t rng = rng_seeded(1);
-    gaps_t gaps = {.joins = {true, true}};
+    gaps_t gaps = {.coalesces = {true, true}};
     bool is_free[BYTES] = {false};
     for (size_t step = 0; step < STEPS; step++) {
         const size_t start = rng_below(&rng, BYTES - 30);
@@ -56,10 +56,10 @@ static void gaps_follow_their_bytes(void)
     gaps_clear(&gaps);
 }
 
-static void only_the_chosen_side_is_joined(void)
+static void only_the_chosen_side_is_coalesced(void)
 {
     for (int before = 0; before <= 1; before++) {
-        gaps_t gaps = {.joins = {before, !before}};
+        gaps_t gaps = {.coalesces = {before, !before}};
         gaps_add(&gaps, (span_t){0, 10});
         gaps_add(&gaps, (span_t){20, 30});
         gaps_add(&gaps, (span_t){10, 20});
@@ -71,5 +71,5 @@ static void only_the_chosen_side_is_joined(void)
 int main(void)
 {
     RUN(gaps_follow_their_bytes);
-    RUN(only_the_chosen_side_is_joined);
+    RUN(only_the_chosen_side_is_coalesced);
 }

@@ -142,7 +142,7 @@ static void an_output_appears_whole_and_keeps_the_old_files_link_and_mode(void)
     CHECK(stat("real", &status) == 0 && (status.st_mode & 0777) == 0604);
 }
 
-static void a_write_that_fails_is_trouble(void)
+static void a_failed_write_exits_with_status_2(void)
 {
     CHECK(STATUS_OF(write_file("/dev/full", "a", 1)) == EXIT_TROUBLE && has(warned, "/dev/full"));
 }
@@ -210,7 +210,7 @@ int main(void)
     RUN(the_scratch_folder_is_private_and_gives_no_name_twice);
     RUN(an_output_replaces_an_empty_file_or_one_of_its_kind);
     RUN(an_output_appears_whole_and_keeps_the_old_files_link_and_mode);
-    RUN(a_write_that_fails_is_trouble);
+    RUN(a_failed_write_exits_with_status_2);
     RUN(a_message_of_another_size_or_cut_short_is_refused);
     RUN(the_driver_is_found_on_the_path_as_the_shell_finds_it);
     RUN(a_driver_is_installed_if_it_has_shared_traces_and_no_makefile);

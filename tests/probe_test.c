@@ -10,7 +10,7 @@
  * 16 more; 40 bytes lie before the first. */
 static struct {
     size_t unsplit; /* free blocks up to this size are given whole */
-    bool skips_before, skips_after, shrink_keeps, growth_keeps, never_reuses, always_moves;
+    bool skips_before, skips_after, shrink_no_split, growth_no_split, never_reuses, always_moves;
     size_t largest; /* request that it serves, or 0 for any */
 } flaws;
 
@@ -95,7 +95,7 @@ static void *resize(void *payload, size_t request)
     } else if (grows) {
         join_next(block);
     }
-    if (!(grows ? flaws.growth_keeps : flaws.shrink_keeps))
+    if (!(grows ? flaws.growth_no_split : flaws.shrink_no_split))
         split(block, size_for(request));
     return payload;
 }
@@ -111,11 +111,12 @@ static const behavior_t *probe(void)
     return found;
 }
 
-static bool finds(bool before, bool after, size_t unsplit, bool shrink_keeps, bool growth_keeps)
+static bool finds(bool before, bool after, size_t unsplit, bool shrink_no_split,
+                  bool growth_no_split)
 {
     const behavior_t *const b = probe();
-    return b->joins.before == before && b->joins.after == after && b->unsplit == unsplit &&
-           b->shrink_keeps == shrink_keeps && b->growth_keeps == growth_keeps;
+    return b->coalesces.before == before && b->coalesces.after == after && b->unsplit == unsplit &&
+           b->shrink_no_split == shrink_no_split && b->growth_no_split == growth_no_split;
 }
 
 static void each_size_of_request_gets_its_block(void)
@@ -127,14 +128,14 @@ static void each_size_of_request_gets_its_block(void)
     CHECK(probe_footprint(b, 4000001) == 4000024);
 }
 
-static void a_sound_allocator_has_no_flaw(void)
+static void a_good_allocator_has_no_flaw(void)
 {
     CHECK(finds(true, true, 0, false, false));
     flaws.always_moves = true;
     CHECK(finds(true, true, 0, false, false));
 }
 
-static void each_side_of_merging_is_probed_apart(void)
+static void each_side_of_coalescing_is_probed_separately(void)
 {
     flaws.skips_before = true;
     CHECK(finds(false, true, 0, false, false));
@@ -144,12 +145,12 @@ static void each_side_of_merging_is_probed_apart(void)
     CHECK(finds(true, false, 0, false, false));
 }
 
-static void each_kind_of_realloc_is_probed_apart(void)
+static void each_kind_of_realloc_is_probed_separately(void)
 {
-    flaws.shrink_keeps = true;
+    flaws.shrink_no_split = true;
     CHECK(finds(true, true, 0, true, false));
-    flaws.shrink_keeps = false;
-    flaws.growth_keeps = true;
+    flaws.shrink_no_split = false;
+    flaws.growth_no_split = true;
     CHECK(finds(true, true, 0, false, true));
 }
 
@@ -163,7 +164,7 @@ static void splitting_is_known_from_the_smallest_hole_that_was_split(void)
     }
 }
 
-static void one_that_reuses_nothing_is_accused_of_nothing_else(void)
+static void an_allocator_that_reuses_nothing_gets_no_other_flaw(void)
 {
     CHECK(!probe()->never_reuses);
     flaws.never_reuses = true;
@@ -188,11 +189,11 @@ static void after_a_failed_probe_a_block_is_its_aligned_request(void)
 int main(void)
 {
     RUN(each_size_of_request_gets_its_block);
-    RUN(a_sound_allocator_has_no_flaw);
-    RUN(each_side_of_merging_is_probed_apart);
-    RUN(each_kind_of_realloc_is_probed_apart);
+    RUN(a_good_allocator_has_no_flaw);
+    RUN(each_side_of_coalescing_is_probed_separately);
+    RUN(each_kind_of_realloc_is_probed_separately);
     RUN(splitting_is_known_from_the_smallest_hole_that_was_split);
-    RUN(one_that_reuses_nothing_is_accused_of_nothing_else);
+    RUN(an_allocator_that_reuses_nothing_gets_no_other_flaw);
     RUN(a_copy_of_the_last_block_is_seen);
     RUN(after_a_failed_probe_a_block_is_its_aligned_request);
 }

@@ -62,12 +62,12 @@ static void one_shared_byte_is_an_overlap(void)
 {
     at_call(3, return_offset, 24);
     CHECK(ends("a 5 16\na 6 8\na 7 8\n", FAULT_NONE, 0));
-    CHECK(ends("a 5 16\na 6 9\na 7 8\n", FAULT_OVERLAP, 3) && result.fault.victim.id == 6);
+    CHECK(ends("a 5 16\na 6 9\na 7 8\n", FAULT_OVERLAP, 3) && result.fault.affected_block.id == 6);
     offset = 8;
     CHECK(ends("a 5 8\na 6 8\na 7 8\n", FAULT_NONE, 0));
-    CHECK(ends("a 5 8\na 6 8\na 7 9\n", FAULT_OVERLAP, 3) && result.fault.victim.id == 6);
+    CHECK(ends("a 5 8\na 6 8\na 7 9\n", FAULT_OVERLAP, 3) && result.fault.affected_block.id == 6);
     offset = 16;
-    CHECK(ends("a 5 16\na 6 8\na 7 8\n", FAULT_OVERLAP, 3) && result.fault.victim.id == 6);
+    CHECK(ends("a 5 16\na 6 8\na 7 8\n", FAULT_OVERLAP, 3) && result.fault.affected_block.id == 6);
 }
 
 static void a_block_holds_exactly_the_bytes_of_its_last_size(void)
@@ -77,14 +77,16 @@ static void a_block_holds_exactly_the_bytes_of_its_last_size(void)
     CHECK(ends("a 0 32\nr 0 17\na 1 8\n", FAULT_OVERLAP, 3));
     CHECK(ends("a 0 32\nr 0 64\na 1 16\n", FAULT_NONE, 0));
     at_call(3, return_offset, 0);
-    CHECK(ends("a 0 16\na 1 16\nr 0 17\n", FAULT_OVERLAP, 3) && result.fault.victim.id == 1);
+    CHECK(ends("a 0 16\na 1 16\nr 0 17\n", FAULT_OVERLAP, 3) &&
+          result.fault.affected_block.id == 1);
 }
 
 static void damage_is_noticed_wherever_a_block_is_used(void)
 {
     at_call(2, change_offset, 15);
     CHECK(ends("a 0 16\nf -1\nf 0\nf -1\n", FAULT_DAMAGE, 3));
-    CHECK(result.fault.address == result.heap_start + 15 && result.fault.victim.born == 1);
+    CHECK(result.fault.address == result.heap_start + 15 &&
+          result.fault.affected_block.alloc_line == 1);
     CHECK(result.fault.found == (result.fault.wanted ^ 1));
     CHECK(ends("a 0 16\nf -1\nr 0 15\nf -1\n", FAULT_DAMAGE, 3));
     CHECK(ends("a 0 16\nf -1\nw 0 15\nw 0 16\nf -1\n", FAULT_DAMAGE, 4));
@@ -110,7 +112,7 @@ static void damage_is_traced_through_a_move(void)
 {
     static const char TRACE[] = "a 0 16\nr 0 32\nf -1\nf -1\nf 0\n";
     at_call(3, change_offset, 16 + 20);
-    CHECK(ends(TRACE, FAULT_DAMAGE, 5) && result.fault.victim.resized == 2);
+    CHECK(ends(TRACE, FAULT_DAMAGE, 5) && result.fault.affected_block.resize_line == 2);
     const result_t noticed = result;
     CHECK(replay_find_cause(trace_of(TRACE), plan, &noticed).request.line == 3);
     hook = NULL; /* a fault that does not repeat stays as it was */
@@ -127,7 +129,7 @@ static void a_write_near_the_heap_is_noticed_at_once_and_a_farther_one_at_the_en
     plan.alignment = 64; /* which leaves 64 bytes before the heap */
     for (size_t i = 0; i < sizeof WRITES / sizeof *WRITES; i++) {
         at_call(1, change_offset, WRITES[i].offset);
-        CHECK(ends("a 0 8\nf -1\nf 0\n", FAULT_STRAY, WRITES[i].line));
+        CHECK(ends("a 0 8\nf -1\nf 0\n", FAULT_WRITE_OUTSIDE, WRITES[i].line));
         CHECK(result.fault.address == result.heap_start + (wide_t)WRITES[i].offset);
         CHECK(replay_find_cause(trace_of("a 0 8\nf -1\nf 0\n"), plan, &result).request.line == 1);
     }
@@ -263,8 +265,8 @@ static void the_checker_runs_every_nth_request_and_after_the_last(void)
 
 static void payload_bytes_differ_by_block_pass_and_place_and_are_never_zero(void)
 {
-    const block_t first = {.born = 1};
-    const block_t second = {.born = 2};
+    const block_t first = {.alloc_line = 1};
+    const block_t second = {.alloc_line = 2};
     size_t alike = 0;
     for (size_t at = 0; at < 20000; at++) {
         const uint8_t byte = pattern_byte((pattern_t){FILL_NOISE, PASS_LAST}, &first, at);
@@ -278,7 +280,7 @@ static void payload_bytes_differ_by_block_pass_and_place_and_are_never_zero(void
     CHECK(alike < 20000 / 10); /* chance gives 15 in 255 */
 }
 
-static void the_limit_is_the_users_the_courses_or_ample(void)
+static void the_heap_limit_comes_from_the_user_the_course_or_the_trace(void)
 {
     trace_t trace = {.requests = 130, .total_bytes = 3 * MIB, .peak_bytes = 1000};
     CHECK(replay_heap_limit(&trace, &plan) == (256 + 4 * 3 + 2) * MIB);
@@ -340,6 +342,6 @@ int main(void)
     RUN(a_crash_with_no_stack_left_still_gives_its_address);
     RUN(the_checker_runs_every_nth_request_and_after_the_last);
     RUN(payload_bytes_differ_by_block_pass_and_place_and_are_never_zero);
-    RUN(the_limit_is_the_users_the_courses_or_ample);
+    RUN(the_heap_limit_comes_from_the_user_the_course_or_the_trace);
     RUN(timing_writes_only_what_the_trace_or_touch_asks_for);
 }

@@ -68,7 +68,7 @@ static outcome_kind_t kind_of(size_t trace)
     return e.outcomes[trace].kind;
 }
 
-static void only_a_weightless_trace_past_a_limit_is_skipped_and_not_when_alone(void)
+static void a_trace_over_a_limit_is_skipped_only_if_it_has_weight_0_and_is_not_alone(void)
 {
     e.course.constants.weighted = true;
     add("0\n1\n1\n1\na 0 8589934592\n");
@@ -120,7 +120,7 @@ static void counting_failures_is_silent_and_stops_at_enough(void)
     CHECK(run_count_failures(&run, PASS_SECOND, 9).count == 2 && started == 0);
 }
 
-static void look_into_all(void)
+static void find_all_causes(void)
 {
     run_traces(&run);
     CHECK(e.outcomes != NULL);
@@ -135,7 +135,7 @@ static void the_first_failure_is_shrunk_and_the_soonest_with_a_cause_is_explaine
     add("a 0 8\na 1 77\n");
     add("a 0 8\na 1 8\na 2 78\n");
     add("a 0 78\n");
-    look_into_all();
+    find_all_causes();
     CHECK(e.shrink_tried && e.shrunk.before == 2 && has(file_text("small.rep"), "^a 1 77$"));
     CHECK(diagnosed == 2 && had_time);
     for (size_t i = 0; i < 4; i++)
@@ -151,7 +151,7 @@ static bool explains_a_full_heap(void)
         free(e.outcomes->waste);
         free(e.outcomes);
     }
-    look_into_all();
+    find_all_causes();
     return e.outcomes->waste != NULL;
 }
 
@@ -171,13 +171,13 @@ static void a_map_gets_the_traces_name_and_its_layout(void)
 {
     options.map_path = "map.svg";
     add("a 0 8\nf -1\n");
-    look_into_all();
+    find_all_causes();
     CHECK(mapped == 2 && e.outcomes->waste == NULL && diagnosed == 0);
 }
 
 int main(void)
 {
-    RUN(only_a_weightless_trace_past_a_limit_is_skipped_and_not_when_alone);
+    RUN(a_trace_over_a_limit_is_skipped_only_if_it_has_weight_0_and_is_not_alone);
     RUN(a_substitute_trace_never_gets_the_courses_limit);
     RUN(a_heap_limit_lifts_the_limit_on_live_bytes);
     RUN(a_heap_as_large_as_the_peak_is_enough);

@@ -69,11 +69,11 @@ static void fill_one_by_one(const char *folder, const char *const *names, size_t
         set = sets_choose(folder);
         CHECK(set.paths.count == held && set.kind == (held < count ? SET_EVERY_FILE : kind));
         CHECK(set.missing.count == (2 * held > count ? count - held : 0));
-        CHECK(set.missing.count == 0 || set.meant == kind);
+        CHECK(set.missing.count == 0 || set.intended_kind == kind);
     }
 }
 
-static void a_set_is_meant_once_over_half_of_it_is_there(void)
+static void a_set_is_recognised_if_over_half_of_it_is_present(void)
 {
     static const char *const LAB[] = {LAB_TRACEFILES};
     static const char *const OWN[] = {DEFAULT_TRACEFILES};
@@ -97,7 +97,7 @@ static void a_handouts_list_runs_from_the_folder_that_has_most_of_it(void)
     CHECK(chosen(listed(NULL, 4), SET_HANDOUT, "lab/traces/b lab/traces/a", "d c"));
     fill("lab/named", "a");
     CHECK(chosen(listed(NULL, 4), SET_HANDOUT, "lab/named/d lab/named/c lab/named/a", "b"));
-    CHECK(set.searched == NULL && set.meant == SET_HANDOUT && !sets_is_gradable(&set));
+    CHECK(set.searched == NULL && set.intended_kind == SET_HANDOUT && !sets_is_gradable(&set));
     fill("mine", "a b");
     CHECK(chosen(listed("mine", 4), SET_HANDOUT, "mine/b mine/a", "d c"));
     fill("few", "a other");
@@ -189,7 +189,7 @@ int main(void)
 {
     RUN(a_file_is_like_a_trace_by_its_first_lines);
     RUN(a_folder_gives_its_traces_in_order_of_name);
-    RUN(a_set_is_meant_once_over_half_of_it_is_there);
+    RUN(a_set_is_recognised_if_over_half_of_it_is_present);
     RUN(a_handouts_list_runs_from_the_folder_that_has_most_of_it);
     RUN(a_handout_with_no_list_runs_its_whole_folder_or_else_ours);
     RUN(a_pipe_is_copied_and_a_file_is_not);

@@ -19,7 +19,7 @@ static const char *shrink(const char *text)
     const result_t failure = replay_trace(trace, &plan);
     CHECK(failure.fault.kind != FAULT_NONE);
     shrunk = shrink_trace("small.rep", trace, &plan, &failure, note_progress);
-    CHECK(shrunk.cut_short == 0 && last_requests == shrunk.after);
+    CHECK(shrunk.stopped_after == 0 && last_requests == shrunk.after);
     return file_text("small.rep");
 }
 

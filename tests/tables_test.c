@@ -156,14 +156,14 @@ static void shrinking_is_reported_with_its_counts_and_limits(void)
     CHECK(has(printed, " 3 s") && has(printed, "--heap 4096"));
 }
 
-static void every_breach_is_named(void)
+static void every_rule_violation_is_named(void)
 {
     sample_breaks_rules();
     print();
     CHECK(has(warned, "warning.*first breach\n.*warning.*second breach$"));
     CAPTURE(text_print_rules(&e));
     CHECK(same(printed, "first breach\nsecond breach\n"));
-    e.breaches.count = 0;
+    e.violations.count = 0;
     e.error = "the reason";
     CAPTURE(text_print_rules(&e));
     CHECK(same(printed, "") && has(warned, "the reason"));
@@ -182,7 +182,7 @@ static void each_allocator_has_a_row_and_its_remarks(void)
     all[1].source.name = "a-longer-name.c";
     all[2] = (evaluation_t){.source.name = "typo.c", .error = "first line\nsecond line"};
     all[3].source.name = "rules.c";
-    all[3].breaches = e.breaches;
+    all[3].violations = e.violations;
     CAPTURE(comparison_print(&options, all, 4));
     CHECK(has(printed, "^lab {14}passed +32 +2/2 +50.0% +229 +45$"));
     CHECK(has(printed, "^a-longer-name.c  failed +32 +1/2 +- +- +0$"));
@@ -319,7 +319,7 @@ int main(void)
     RUN(the_team_has_a_line_for_each_member);
     RUN(a_team_needs_a_name_and_a_first_member);
     RUN(shrinking_is_reported_with_its_counts_and_limits);
-    RUN(every_breach_is_named);
+    RUN(every_rule_violation_is_named);
     RUN(each_allocator_has_a_row_and_its_remarks);
     RUN(traces_of_one_name_share_a_row_only_between_handouts);
     RUN(why_is_answered_for_each_that_was_built);

@@ -72,7 +72,7 @@ static void only_cmu_2014_repeats_a_size(void)
     CHECK(refuses("a 0 8\na 1\n", 2, "size is missing"));
 }
 
-static void the_body_outranks_the_header(void)
+static void the_body_overrides_the_headers_counts(void)
 {
     CHECK(reads("99\n1\n5\n1\na 0 8\nf 0\n") && trace.requests == 2);
     CHECK(strstr(remark.text, "says 1 ids and 5 requests, but the file has 1 and 2"));
@@ -179,7 +179,7 @@ int main(void)
     RUN(only_four_numbers_that_start_below_4_give_a_weight);
     RUN(ids_without_a_block_mean_null);
     RUN(only_cmu_2014_repeats_a_size);
-    RUN(the_body_outranks_the_header);
+    RUN(the_body_overrides_the_headers_counts);
     RUN(every_line_end_counts_once);
     RUN(errors_name_line_and_cause);
     RUN(the_limits_themselves_are_allowed);

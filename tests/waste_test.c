@@ -98,9 +98,9 @@ static void overhead_is_shown_by_the_size_that_loses_most_at_the_peak(void)
     follow_script("a 9 1 # 24 32\na 0 20 # 40 64\na 1 20 # 72 96\nf 1 #\n");
     CHECK(waste.heap_bytes == 96 && waste.peak_bytes == 41 && waste.final_bytes == 21);
     CHECK(only(WASTE_OVERHEAD, 0) && split_is(41, 55, 0, 0));
-    CHECK(shown_by(WASTE_OVERHEAD, 2, 32, 0, 0) && waste.like_blocks == 2);
+    CHECK(shown_by(WASTE_OVERHEAD, 2, 32, 0, 0) && waste.same_size_blocks == 2);
     follow_script("a 0 24 # 8 32\na 9 1 # 40 48\n");
-    CHECK(shown_by(WASTE_OVERHEAD, 2, 16, 0, 0) && waste.like_blocks == 1);
+    CHECK(shown_by(WASTE_OVERHEAD, 2, 16, 0, 0) && waste.same_size_blocks == 1);
 }
 
 /* 0-32, a hole at 32-136, and 136-168. */
@@ -111,7 +111,7 @@ static void growing_past_a_hole_that_fits_is_a_missed_fit(void)
     follow_script(HOLE "a 3 56 # 176 232\n");
     const finding_t *const f = &waste.findings[WASTE_MISSED_FIT];
     CHECK(only(WASTE_MISSED_FIT, 64) && shown_by(WASTE_MISSED_FIT, 5, 64, 32, 104));
-    CHECK(f->grown == 64 && f->free_bytes == 104 && f->op == 4 && !f->left_span);
+    CHECK(f->grown == 64 && f->free_bytes == 104 && f->op == 4 && !f->span_is_old_block);
     CHECK(f->neighbours.before.line == 1 && f->neighbours.after.id == 2);
     CHECK(split_is(104, 24, 104, 0) && waste.peak_bytes == 144);
     CHECK(layout.extents[4].needless_growth && !layout.extents[2].needless_growth);
@@ -143,7 +143,7 @@ static void a_cause_is_shown_by_its_largest_charge(void)
     CHECK(only(WASTE_MISSED_FIT, 88) && shown_by(WASTE_MISSED_FIT, 6, 48, 32, 104));
 }
 
-static void fragmentation_is_shown_where_the_free_bytes_would_have_sufficed(void)
+static void fragmentation_is_shown_where_enough_bytes_were_free(void)
 {
     /* Holes of 64 and then also of 16. Line 7 asks for more than is free, and line 9 does not. */
     follow_script("a 0 56 # 8 64\na 1 8 # 72 80\na 2 8 # 88 96\na 3 8 # 104 112\nw 0 1 #\nf 0 #\n"
@@ -151,7 +151,7 @@ static void fragmentation_is_shown_where_the_free_bytes_would_have_sufficed(void
     CHECK(only(WASTE_FRAGMENTATION, 80) && shown_by(WASTE_FRAGMENTATION, 9, 80, 0, 64));
 }
 
-static void a_missed_fit_is_shown_where_a_block_once_lay(void)
+static void a_missed_fit_is_shown_where_a_block_was_freed(void)
 {
     /* 16-216 has never held a block. Only the smaller charge passes over a freed one. */
     follow_script("a 0 8 # 8 216\na 1 96 # 224 320\na 2 8 # 328 336\na 3 8 # 344 352\nf 2 #\n"
@@ -165,7 +165,7 @@ static void growing_while_the_top_fits_is_a_missed_fit(void)
     CHECK(only(WASTE_MISSED_FIT, 544) && shown_by(WASTE_MISSED_FIT, 2, 16, 24, 176));
 }
 
-static void growing_in_place_is_no_missed_fit(void)
+static void growing_in_place_is_not_a_missed_fit(void)
 {
     follow_script(HOLE "r 2 56 # 144 200\n");
     CHECK(only(WASTE_FRAGMENTATION, 32));
@@ -197,21 +197,21 @@ static void a_poor_fit_is_a_finding_only_if_it_made_the_heap_larger(void)
 
 #define ROW "a 0 24 # 8 32\na 1 24 # 40 64\na 2 24 # 72 96\n"
 
-static void a_fit_that_needed_a_join_is_no_merge(void)
+static void a_fit_that_needed_coalescing_is_no_merge(void)
 {
-    habits.joins.before = false;
+    habits.coalesces.before = false;
     follow_script(ROW "f 0 #\nf 1 #\na 3 56 # 104 160\n");
     CHECK(only(WASTE_NO_MERGE, 64) && shown_by(WASTE_NO_MERGE, 6, 64, 0, 64));
-    CHECK(!waste.joins.before && waste.joins.after && layout.extents[5].needless_growth);
+    CHECK(!waste.coalesces.before && waste.coalesces.after && layout.extents[5].needless_growth);
     follow_script(ROW "f 1 #\nf 0 #\na 3 56 # 104 160\n");
     CHECK(only(WASTE_MISSED_FIT, 64));
     follow_script(ROW "f 0 #\nf 1 #\na 3 24 # 8 96\na 4 56 # 104 160\n");
     CHECK(only(WASTE_FRAGMENTATION, 32));
 }
 
-static void the_unused_top_is_one_piece_even_without_joins(void)
+static void the_unused_top_is_one_piece_even_without_coalescing(void)
 {
-    habits.joins = (joins_t){false, false};
+    habits.coalesces = (coalescing_t){false, false};
     follow_script(ROW "f 1 #\nf 2 #\na 3 0 # 999 128\n");
     CHECK(split_is(24, 8, 0, 96));
 }
@@ -252,7 +252,7 @@ static void a_block_with_no_room_leaves_a_hole(void)
 {
     follow_script("a 1 8 # 8 16\na 0 24 # 24 48\na 2 8 # 56 64\nr 0 56 # 72 128\n");
     CHECK(only(WASTE_FRAGMENTATION, 32) && shown_by(WASTE_FRAGMENTATION, 4, 64, 16, 32));
-    CHECK(waste.findings[WASTE_FRAGMENTATION].left_span);
+    CHECK(waste.findings[WASTE_FRAGMENTATION].span_is_old_block);
 }
 
 static void later_moves_are_charged_to_realloc_unless_it_stays_as_often(void)
@@ -284,7 +284,7 @@ static void a_remainder_is_unsplit_only_up_to_the_probed_size(void)
     habits.unsplit = 192;
     follow_script(WIDE "f 0 #\na 2 8 # 8 224\n" LATER);
     CHECK(only(WASTE_NO_SPLIT, 104) && shown_by(WASTE_NO_SPLIT, 4, 16, 0, 208));
-    CHECK(waste.malloc_keeps && split_is(112, 216, 0, 0) && layout.extents[4].needless_growth);
+    CHECK(waste.malloc_no_split && split_is(112, 216, 0, 0) && layout.extents[4].needless_growth);
     follow_script(WIDE "f 0 #\na 2 8 # 8 224\nf 2 #\n" LATER);
     CHECK(only(WASTE_MISSED_FIT, 104));
     habits.unsplit = 191;
@@ -305,17 +305,17 @@ static void realloc_keeps_a_remainder_only_if_a_probe_saw_that(void)
     static const char SHRINKS[] = WIDE "r 0 8 # 8 224\n" LATER;
     static const char GROWS[] =
         "a 0 8 # 8 16\na 2 184 # 24 208\na 1 8 # 216 224\nf 2 #\nr 0 24 # 8 224\n" LATER;
-    habits.shrink_keeps = true;
+    habits.shrink_no_split = true;
     follow_script(SHRINKS);
     CHECK(only(WASTE_NO_SPLIT, 104) && shown_by(WASTE_NO_SPLIT, 3, 16, 0, 208));
-    CHECK(waste.shrink_keeps && !waste.growth_keeps && !waste.malloc_keeps);
+    CHECK(waste.shrink_no_split && !waste.growth_no_split && !waste.malloc_no_split);
     follow_script(GROWS);
     CHECK(only(WASTE_MISSED_FIT, 104));
-    habits.shrink_keeps = false;
-    habits.growth_keeps = true;
+    habits.shrink_no_split = false;
+    habits.growth_no_split = true;
     follow_script(GROWS);
     CHECK(only(WASTE_NO_SPLIT, 104) && shown_by(WASTE_NO_SPLIT, 5, 32, 0, 208));
-    CHECK(waste.growth_keeps);
+    CHECK(waste.growth_no_split);
     follow_script(SHRINKS);
     CHECK(only(WASTE_MISSED_FIT, 104));
 }
@@ -392,14 +392,14 @@ int main(void)
     RUN(growing_past_a_hole_that_is_too_small_is_fragmentation);
     RUN(a_higher_peak_refunds_the_latest_charge_first);
     RUN(a_cause_is_shown_by_its_largest_charge);
-    RUN(fragmentation_is_shown_where_the_free_bytes_would_have_sufficed);
-    RUN(a_missed_fit_is_shown_where_a_block_once_lay);
+    RUN(fragmentation_is_shown_where_enough_bytes_were_free);
+    RUN(a_missed_fit_is_shown_where_a_block_was_freed);
     RUN(growing_while_the_top_fits_is_a_missed_fit);
-    RUN(growing_in_place_is_no_missed_fit);
+    RUN(growing_in_place_is_not_a_missed_fit);
     RUN(no_reuse_needs_both_the_probe_and_the_trace);
     RUN(a_poor_fit_is_a_finding_only_if_it_made_the_heap_larger);
-    RUN(a_fit_that_needed_a_join_is_no_merge);
-    RUN(the_unused_top_is_one_piece_even_without_joins);
+    RUN(a_fit_that_needed_coalescing_is_no_merge);
+    RUN(the_unused_top_is_one_piece_even_without_coalescing);
     RUN(what_the_last_growth_left_unused_is_growth);
     RUN(ignoring_a_top_that_is_half_of_the_free_bytes_is_growth);
     RUN(moving_a_block_that_had_room_is_a_needless_copy);

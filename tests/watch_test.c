@@ -123,7 +123,7 @@ static void diagnose(const char *text, char *(*third)(char *payload))
 static bool is(const access_t *access, access_kind_t kind, site_t site, ptrdiff_t offset)
 {
     return access->kind == kind && access->code.frames[0] == site &&
-           access->address == clues.watched.heap_start + (wide_t)offset;
+           access->address == clues.instrumented.heap_start + (wide_t)offset;
 }
 
 static bool has_symbol(site_t site)
@@ -169,7 +169,7 @@ static void the_first_write_to_a_payload_is_named_with_its_source_and_callers(vo
           source->value == 16);
     CHECK(source->origin.code.frames[0] == 1 && source->origin.moment.request.line == 1);
     CHECK(has_symbol(12) && has_symbol(101) && has_symbol(10) && has_symbol(1));
-    CHECK(clues.fresh_globals == UNTESTED && seconds < 1000 && seconds > 0);
+    CHECK(clues.fresh_globals == FIX_UNTESTED && seconds < 1000 && seconds > 0);
 }
 
 static size_t distance;
@@ -183,7 +183,7 @@ static char *write_long_after_the_read(char *payload)
     return payload;
 }
 
-static void a_source_is_sought_in_the_last_48_accesses(void)
+static void the_last_48_accesses_are_searched_for_a_source(void)
 {
     first_call = store_16_at_8;
     distance = 48;
@@ -239,7 +239,7 @@ static char *branch_on_a_read(char *payload)
     return payload + 1;
 }
 
-static void a_read_is_wrong_only_if_foreign_bytes_change_what_follows(void)
+static void a_read_is_wrong_only_if_unwritten_bytes_change_what_follows(void)
 {
     target = 26; /* two bytes of its own, and two that nothing wrote */
     diagnose(THREE, branch_on_a_read);
@@ -263,7 +263,7 @@ static char *read_before_the_payload(char *payload)
 static void a_freed_payload_is_still_the_users_data(void)
 {
     diagnose("a 5 8\nf 5\na 7 8\n", read_before_the_payload);
-    CHECK(is(wrong, ACCESS_READ, 12, 0) && wrong->origin.writer == BY_PAST_USER);
+    CHECK(is(wrong, ACCESS_READ, 12, 0) && wrong->origin.writer == BY_FREED_PAYLOAD);
 }
 
 static char *return_what_a_word_says(char *payload)
@@ -327,7 +327,7 @@ static char *crash_after_a_store(char *payload)
     return payload;
 }
 
-static void a_crash_is_put_down_to_an_access_only_if_that_caused_it(void)
+static void a_crash_is_attributed_only_to_the_access_that_caused_it(void)
 {
     diagnose(THREE, crash_at_a_store);
     CHECK(is(last, ACCESS_WRITE, 12, 1 << 20) && wrong->serial == last->serial);
@@ -348,7 +348,7 @@ static char *loop_when_watched(char *payload)
     store(9, 28, 0);
     for (size_t i = 0; i < 1950000; i++) /* a long search, which is no hang */
         TELL(step, CODE + 7);
-    while (variant == VARIANT_WATCHED) {
+    while (variant == VARIANT_INSTRUMENTED) {
         enter(200, 101);
         TELL(step, CODE + 201);
         load(202, 8);
@@ -363,7 +363,7 @@ static void an_endless_loop_is_named_by_its_outermost_call_and_its_newest_word(v
 {
     first_call = store_16_at_8;
     diagnose(THREE, loop_when_watched);
-    CHECK(clues.rerun == RERUN_OTHER && clues.watched.fault.kind == FAULT_HANG);
+    CHECK(clues.rerun == RERUN_OTHER && clues.instrumented.fault.kind == FAULT_HANG);
     CHECK(last->kind == ACCESS_STEP && last->code.frames[0] == 101);
     CHECK(is(&clues.source, ACCESS_READ, 203, 28) && has_symbol(203) && has_symbol(9));
 }
@@ -375,35 +375,35 @@ static char *fail_in_some_builds(char *payload)
     return (failing >> variant & 1) != 0 ? write_at_target(payload) : payload;
 }
 
-static void a_fault_that_watching_hides_is_tried_in_other_builds(void)
+static void a_fault_that_instrumentation_hides_is_tried_in_other_builds(void)
 {
     failing = 1 << VARIANTS;
     diagnose(THREE, fail_in_some_builds);
     CHECK(clues.rerun == RERUN_PASSED && clues.cause == CAUSE_NONE);
-    CHECK(clues.no_optimisation == CURES && clues.no_strict_aliasing == CURES);
-    failing |= 1 << VARIANT_ALIASING | 1 << VARIANT_WATCHED_FAST;
+    CHECK(clues.no_optimisation == FIX_WORKS && clues.no_strict_aliasing == FIX_WORKS);
+    failing |= 1 << VARIANT_ALIASING | 1 << VARIANT_INSTRUMENTED_FAST;
     diagnose(THREE, fail_in_some_builds);
-    CHECK(clues.no_strict_aliasing == DOES_NOT_CURE && clues.cause == CAUSE_WRONG_WRITE);
+    CHECK(clues.no_strict_aliasing == FIX_FAILS && clues.cause == CAUSE_WRONG_WRITE);
     failing |= 1 << VARIANT_UNOPTIMISED;
     diagnose(THREE, fail_in_some_builds);
-    CHECK(clues.no_optimisation == DOES_NOT_CURE && clues.no_strict_aliasing == UNTESTED);
+    CHECK(clues.no_optimisation == FIX_FAILS && clues.no_strict_aliasing == FIX_UNTESTED);
     missing[VARIANT_UNOPTIMISED] = true;
     diagnose(THREE, fail_in_some_builds);
-    CHECK(clues.no_optimisation == UNTESTED);
-    missing[VARIANT_WATCHED] = true;
+    CHECK(clues.no_optimisation == FIX_UNTESTED);
+    missing[VARIANT_INSTRUMENTED] = true;
     diagnose(THREE, fail_in_some_builds);
     CHECK(clues.rerun == RERUN_NOT_BUILT);
 }
 
 static char *overlap_when_watched(char *payload)
 {
-    return payload - (variant == VARIANT_WATCHED ? 16 : 1);
+    return payload - (variant == VARIANT_INSTRUMENTED ? 16 : 1);
 }
 
-static void a_rerun_that_fails_otherwise_says_so(void)
+static void a_rerun_that_fails_differently_is_reported(void)
 {
     diagnose(THREE, overlap_when_watched);
-    CHECK(clues.rerun == RERUN_OTHER && clues.watched.fault.kind == FAULT_OVERLAP);
+    CHECK(clues.rerun == RERUN_OTHER && clues.instrumented.fault.kind == FAULT_OVERLAP);
 }
 
 static char *fail_in_a_later_replay(char *payload)
@@ -411,25 +411,25 @@ static char *fail_in_a_later_replay(char *payload)
     return inits >= distance ? write_at_target(payload) : payload;
 }
 
-static void a_fault_after_many_replays_is_watched_and_put_down_to_a_global(void)
+static void a_fault_after_many_replays_is_traced_to_a_global(void)
 {
     plan.last_pass = PASS_LAST;
     plan.allocators.count = 1;
     for (distance = 2; distance <= 4; distance += 2) {
         diagnose(THREE, fail_in_a_later_replay);
-        CHECK(is(wrong, ACCESS_WRITE, 12, 0) && clues.fresh_globals == CURES);
-        CHECK(clues.watched.at.replay == distance);
+        CHECK(is(wrong, ACCESS_WRITE, 12, 0) && clues.fresh_globals == FIX_WORKS);
+        CHECK(clues.instrumented.at.replay == distance);
     }
 }
 
-static void a_missing_realloc_and_a_peer_are_not_watched(void)
+static void a_missing_realloc_and_a_peer_are_not_diagnosed(void)
 {
     static const result_t FAILURES[] = {
         {.fault.kind = FAULT_NO_REALLOC},
         {.fault.kind = FAULT_CRASH, .at.allocator = LIBC},
         {.fault.kind = FAULT_CRASH, .refused_sbrk = 8, .heap_limit = 64},
         {.fault.kind = FAULT_NULL}};
-    missing[VARIANT_WATCHED] = true;
+    missing[VARIANT_INSTRUMENTED] = true;
     for (size_t i = 0; i < sizeof FAILURES / sizeof *FAILURES; i++) {
         clues = diagnose_fault(trace_of(THREE), &plan, &(build_t){0}, &FAILURES[i], &seconds);
         CHECK(clues.rerun == (i < 2 ? RERUN_NONE : RERUN_NOT_BUILT));
@@ -516,20 +516,20 @@ static void without_its_build_nothing_is_counted(void)
 int main(void)
 {
     RUN(the_first_write_to_a_payload_is_named_with_its_source_and_callers);
-    RUN(a_source_is_sought_in_the_last_48_accesses);
+    RUN(the_last_48_accesses_are_searched_for_a_source);
     RUN(of_two_sources_the_later_is_named);
     RUN(a_write_is_wrong_from_its_first_bad_byte);
-    RUN(a_read_is_wrong_only_if_foreign_bytes_change_what_follows);
+    RUN(a_read_is_wrong_only_if_unwritten_bytes_change_what_follows);
     RUN(a_freed_payload_is_still_the_users_data);
     RUN(a_wrong_payload_is_given_with_its_source);
     RUN(a_short_copy_is_named_with_the_source_of_its_size);
     RUN(a_byte_that_realloc_loses_is_followed_through_its_copy);
-    RUN(a_crash_is_put_down_to_an_access_only_if_that_caused_it);
+    RUN(a_crash_is_attributed_only_to_the_access_that_caused_it);
     RUN(an_endless_loop_is_named_by_its_outermost_call_and_its_newest_word);
-    RUN(a_fault_that_watching_hides_is_tried_in_other_builds);
-    RUN(a_rerun_that_fails_otherwise_says_so);
-    RUN(a_fault_after_many_replays_is_watched_and_put_down_to_a_global);
-    RUN(a_missing_realloc_and_a_peer_are_not_watched);
+    RUN(a_fault_that_instrumentation_hides_is_tried_in_other_builds);
+    RUN(a_rerun_that_fails_differently_is_reported);
+    RUN(a_fault_after_many_replays_is_traced_to_a_global);
+    RUN(a_missing_realloc_and_a_peer_are_not_diagnosed);
     RUN(each_kind_of_call_has_its_count_and_its_first_worst_request);
     RUN(a_call_of_up_to_three_accesses_counts_for_its_caller);
     RUN(a_copy_counts_once_for_every_8_bytes);

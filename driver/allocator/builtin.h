@@ -9,7 +9,7 @@ typedef struct {
     const char *flags;        /* make's, with which to compile it again */
     const char *course_flags; /* those of the code that is linked in; NULL if none is */
     _Bool in_handout;
-    const char *breaches; /* NULL if the rules could not be checked */
+    const char *violations; /* NULL if the rules could not be checked */
 } builtin_t;
 
 extern const builtin_t mdriver_builtin;

@@ -7,7 +7,7 @@
 #include "archive.h"
 #include "driver/os/scratch.h"
 
-enum { MOST_MIB = 16 * 1024, MOST_FILES = 1000 * 1000 };
+enum { MAX_MIB = 16 * 1024, MAX_FILES = 1000 * 1000 };
 
 static void list_entries(const char *folder, const char *export, list_t *names)
 {
@@ -24,7 +24,7 @@ static void list_entries(const char *folder, const char *export, list_t *names)
 static bool is_outer_folder(const char *path)
 {
     const char *const name = path_name(path);
-    return path_is_folder(path) && !path_holds(path, "mm.c") &&
+    return path_is_folder(path) && !folder_has(path, "mm.c") &&
            strstr(name, "_assignsubmission_") == NULL &&
            strncmp(name, "submission_", strlen("submission_")) != 0;
 }
@@ -34,7 +34,7 @@ void class_list(const char *export, list_t *names, list_t *paths)
     const bool packed = !path_is_folder(export);
     char *folder = packed ? scratch_folder("class") : must_copy(export);
     const char *const error =
-        packed ? archive_unpack(export, folder, (archive_limit_t){folder, MOST_MIB, MOST_FILES})
+        packed ? archive_unpack(export, folder, (archive_limit_t){folder, MAX_MIB, MAX_FILES})
                : NULL;
     if (error != NULL) {
         scratch_exit_on_problem();

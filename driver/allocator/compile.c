@@ -16,7 +16,7 @@
 #include "driver/os/scratch.h"
 
 enum {
-    MOST_HEADER = 1 << 20,
+    MAX_HEADER_BYTES = 1 << 20,
     SEARCH_SECONDS = 3,
     WRONG_TYPES = 1000 /* counts as so many errors */
 };
@@ -197,8 +197,8 @@ static bool has_own_mm_h(const char *folder)
 {
     char *const theirs = path_join(folder, "mm.h");
     char *const ours = home_file("mm.h");
-    char *const their_text = read_file(theirs, MOST_HEADER, NULL);
-    char *const our_text = read_file(ours, MOST_HEADER, NULL);
+    char *const their_text = read_file(theirs, MAX_HEADER_BYTES, NULL);
+    char *const our_text = read_file(ours, MAX_HEADER_BYTES, NULL);
     const bool differs =
         their_text != NULL && (our_text == NULL || strcmp(their_text, our_text) != 0);
     free(our_text);
@@ -277,7 +277,7 @@ static char *find_list_c(const build_t *build)
 {
     const char *const folders[] = {build->course->folder, build->source->beside};
     for (size_t i = 0; i < 2 && has_symbol(build, "list_", false); i++)
-        if (folders[i] != NULL && path_holds(folders[i], "list.c"))
+        if (folders[i] != NULL && folder_has(folders[i], "list.c"))
             return must_format("%s%s/list.c", *folders[i] == '-' ? "./" : "", folders[i]);
     return NULL;
 }
@@ -377,7 +377,7 @@ char *compile_for_course(build_t *build, const list_t *flags, char **messages, c
     char *library = NULL;
     if (compile_object(build, flags, object, messages)) {
         library = compile_link(build, object, NULL);
-        if (path_holds(build->course->folder, "memlib.c"))
+        if (folder_has(build->course->folder, "memlib.c"))
             *with_memlib = link_with_memlib(build, object);
     }
     free(object);

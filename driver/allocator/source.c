@@ -24,7 +24,7 @@ static void find_builtin(source_t *source)
         return;
     source->beside = must_copy(builtin->folder);
     char *const path = path_join(builtin->folder, path_name(builtin->name));
-    char *const text = read_file(path, MOST_SOURCE, NULL);
+    char *const text = read_file(path, MAX_SOURCE_BYTES, NULL);
     source->changed = text != NULL && strcmp(text, builtin->text) != 0;
     free(text);
     free(path);
@@ -33,12 +33,12 @@ static void find_builtin(source_t *source)
 static char *check_text(const source_t *source)
 {
     size_t size = 0;
-    char *const text = read_file(source->path, MOST_SOURCE + 1, &size);
+    char *const text = read_file(source->path, MAX_SOURCE_BYTES + 1, &size);
     char *error = NULL;
     if (text == NULL)
         error = must_format("%s: %s", source->file, strerror(errno));
-    else if (size > MOST_SOURCE)
-        error = must_format("%s is over the limit of %d MiB", source->file, MOST_SOURCE >> 20);
+    else if (size > MAX_SOURCE_BYTES)
+        error = must_format("%s is over the limit of %d MiB", source->file, MAX_SOURCE_BYTES >> 20);
     else if (memchr(text, '\0', smaller_of(size, 64)) != NULL)
         error = must_format("%s is a binary file, or is saved as UTF-16. Save it as UTF-8 text",
                             source->file);
@@ -73,7 +73,7 @@ char *source_find(const char *path, const char *entry, const char *handout, sour
 
 char *source_text(const source_t *source)
 {
-    char *const text = read_file(source->path, MOST_SOURCE, NULL);
+    char *const text = read_file(source->path, MAX_SOURCE_BYTES, NULL);
     if (text == NULL)
         err(EXIT_TROUBLE, "cannot read %s", source->file);
     return text;
@@ -99,14 +99,15 @@ char *source_other_lab(const source_t *source)
         {"a version of the lab where mm_init takes a range_t argument", "mm_init(range_t",
          "mm_init (range_t", "mm_init(void)"},
     };
-    char *const text = source->path != NULL ? read_file(source->path, MOST_SOURCE, NULL) : NULL;
-    char *sentence = NULL;
-    for (size_t i = 0; text != NULL && sentence == NULL && i < sizeof LABS / sizeof *LABS; i++)
+    char *const text =
+        source->path != NULL ? read_file(source->path, MAX_SOURCE_BYTES, NULL) : NULL;
+    char *message = NULL;
+    for (size_t i = 0; text != NULL && message == NULL && i < sizeof LABS / sizeof *LABS; i++)
         if (is_for(&LABS[i], text))
-            sentence = must_format("%s is written for %s, which this driver does not support",
-                                   source->file, LABS[i].interface);
+            message = must_format("%s is written for %s, which this driver does not support",
+                                  source->file, LABS[i].interface);
     free(text);
-    return sentence;
+    return message;
 }
 
 void source_serialize(stream_t stream, source_t *source)

@@ -4,7 +4,7 @@
 
 #include "driver/os/serialize.h"
 
-enum { MOST_SOURCE = 16 << 20 };
+enum { MAX_SOURCE_BYTES = 16 << 20 };
 
 typedef struct {
     char *name;   /* as the user gave it */

@@ -10,10 +10,10 @@
 #include "archive.h"
 #include "driver/os/scratch.h"
 
-enum { MOST_MIB = 256, MOST_FILES = 20 * 1000, MOST_NESTING = 3 };
+enum { MAX_MIB = 256, MAX_FILES = 20 * 1000, MAX_NESTING = 3 };
 
 /* A starter's mm_free does nothing, and has at most so many characters of code. */
-enum { IDLE_FREE = 20 };
+enum { STARTER_FREE_LENGTH = 20 };
 
 /* ---- Reading a file ---- */
 
@@ -21,7 +21,7 @@ enum { IDLE_FREE = 20 };
  * must be found too, so the compiler is not asked. */
 static char *read_code(const char *path)
 {
-    char *const text = read_file(path, MOST_SOURCE, NULL);
+    char *const text = read_file(path, MAX_SOURCE_BYTES, NULL);
     if (text == NULL)
         return must_copy("");
     char *end = text;
@@ -87,7 +87,7 @@ static uint32_t rank_of(const search_t *search, const char *path, const char *na
     const bool defines = strstr(code, "mm_malloc") != NULL && find_body(code, "malloc(") != NULL;
     const bool is_mm_c = strcasecmp(path_name(name), "mm.c") == 0;
     const bool tests[] = {defines, defines && !is_in_handout(code, search->handout),
-                          frees != NULL && strcspn(frees, "}") > IDLE_FREE, is_mm_c,
+                          frees != NULL && strcspn(frees, "}") > STARTER_FREE_LENGTH, is_mm_c,
                           path_ends(name, ".c")};
     free(code);
     uint32_t rank = 0;
@@ -118,7 +118,7 @@ static void consider(search_t *search, const char *path, const char *name)
 static void walk(search_t *search, const char *path, const char *name, int nesting)
 {
     struct stat status;
-    if ((*name == '\0' ? stat : lstat)(path, &status) != 0 || search->files.count > MOST_FILES)
+    if ((*name == '\0' ? stat : lstat)(path, &status) != 0 || search->files.count > MAX_FILES)
         return;
     if (S_ISDIR(status.st_mode)) {
         list_t names = {0};
@@ -131,11 +131,10 @@ static void walk(search_t *search, const char *path, const char *name, int nesti
             free(inner_path);
         }
         list_free(&names);
-    } else if (S_ISREG(status.st_mode) && path_is_archive(path) && nesting < MOST_NESTING) {
+    } else if (S_ISREG(status.st_mode) && path_is_archive(path) && nesting < MAX_NESTING) {
         char *const folder = must_format("%s/XXXXXX", search->unpacked);
-        char *const error =
-            archive_unpack(path, must_have(mkdtemp(folder)),
-                           (archive_limit_t){search->unpacked, MOST_MIB, MOST_FILES});
+        char *const error = archive_unpack(path, must_have(mkdtemp(folder)),
+                                           (archive_limit_t){search->unpacked, MAX_MIB, MAX_FILES});
         if (error == NULL)
             walk(search, folder, name, nesting + 1);
         else
@@ -149,7 +148,7 @@ static void walk(search_t *search, const char *path, const char *name, int nesti
     }
 }
 
-static char *say_what_it_holds(const search_t *search, const char *name)
+static char *no_allocator_error(const search_t *search, const char *name)
 {
     if (search->error != NULL)
         return must_format("%s%s", name, search->error);
@@ -168,7 +167,7 @@ char *submission_search(const char *path, const char *handout, source_t *source)
 {
     search_t search = {.handout = handout, .unpacked = scratch_folder("unpacked")};
     walk(&search, path, "", 0);
-    char *const error = search.best_path == NULL ? say_what_it_holds(&search, source->name) : NULL;
+    char *const error = search.best_path == NULL ? no_allocator_error(&search, source->name) : NULL;
     source->path = search.best_path;
     if (search.best_name != NULL && *search.best_name != '\0') {
         free(source->file);

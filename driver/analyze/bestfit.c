@@ -45,7 +45,7 @@ static span_t allocate(simulation_t *s, size_t size, uint32_t request, bool for_
     return place_at(s, takes_end ? fit.end - size : fit.start, size);
 }
 
-static bool stays(const simulation_t *s, span_t old, size_t size)
+static bool resizes_in_place(const simulation_t *s, span_t old, size_t size)
 {
     const size_t end = larger_of(old.end, gaps_at(&s->gaps, old.end).end);
     if (span_size(old) == 0 || size == 0)
@@ -58,7 +58,7 @@ static bool stays(const simulation_t *s, span_t old, size_t size)
 /* A malloc has an empty old block, and a free has a size of 0. */
 static span_t resize(simulation_t *s, span_t old, size_t size, uint32_t request)
 {
-    const bool in_place = stays(s, old, size);
+    const bool in_place = resizes_in_place(s, old, size);
     const span_t moved =
         in_place || size == 0 ? (span_t){0, 0} : allocate(s, size, request, span_size(old) != 0);
     gaps_add(&s->gaps, old);
@@ -68,7 +68,7 @@ static span_t resize(simulation_t *s, span_t old, size_t size, uint32_t request)
 size_t bestfit_heap_bytes(const layout_t *layout, policy_t policy)
 {
     const trace_t *const trace = layout->trace;
-    simulation_t s = {.policy = policy, .gaps = {.joins = {true, true}}, .heap = layout->base};
+    simulation_t s = {.policy = policy, .gaps = {.coalesces = {true, true}}, .heap = layout->base};
     span_t *const blocks = must_calloc(trace->handle_count, sizeof *blocks);
     grow_to(&s, policy.first_heap);
     for (size_t i = 0; i < layout->count; i++) {

@@ -8,7 +8,7 @@ enum { SMALL_PERCENT = 1, CLEAR_PERCENT = 5 };
 
 /* The limits on a small request that are tried. The heap grows by room for many such requests, or
  * there would be nothing to keep apart. */
-enum { LOWEST_LIMIT = 16, HIGHEST_LIMIT = 1024, SMALL_PER_STEP = 64, LEAST_STEP = 4096 };
+enum { LOWEST_LIMIT = 16, HIGHEST_LIMIT = 1024, SMALL_PER_STEP = 64, MIN_STEP = 4096 };
 
 /* Returns how many of the bytes `from` did not have. */
 static size_t move_bytes(waste_t *waste, waste_kind_t from, waste_kind_t to, size_t bytes)
@@ -19,7 +19,7 @@ static size_t move_bytes(waste_t *waste, waste_kind_t from, waste_kind_t to, siz
     return bytes - moved;
 }
 
-static bool is_worth(const waste_t *waste, size_t saved, unsigned percent)
+static bool is_significant(const waste_t *waste, size_t saved, unsigned percent)
 {
     return 100 * (wide_t)saved >= percent * waste->heap_bytes;
 }
@@ -43,11 +43,11 @@ static void try_resizing_in_place(const layout_t *layout, policy_t policy, size_
     policy.exact_for_realloc = true;
     const size_t exact = bestfit_heap_bytes(layout, policy);
     waste->realloc_overgrows =
-        is_worth(waste, excess_of(smaller_of(heap, in_place), exact), CLEAR_PERCENT);
+        is_significant(waste, excess_of(smaller_of(heap, in_place), exact), CLEAR_PERCENT);
     const size_t simulated = waste->realloc_overgrows ? exact : in_place;
     const size_t saved = excess_of(heap, simulated);
     finding->simulated_bytes = simulated;
-    if (!is_worth(waste, saved, SMALL_PERCENT))
+    if (!is_significant(waste, saved, SMALL_PERCENT))
         return;
     const size_t more = excess_of(saved, (size_t)finding->bytes);
     move_bytes(waste, WASTE_GROWTH, WASTE_REALLOC,
@@ -62,7 +62,7 @@ static void try_counting_the_top(const layout_t *layout, policy_t policy, size_t
     const size_t simulated = bestfit_heap_bytes(layout, policy);
     finding_t *const finding = &waste->findings[WASTE_GROWTH];
     const size_t more = excess_of(heap, simulated + (size_t)finding->bytes);
-    if (!is_worth(waste, more, CLEAR_PERCENT))
+    if (!is_significant(waste, more, CLEAR_PERCENT))
         return;
     finding->simulated_bytes = simulated;
     move_bytes(waste, WASTE_FRAGMENTATION, WASTE_GROWTH, more);
@@ -90,9 +90,9 @@ static void try_keeping_sizes_apart(const layout_t *layout, policy_t policy, siz
         if (!divides_blocks(layout, limit))
             continue;
         policy.small_limit = limit;
-        policy.step = larger_of(own_step, larger_of(LEAST_STEP, SMALL_PER_STEP * limit));
+        policy.step = larger_of(own_step, larger_of(MIN_STEP, SMALL_PER_STEP * limit));
         const size_t simulated = bestfit_heap_bytes(layout, policy);
-        if (!is_worth(waste, excess_of(least, simulated), CLEAR_PERCENT))
+        if (!is_significant(waste, excess_of(least, simulated), CLEAR_PERCENT))
             continue;
         least = simulated;
         waste->findings[WASTE_MIXED_SIZES].simulated_bytes = simulated;
@@ -113,10 +113,10 @@ void changes_try(const layout_t *layout, policy_t own, waste_t *waste)
     fragmentation->simulated_bytes = waste->findings[WASTE_POOR_FIT].simulated_bytes = best_fit;
     if (waste->needless_copies != 0 || waste->findings[WASTE_REALLOC].grown != 0)
         try_resizing_in_place(layout, own, heap, waste);
-    if (waste->poor_fits != 0 && is_worth(waste, saved, SMALL_PERCENT))
+    if (waste->poor_fits != 0 && is_significant(waste, saved, SMALL_PERCENT))
         move_bytes(waste, WASTE_FRAGMENTATION, WASTE_POOR_FIT, saved);
-    if (is_worth(waste, (size_t)fragmentation->bytes, CLEAR_PERCENT))
+    if (is_significant(waste, (size_t)fragmentation->bytes, CLEAR_PERCENT))
         try_keeping_sizes_apart(layout, own, heap, waste);
-    if (own.ignores_top && is_worth(waste, (size_t)fragmentation->bytes, CLEAR_PERCENT))
+    if (own.ignores_top && is_significant(waste, (size_t)fragmentation->bytes, CLEAR_PERCENT))
         try_counting_the_top(layout, own, heap, waste);
 }

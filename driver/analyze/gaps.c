@@ -39,11 +39,11 @@ void gaps_add(gaps_t *gaps, span_t span)
     gaps_take(gaps, span);
     const span_t before = gaps_at(gaps, span.start - 1);
     const span_t after = gaps_at(gaps, span.end);
-    if (gaps->joins.before && span_size(before) != 0) {
+    if (gaps->coalesces.before && span_size(before) != 0) {
         erase(gaps, before);
         span.start = before.start;
     }
-    if (gaps->joins.after && span_size(after) != 0) {
+    if (gaps->coalesces.after && span_size(after) != 0) {
         erase(gaps, after);
         span.end = after.end;
     }

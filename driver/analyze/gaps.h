@@ -14,11 +14,11 @@ typedef struct {
 /* With which of its free neighbours a span is joined when it becomes free. */
 typedef struct {
     bool before, after;
-} joins_t;
+} coalescing_t;
 
 typedef struct {
     ordered_t by_start, by_size;
-    joins_t joins;
+    coalescing_t coalesces;
     size_t bytes, count;
 } gaps_t;
 

@@ -19,7 +19,7 @@ static bool precedes(entry_t a, entry_t b)
 }
 
 /* A parent outranks its children. Ranks that look random keep the tree shallow. */
-static uint32_t rank_of(uint32_t node)
+static uint32_t priority_of(uint32_t node)
 {
     node *= UINT32_C(0x9E3779B1);
     return (node ^ node >> 15) * UINT32_C(0x85EBCA6B);
@@ -49,7 +49,7 @@ void ordered_add(ordered_t *set, entry_t entry)
     const uint32_t new = new_node(set);
     struct node *const nodes = set->nodes;
     uint32_t *link = &set->root;
-    while (*link != NONE && rank_of(*link) > rank_of(new))
+    while (*link != NONE && priority_of(*link) > priority_of(new))
         link = child_toward(&nodes[*link], entry);
 
     /* The subtree that it displaces is split into its two children. */
@@ -79,7 +79,7 @@ void ordered_remove(ordered_t *set, entry_t entry)
     uint32_t lesser = nodes[old].left;
     uint32_t greater = nodes[old].right;
     while (lesser != NONE && greater != NONE) {
-        uint32_t *const higher = rank_of(lesser) > rank_of(greater) ? &lesser : &greater;
+        uint32_t *const higher = priority_of(lesser) > priority_of(greater) ? &lesser : &greater;
         *link = *higher;
         link = child_toward(&nodes[*higher], entry);
         *higher = *link;

@@ -17,11 +17,11 @@ enum {
     LARGE = 100 * 1000,   /* more than an allocator extends its heap by for a small request */
     LARGEST_HOLE = 65536, /* the holes that should be split; each is a quarter of the last */
     SMALLEST_HOLE = 256,
-    PARTS = 8,         /* a small request is this part of its hole */
-    HOLES = 32,        /* made of two neighbours each, with a live block between holes */
-    HALF = 1000,       /* each of the two */
-    WHOLE = 1900,      /* fits in both together, and not in one even if that is rounded up */
-    MOST_TRIES = 2000, /* requests after which a probe that has not filled the heap gives up */
+    PARTS = 8,        /* a small request is this part of its hole */
+    HOLES = 32,       /* made of two neighbours each, with a live block between holes */
+    HALF = 1000,      /* each of the two */
+    WHOLE = 1900,     /* fits in both together, and not in one even if that is rounded up */
+    MAX_TRIES = 2000, /* requests after which a probe that has not filled the heap gives up */
 };
 
 typedef enum { BY_MALLOC, BY_SHRINKING, BY_GROWING } filling_t;
@@ -59,7 +59,7 @@ static int by_address(const void *a, const void *b)
 }
 
 /* Fills a new heap with equal blocks, sorts them by address and returns their least distance. */
-static size_t lay_row(void **row, size_t count, size_t size)
+static size_t allocate_row(void **row, size_t count, size_t size)
 {
     start_new_heap();
     for (size_t i = 0; i < count; i++)
@@ -80,7 +80,7 @@ static size_t aligned(size_t size)
 static size_t measure(size_t size)
 {
     void *row[ROW];
-    return larger_of(lay_row(row, smaller_of(ROW, ROW_BYTES / size), size), aligned(size));
+    return larger_of(allocate_row(row, smaller_of(ROW, ROW_BYTES / size), size), aligned(size));
 }
 
 /* Allocates until the heap has grown by twice what the holes hold, and counts the blocks that land
@@ -88,13 +88,13 @@ static size_t measure(size_t size)
 static size_t count_reuse(void *const *holes, size_t count, size_t hole_size, size_t request)
 {
     const size_t enough = mem_heapsize() + 2 * count * hole_size;
-    size_t landed = 0;
-    for (size_t made = 0; made < MOST_TRIES; made++) {
+    size_t reused = 0;
+    for (size_t made = 0; made < MAX_TRIES; made++) {
         const void *const payload = allocate(request);
         for (size_t i = 0; i < count; i++)
-            landed += distance(holes[i], payload) < hole_size;
+            reused += distance(holes[i], payload) < hole_size;
         if (mem_heapsize() >= enough && made * request >= 2 * count * hole_size)
-            return landed;
+            return reused;
     }
     return SIZE_MAX;
 }
@@ -105,7 +105,7 @@ static size_t reuse_after(size_t size, filling_t filling)
 {
     void *row[3];
     const size_t part = size / PARTS;
-    lay_row(row, 3, size);
+    allocate_row(row, 3, size);
     if (filling != BY_SHRINKING)
         mm->release(row[1]);
     if (filling == BY_SHRINKING && mm->resize(row[1], part) != row[1])
@@ -121,34 +121,35 @@ static size_t reuse_of(freeing_t freeing)
     void *row[3 * HOLES + 1];
     void *holes[HOLES];
     size_t count = 0;
-    const size_t pitch = lay_row(row, 3 * HOLES + 1, freeing == ONE_BLOCK ? 2 * HALF : HALF);
+    const size_t spacing = allocate_row(row, 3 * HOLES + 1, freeing == ONE_BLOCK ? 2 * HALF : HALF);
     for (size_t i = 1; i < 3 * HOLES; i += 3) {
-        if (distance(row[i], row[i + 1]) > pitch + pitch / PARTS)
+        if (distance(row[i], row[i + 1]) > spacing + spacing / PARTS)
             continue; /* they are not neighbours */
         holes[count++] = row[i];
         mm->release(row[i + (freeing == UPPER_FIRST)]);
         if (freeing != ONE_BLOCK)
             mm->release(row[i + (freeing == LOWER_FIRST)]);
     }
-    const size_t landed = count != 0 ? count_reuse(holes, count, 2 * HALF, WHOLE) : SIZE_MAX;
-    return landed != SIZE_MAX ? 100 * landed / count : 100;
+    const size_t reused = count != 0 ? count_reuse(holes, count, 2 * HALF, WHOLE) : SIZE_MAX;
+    return reused != SIZE_MAX ? 100 * reused / count : 100;
 }
 
 /* Whether a freed block is given to a later request of the same size, or that cannot be told. */
 static bool reuses(size_t size)
 {
     void *row[3];
-    lay_row(row, 3, size);
+    allocate_row(row, 3, size);
     mm->release(row[1]);
     return count_reuse(&row[1], 1, size, size) != 0;
 }
 
 /* The bound is low because a buddy system can join only every other pair. An allocator that does
  * not even reuse single blocks has a different flaw. */
-static void probe_merging(void)
+static void probe_coalescing(void)
 {
     if (reuse_of(ONE_BLOCK) >= 75)
-        behavior->joins = (joins_t){reuse_of(LOWER_FIRST) >= 25, reuse_of(UPPER_FIRST) >= 25};
+        behavior->coalesces =
+            (coalescing_t){reuse_of(LOWER_FIRST) >= 25, reuse_of(UPPER_FIRST) >= 25};
 }
 
 static void probe_splitting(void)
@@ -186,8 +187,8 @@ static bool moves_last_block(void)
 static void probe_resizing(void)
 {
     if (reuse_after(LARGEST_HOLE / 4, BY_MALLOC) != 0) {
-        behavior->shrink_keeps = reuse_after(LARGEST_HOLE / 4, BY_SHRINKING) == 0;
-        behavior->growth_keeps = reuse_after(LARGEST_HOLE / 4, BY_GROWING) == 0;
+        behavior->shrink_no_split = reuse_after(LARGEST_HOLE / 4, BY_SHRINKING) == 0;
+        behavior->growth_no_split = reuse_after(LARGEST_HOLE / 4, BY_GROWING) == 0;
     }
     behavior->moves_last = moves_last_block();
 }
@@ -202,7 +203,7 @@ static void run_probes(const trace_t *trace, const plan_t *plan, result_t *resul
     result->at.activity = IN_REQUEST;
     probe_splitting();
     probe_sizes();
-    probe_merging();
+    probe_coalescing();
     behavior->never_reuses = !reuses(SMALLEST_HOLE) && !reuses(LARGEST_HOLE);
     if (mm->resize != NULL)
         probe_resizing();
@@ -216,21 +217,21 @@ static int by_request(const void *a, const void *b)
 /* What holds until a probe shows otherwise. */
 static behavior_t *default_behavior(const trace_t *trace)
 {
-    behavior_t *const good =
-        must_calloc(1, sizeof *good + (trace->op_count + 1) * sizeof(footprint_t));
-    good->lowest = SIZE_MAX;
-    good->joins = (joins_t){true, true};
+    behavior_t *const defaults =
+        must_calloc(1, sizeof *defaults + (trace->op_count + 1) * sizeof(footprint_t));
+    defaults->lowest = SIZE_MAX;
+    defaults->coalesces = (coalescing_t){true, true};
     for (size_t i = 0; i <= trace->op_count; i++) {
         const bool sized = i < trace->op_count && trace->ops[i].kind != OP_WRITE;
         const size_t request = larger_of(sized ? trace->ops[i].size : 0, 1);
-        good->sizes[i] = (footprint_t){(uint32_t)request, (uint32_t)aligned(request)};
+        defaults->sizes[i] = (footprint_t){(uint32_t)request, (uint32_t)aligned(request)};
     }
-    qsort(good->sizes, trace->op_count + 1, sizeof(footprint_t), by_request);
-    good->size_count = 1;
+    qsort(defaults->sizes, trace->op_count + 1, sizeof(footprint_t), by_request);
+    defaults->size_count = 1;
     for (size_t i = 1; i <= trace->op_count; i++)
-        if (good->sizes[i].request != good->sizes[good->size_count - 1].request)
-            good->sizes[good->size_count++] = good->sizes[i];
-    return good;
+        if (defaults->sizes[i].request != defaults->sizes[defaults->size_count - 1].request)
+            defaults->sizes[defaults->size_count++] = defaults->sizes[i];
+    return defaults;
 }
 
 behavior_t *probe_behavior(const trace_t *trace, const plan_t *plan)

@@ -12,15 +12,15 @@ typedef struct {
 
 /* A flaw is recorded only if a probe has shown it. */
 typedef struct {
-    joins_t joins;
-    size_t unsplit;      /* malloc leaves a remainder of up to this size in the block */
-    bool shrink_keeps;   /* realloc leaves the cut-off end in the block */
-    bool growth_keeps;   /* realloc takes the whole of the next free block */
-    bool moves_last;     /* realloc copies the last block, and does not grow the heap after it */
-    bool never_reuses;   /* no request got the place of a freed block */
-    size_t lowest;       /* offset of a payload in any probe, or SIZE_MAX */
-    size_t size_count;   /* of the footprints */
-    footprint_t sizes[]; /* for 1 byte and every request of the trace, in rising order */
+    coalescing_t coalesces;
+    size_t unsplit;       /* malloc leaves a remainder of up to this size in the block */
+    bool shrink_no_split; /* realloc leaves the cut-off end in the block */
+    bool growth_no_split; /* realloc takes the whole of the next free block */
+    bool moves_last;      /* realloc copies the last block, and does not grow the heap after it */
+    bool never_reuses;    /* no request got the place of a freed block */
+    size_t lowest;        /* offset of a payload in any probe, or SIZE_MAX */
+    size_t size_count;    /* of the footprints */
+    footprint_t sizes[];  /* for 1 byte and every request of the trace, in rising order */
 } behavior_t;
 
 /* Returns what the caller must free. If the allocator fails a probe, the later ones are left out.

@@ -33,13 +33,13 @@ static counts_t *shared; /* a copy that the child adds to */
 static struct {
     uintptr_t heap_start;
     size_t heap_limit;
-    uint64_t credited; /* of the accesses, those that a function has been given */
+    uint64_t assigned; /* of the accesses, those that a function has been given */
     uint64_t accesses;
     size_t depth;
-    uint64_t owed[MAX_DEPTH]; /* what was not yet credited when each call began */
-    uint8_t *headers;         /* a bit for each word of the heap: a live payload follows it */
-    size_t last_header;       /* the word of the latest visit in this call */
-    work_t work;              /* of this call */
+    uint64_t unassigned[MAX_DEPTH]; /* what was not yet credited when each call began */
+    uint8_t *headers;               /* a bit for each word of the heap: a live payload follows it */
+    size_t last_header;             /* the word of the latest visit in this call */
+    work_t work;                    /* of this call */
 } p;
 
 /* Does nothing if the table is full. */
@@ -119,7 +119,7 @@ static void on_enter(const void *function, const void *caller)
 {
     (void)function, (void)caller;
     if (p.depth < MAX_DEPTH)
-        p.owed[p.depth] = p.accesses - p.credited;
+        p.unassigned[p.depth] = p.accesses - p.assigned;
     p.depth++;
 }
 
@@ -127,11 +127,11 @@ static void on_leave(const void *function)
 {
     if (--p.depth >= MAX_DEPTH)
         return;
-    const uint64_t own = p.accesses - p.credited - p.owed[p.depth];
+    const uint64_t own = p.accesses - p.assigned - p.unassigned[p.depth];
     if (own <= HELPER_ACCESSES && p.depth != 0)
         return;
     add_share((share_t){hooks_function(function), own});
-    p.credited += own;
+    p.assigned += own;
 }
 
 static void count(const trace_t *trace, const op_t *op, uint64_t accesses)

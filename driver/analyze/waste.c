@@ -14,7 +14,7 @@
 typedef struct {
     size_t op, needed, grown, free_bytes, free_blocks, top, chosen;
     span_t span;
-    bool left_span;
+    bool span_is_old_block;
 } instance_t;
 
 typedef struct {
@@ -29,18 +29,18 @@ typedef struct {
     layout_t *layout;
     waste_t *waste;
     instance_t instances[WASTE_KINDS];
-    gaps_t blocks; /* the allocator's free blocks */
-    gaps_t joined; /* what they would be if it merged on both sides; kept only if it does not */
-    gaps_t fresh;  /* what no block has ever covered */
+    gaps_t blocks;    /* the allocator's free blocks */
+    gaps_t coalesced; /* what they would be if it merged on both sides; kept only if it does not */
+    gaps_t untouched; /* what no block has ever covered */
     size_t heap;
     size_t payload, taken, slack; /* of the live blocks */
     size_t most_taken, fullest_op;
-    size_t stays;           /* reallocs that grew a block in place, */
-    size_t last_stays;      /* and those of them that grew the heap to do so */
-    bool reused;            /* a block has been placed where a freed one lay */
-    size_t poor_fits;       /* so far, */
-    instance_t poorest_fit; /* and the one that was furthest from the best fit */
-    policy_t policy;        /* as far as the trace has shown it */
+    size_t in_place_growths; /* reallocs that grew a block in place, */
+    size_t in_place_at_end;  /* and those of them that grew the heap to do so */
+    bool reused;             /* a block has been placed where a freed one lay */
+    size_t poor_fits;        /* so far, */
+    instance_t poorest_fit;  /* and the one that was furthest from the best fit */
+    policy_t policy;         /* as far as the trace has shown it */
     size_t worst_slack_op;
     instance_t last_growth;
     bool last_growth_unneeded; /* its request fitted in the heap as it was */
@@ -48,28 +48,28 @@ typedef struct {
     size_t charge_count, charged;
 } model_t;
 
-static bool merges_fully(const model_t *m)
+static bool coalesces_fully(const model_t *m)
 {
-    return m->blocks.joins.before && m->blocks.joins.after;
+    return m->blocks.coalesces.before && m->blocks.coalesces.after;
 }
 
-static void give(model_t *m, span_t span)
+static void mark_free(model_t *m, span_t span)
 {
     gaps_add(&m->blocks, span);
-    if (!merges_fully(m))
-        gaps_add(&m->joined, span);
+    if (!coalesces_fully(m))
+        gaps_add(&m->coalesced, span);
 }
 
-static void take(model_t *m, span_t span)
+static void mark_used(model_t *m, span_t span)
 {
     gaps_take(&m->blocks, span);
-    gaps_take(&m->joined, span);
-    gaps_take(&m->fresh, span);
+    gaps_take(&m->coalesced, span);
+    gaps_take(&m->untouched, span);
 }
 
 /* ---- Charges ---- */
 
-static void settle(model_t *m, size_t excess, charge_t charge)
+static void update_charges(model_t *m, size_t excess, charge_t charge)
 {
     while (m->charged > excess) {
         charge_t *const last = &m->charges[m->charge_count - 1];
@@ -101,7 +101,7 @@ static span_t room_to_stay(const model_t *m, const extent_t *old, size_t needed)
 
 static bool has_held_a_block(const model_t *m, size_t offset)
 {
-    return span_size(gaps_at(&m->fresh, offset)) == 0;
+    return span_size(gaps_at(&m->untouched, offset)) == 0;
 }
 
 static bool never_reuses(const model_t *m)
@@ -111,14 +111,15 @@ static bool never_reuses(const model_t *m)
 
 /* Why the heap had to grow, judged by the heap as it was before. `old` is the block that a realloc
  * resized, or NULL, and `stay` the room that it had if it moved. */
-static charge_t blame(const model_t *m, instance_t instance, const extent_t *old, span_t stay)
+static charge_t find_growth_cause(const model_t *m, instance_t instance, const extent_t *old,
+                                  span_t stay)
 {
     /* A block that grows in place is right not to search for a fit. */
     const bool in_place = old != NULL && overlap(old, &m->layout->extents[instance.op]);
     const extent_t *const moved = in_place ? NULL : old;
     const size_t wanted = in_place ? SIZE_MAX : instance.needed;
     const span_t fit = gaps_best_fit(&m->blocks, wanted);
-    const span_t joined_fit = gaps_best_fit(&m->joined, wanted);
+    const span_t coalesced_fit = gaps_best_fit(&m->coalesced, wanted);
     const span_t top = gaps_at(&m->blocks, m->heap - 1);
     waste_kind_t kind = WASTE_FRAGMENTATION;
     instance.span = gaps_largest(&m->blocks);
@@ -127,21 +128,21 @@ static charge_t blame(const model_t *m, instance_t instance, const extent_t *old
         instance.span = fit;
     } else if (m->slack > m->blocks.bytes) {
         kind = WASTE_NO_SPLIT;
-    } else if (span_size(fit) == 0 && span_size(joined_fit) != 0) {
+    } else if (span_size(fit) == 0 && span_size(coalesced_fit) != 0) {
         kind = WASTE_NO_MERGE;
-        instance.span = joined_fit;
+        instance.span = coalesced_fit;
     } else if (span_size(stay) != 0) {
         kind = WASTE_REALLOC;
         instance.span = stay;
     } else if (span_size(fit) != 0) {
         kind = WASTE_MISSED_FIT;
         instance.span = fit;
-    } else if (moved != NULL && m->waste->needless_copies > m->stays) {
+    } else if (moved != NULL && m->waste->needless_copies > m->in_place_growths) {
         kind = WASTE_REALLOC; /* the holes are those that its earlier copies left */
         instance = m->instances[WASTE_REALLOC];
     } else if (moved != NULL && moved->size > m->blocks.bytes) {
         instance.span = extent_span(moved);
-        instance.left_span = true;
+        instance.span_is_old_block = true;
     } else if (2 * span_size(top) >= m->blocks.bytes) {
         kind = WASTE_GROWTH;
         instance.span = top;
@@ -158,10 +159,10 @@ static void keep_remainder(const model_t *m, extent_t *new, const extent_t *old)
 {
     const behavior_t *const behavior = m->layout->behavior;
     const size_t end = new->start + new->size;
-    const span_t host = gaps_at(&m->blocks, end);
-    if (host.start >= end || span_size(host) == 0)
+    const span_t free_block = gaps_at(&m->blocks, end);
+    if (free_block.start >= end || span_size(free_block) == 0)
         return;
-    const size_t rest = host.end - end;
+    const size_t rest = free_block.end - end;
     const size_t unused = new->room - new->size;
     if (rest < probe_footprint(behavior, 1)) {
         new->size += smaller_of(rest, unused); /* it is too small for a block */
@@ -169,9 +170,9 @@ static void keep_remainder(const model_t *m, extent_t *new, const extent_t *old)
         if (rest <= smaller_of(behavior->unsplit, unused))
             new->slack = rest;
     } else if (end <= extent_span(old).end) {
-        if (behavior->shrink_keeps)
+        if (behavior->shrink_no_split)
             new->slack = smaller_of(extent_span(old).end - end, unused);
-    } else if (behavior->growth_keeps && rest <= unused) {
+    } else if (behavior->growth_no_split && rest <= unused) {
         new->slack = rest;
     }
 }
@@ -179,7 +180,7 @@ static void keep_remainder(const model_t *m, extent_t *new, const extent_t *old)
 static void vacate(model_t *m, size_t op)
 {
     const extent_t *const old = &m->layout->extents[op];
-    give(m, extent_span(old));
+    mark_free(m, extent_span(old));
     m->payload -= m->layout->trace->ops[op].size;
     m->taken -= old->size;
     m->slack -= old->slack;
@@ -189,7 +190,7 @@ static void occupy(model_t *m, size_t op, const extent_t *old)
 {
     extent_t *const new = &m->layout->extents[op];
     keep_remainder(m, new, old);
-    take(m, extent_span(new));
+    mark_used(m, extent_span(new));
     m->payload += m->layout->trace->ops[op].size;
     m->taken += new->size;
     m->slack += new->slack;
@@ -200,8 +201,8 @@ static void occupy(model_t *m, size_t op, const extent_t *old)
 static void grow(model_t *m, size_t heap)
 {
     const span_t added = {m->heap, heap};
-    give(m, added);
-    gaps_add(&m->fresh, added);
+    mark_free(m, added);
+    gaps_add(&m->untouched, added);
     m->heap = heap;
 }
 
@@ -215,7 +216,7 @@ static void note_peaks(model_t *m, size_t op, bool grew)
     }
     if (grew || m->payload > waste->split.payload) {
         const size_t top =
-            span_size(gaps_at(merges_fully(m) ? &m->blocks : &m->joined, m->heap - 1));
+            span_size(gaps_at(coalesces_fully(m) ? &m->blocks : &m->coalesced, m->heap - 1));
         const size_t between = m->blocks.bytes - top;
         waste->split =
             (split_t){m->payload, excess_of(m->heap, m->payload + between + top), between, top};
@@ -244,7 +245,7 @@ static void note_move(model_t *m, instance_t instance, const extent_t *old, span
 {
     if (span_size(stay) == 0) {
         instance.span = extent_span(old);
-        instance.left_span = true;
+        instance.span_is_old_block = true;
         if (m->waste->needless_copies == 0 && instance.grown != 0)
             m->instances[WASTE_REALLOC] = instance;
         return;
@@ -316,7 +317,7 @@ static charge_t note_growth(model_t *m, instance_t instance, const extent_t *old
     *heap_used = m->heap + (m->last_growth_unneeded ? instance.grown : used);
     charge_t charge = {.kind = WASTE_GROWTH, .instance = instance};
     if (used != 0 || m->last_growth_unneeded)
-        charge = blame(m, instance, old, stay);
+        charge = find_growth_cause(m, instance, old, stay);
     charge.op = instance.op;
     return charge;
 }
@@ -330,12 +331,12 @@ static void update_blocks(model_t *m, size_t op, const extent_t *old, bool moved
         occupy(m, op, old);
     if (moved) { /* the new place may overlap the old one */
         vacate(m, new->replaces);
-        take(m, extent_span(new));
+        mark_used(m, extent_span(new));
     }
     m->waste->freed_blocks += old != NULL && (moved || new->size == 0);
 }
 
-static void follow(model_t *m, size_t op)
+static void replay_op(model_t *m, size_t op)
 {
     const layout_t *const layout = m->layout;
     const extent_t *const new = &layout->extents[op];
@@ -351,8 +352,8 @@ static void follow(model_t *m, size_t op)
     if (moved || (old == NULL && new->size != 0)) {
         note_placement(m, instance);
     } else if (resized && new->size > span_size(extent_span(old))) {
-        m->stays++;
-        m->last_stays += instance.grown != 0;
+        m->in_place_growths++;
+        m->in_place_at_end += instance.grown != 0;
     }
 
     size_t heap_used = 0;
@@ -364,7 +365,7 @@ static void follow(model_t *m, size_t op)
     update_blocks(m, op, old, moved);
     note_peaks(m, op, instance.grown != 0 || op == 0);
     if (instance.grown != 0)
-        settle(m, excess_of(heap_used, layout->base + m->most_taken), charge);
+        update_charges(m, excess_of(heap_used, layout->base + m->most_taken), charge);
 }
 
 /* ---- The findings ---- */
@@ -390,7 +391,7 @@ static void find_overhead(model_t *m)
         }
         if (lost >= most) {
             most = lost;
-            m->waste->like_blocks = count;
+            m->waste->same_size_blocks = count;
             m->instances[WASTE_OVERHEAD] =
                 (instance_t){.op = first.tie, .needed = layout->extents[first.tie].size};
         }
@@ -407,23 +408,23 @@ static bool is_clearer(const charge_t *a, const charge_t *b)
 /* The part of the last growth that no block ever used. */
 static span_t never_used(const model_t *m)
 {
-    const span_t fresh = gaps_largest(&m->fresh);
+    const span_t untouched = gaps_largest(&m->untouched);
     const size_t old_heap = m->heap - m->last_growth.grown;
-    return fresh.end > old_heap && !m->last_growth_unneeded
-               ? (span_t){larger_of(fresh.start, old_heap), fresh.end}
+    return untouched.end > old_heap && !m->last_growth_unneeded
+               ? (span_t){larger_of(untouched.start, old_heap), untouched.end}
                : (span_t){0, 0};
 }
 
 /* What the last growth left unused is charged to growth, whatever made the heap grow. */
-static void settle_last_growth(model_t *m, size_t excess)
+static void charge_last_growth(model_t *m, size_t excess)
 {
     charge_t unused = {.kind = WASTE_GROWTH, .op = m->last_growth.op, .instance = m->last_growth};
     unused.instance.span = never_used(m);
     charge_t rest = unused;
     if (m->slack > m->blocks.bytes || m->layout->extents[m->last_growth.op].slack != 0)
         rest.kind = WASTE_NO_SPLIT;
-    settle(m, excess_of(excess, span_size(unused.instance.span)), rest);
-    settle(m, excess, unused);
+    update_charges(m, excess_of(excess, span_size(unused.instance.span)), rest);
+    update_charges(m, excess, unused);
 }
 
 static void total_charges(model_t *m)
@@ -433,7 +434,7 @@ static void total_charges(model_t *m)
     const size_t excess = smaller_of(all, excess_of(m->heap, m->layout->base + m->most_taken));
     waste->findings[WASTE_OVERHEAD].bytes = all - excess;
     find_overhead(m);
-    settle_last_growth(m, excess);
+    charge_last_growth(m, excess);
 
     const charge_t *clearest[WASTE_KINDS] = {NULL};
     for (charge_t *charge = m->charges; charge < m->charges + m->charge_count; charge++) {
@@ -458,9 +459,9 @@ static policy_t policy_of(const model_t *m)
 {
     const waste_t *const waste = m->waste;
     policy_t policy = m->policy;
-    policy.moves_last = waste->last_block_copies + waste->moves_last > m->last_stays;
-    policy.moves_with_room =
-        waste->needless_copies - waste->last_block_copies > m->stays - m->last_stays;
+    policy.moves_last = waste->last_block_copies + waste->moves_last > m->in_place_at_end;
+    policy.moves_with_room = waste->needless_copies - waste->last_block_copies >
+                             m->in_place_growths - m->in_place_at_end;
     return policy;
 }
 
@@ -469,7 +470,7 @@ static finding_t describe(const layout_t *layout, instance_t instance, wide_t by
     return (finding_t){.bytes = bytes,
                        .request = trace_request(layout->trace, instance.op),
                        .op = instance.op,
-                       .left_span = instance.left_span,
+                       .span_is_old_block = instance.span_is_old_block,
                        .needed = instance.needed,
                        .grown = instance.grown,
                        .free_bytes = instance.free_bytes,
@@ -485,33 +486,33 @@ waste_t waste_find(layout_t *layout)
 {
     waste_t waste = {.heap_bytes = layout_heap_bytes(layout),
                      .base = layout->base,
-                     .joins = layout->behavior->joins,
-                     .malloc_keeps = layout->behavior->unsplit != 0,
-                     .shrink_keeps = layout->behavior->shrink_keeps,
-                     .growth_keeps = layout->behavior->growth_keeps,
+                     .coalesces = layout->behavior->coalesces,
+                     .malloc_no_split = layout->behavior->unsplit != 0,
+                     .shrink_no_split = layout->behavior->shrink_no_split,
+                     .growth_no_split = layout->behavior->growth_no_split,
                      .moves_last = layout->behavior->moves_last};
     size_t growths = 1;
     for (size_t i = 1; i < layout->count; i++)
         growths += layout->placements[i].heap_bytes != layout->placements[i - 1].heap_bytes;
     model_t m = {.layout = layout,
                  .waste = &waste,
-                 .blocks = {.joins = layout->behavior->joins},
-                 .joined = {.joins = {true, true}},
-                 .fresh = {.joins = {true, true}},
+                 .blocks = {.coalesces = layout->behavior->coalesces},
+                 .coalesced = {.coalesces = {true, true}},
+                 .untouched = {.coalesces = {true, true}},
                  .heap = layout->base,
                  .policy = {.ignores_top = true},
                  .charges = must_calloc(growths + 2, sizeof(charge_t))};
     for (size_t i = 0; i < layout->count; i++)
         if (layout->trace->ops[i].kind != OP_WRITE)
-            follow(&m, i);
+            replay_op(&m, i);
     total_charges(&m);
     for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++)
         waste.findings[kind] = describe(layout, m.instances[kind], waste.findings[kind].bytes);
     changes_try(layout, policy_of(&m), &waste);
     waste.final_bytes = m.payload;
     gaps_clear(&m.blocks);
-    gaps_clear(&m.joined);
-    gaps_clear(&m.fresh);
+    gaps_clear(&m.coalesced);
+    gaps_clear(&m.untouched);
     free(m.charges);
     return waste;
 }

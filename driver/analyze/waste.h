@@ -24,7 +24,7 @@ typedef struct {
     wide_t simulated_bytes; /* the heap in a simulation of the advice, or 0 if there is none */
     request_t request;
     wide_t op;                      /* the request's index in the trace */
-    bool left_span;                 /* the span below is where its own block lay before */
+    bool span_is_old_block;         /* the span below is where its own block lay before */
     wide_t needed;                  /* the size of its block */
     wide_t grown;                   /* what the heap grew by */
     wide_t free_bytes, free_blocks; /* in the whole heap, before it */
@@ -48,12 +48,12 @@ typedef struct {
     wide_t freed_blocks;             /* by free, or by a realloc that moved them */
     wide_t needless_copies;          /* reallocs that moved a block that could have stayed */
     wide_t last_block_copies;        /* those of them that could have stayed by growing the heap */
-    wide_t poor_fits;   /* requests, before the last growth, that did not take the best fit */
-    wide_t like_blocks; /* how many live blocks have the size of the example of overhead */
+    wide_t poor_fits;        /* requests, before the last growth, that did not take the best fit */
+    wide_t same_size_blocks; /* how many live blocks have the size of the example of overhead */
     wide_t small_limit, small_step; /* with which mixed sizes were simulated; see policy_t */
     bool realloc_overgrows; /* the simulation of realloc had to grow the heap exactly to gain */
-    joins_t joins;          /* this and the rest are as the probes found */
-    bool malloc_keeps, shrink_keeps, growth_keeps, moves_last;
+    coalescing_t coalesces; /* this and the rest are as the probes found */
+    bool malloc_no_split, shrink_no_split, growth_no_split, moves_last;
 } waste_t;
 
 /* Also completes the layout's extents. */

@@ -13,7 +13,7 @@
 #include "from_macros.h"
 #include "makefile.h"
 
-enum { MOST_TABLE = 1 << 20, MOST_ALIGNMENT = 4096 };
+enum { MAX_FILE_BYTES = 1 << 20, MAX_ALIGNMENT = 4096 };
 
 constants_t course_our_constants(void)
 {
@@ -36,7 +36,7 @@ static course_t course_ours(void)
  * free; or NULL if the file is missing or has an error. */
 static char *preprocess(const char *folder, const char *name)
 {
-    if (!path_holds(folder, name))
+    if (!folder_has(folder, name))
         return NULL;
     list_t command = compiler_command(compiler_default());
     list_add_each(&command, "-w", "-E", "-P", "-dD", "-DDRIVER", "-x", "c", NULL);
@@ -90,7 +90,7 @@ static void read_driver(const char *folder, constants_t *c)
 /* ---- The constants ---- */
 
 /* What the #error lines of print_constants.h name, or else the compiler's own words. */
-static char *say_what_is_missing(const char *header, const char *output)
+static char *missing_macros_error(const char *header, const char *output)
 {
     static const char MARK[] = "#error ";
     list_t missing = {0};
@@ -115,7 +115,7 @@ static bool compile_printer(const char *folder, const char *program, char **outp
     list_add_each(&command, "-w", "-std=gnu11", "-DDRIVER", "-iquote", folder, "-o", program, "-x",
                   "c", NULL);
     list_take(&command, home_file("driver/course/print_constants.h"));
-    if (path_holds(folder, "config.h"))
+    if (folder_has(folder, "config.h"))
         list_add(&command, "-DMDRIVER_HAS_CONFIG");
     if (file_has_word(folder, "memlib.h", "mem_sbrk"))
         list_add(&command, "-DMDRIVER_HAS_MEM_SBRK");
@@ -141,10 +141,10 @@ static bool run_printer(const char *program, course_t *course, char **output)
     return size == sizeof course->constants;
 }
 
-static const char *senseless_constant(const course_t *course)
+static const char *invalid_constant(const course_t *course)
 {
     const constants_t *const c = &course->constants;
-    if (c->alignment == 0 || c->alignment > MOST_ALIGNMENT || (c->alignment & (c->alignment - 1)))
+    if (c->alignment == 0 || c->alignment > MAX_ALIGNMENT || (c->alignment & (c->alignment - 1)))
         return "ALIGNMENT that is a power of two and at most 4096";
     if (c->heap_limit == 0)
         return "heap limit above 0";
@@ -185,7 +185,7 @@ static void read_makefile(course_t *course)
 
 static char *read_without_blanks(const char *path)
 {
-    char *const text = read_file(path, MOST_TABLE, NULL);
+    char *const text = read_file(path, MAX_FILE_BYTES, NULL);
     char *end = text;
     for (const char *at = text; at != NULL && *at != '\0'; at++)
         if (*at == '\n' || !isspace((unsigned char)*at))
@@ -218,7 +218,7 @@ static void read_reference(course_t *course)
     free(path);
 }
 
-static void read_other_facts(course_t *course)
+static void read_other_settings(course_t *course)
 {
     const char *const folder = course->folder;
     constants_t *const c = &course->constants;
@@ -229,7 +229,7 @@ static void read_other_facts(course_t *course)
     char *const memlib = path_join(folder, "memlib.c");
     course->memlib = read_without_blanks(memlib);
     free(memlib);
-    const bool has_list = path_holds(folder, "list.c");
+    const bool has_list = folder_has(folder, "list.c");
     course->later =
         c->weighted || !course->scored || file_has_word(folder, "memlib.c", "0x800000000");
     if (c->heap_address == 0 && course->later)
@@ -244,7 +244,7 @@ static void read_other_facts(course_t *course)
         read_reference(course);
 }
 
-static void borrow_our_score(constants_t *theirs)
+static void use_our_score_formula(constants_t *theirs)
 {
     constants_t ours = constants_from_macros();
     ours.heap_limit = theirs->heap_limit;
@@ -258,28 +258,28 @@ static void borrow_our_score(constants_t *theirs)
 char *course_read(const char *folder, course_t *course)
 {
     *course = (course_t){
-        .folder = must_copy(folder), .scored = path_holds(folder, "config.h"), .clang = true};
+        .folder = must_copy(folder), .scored = folder_has(folder, "config.h"), .clang = true};
     for (const char *const *name = (const char *[]){"mm.h", "memlib.h", NULL}; *name != NULL;
          name++)
-        if (!path_holds(folder, *name))
+        if (!folder_has(folder, *name))
             return must_format("there is no %s in %s", *name, folder);
     char *const header = path_join(folder, course->scored ? "config.h" : "memlib.h");
     char *const program = scratch_path("print_constants");
-    char *compiler_said = NULL;
-    char *printer_said = NULL;
+    char *compiler_output = NULL;
+    char *printer_output = NULL;
     char *reason = NULL;
-    if (!compile_printer(folder, program, &compiler_said))
-        reason = say_what_is_missing(header, compiler_said);
-    else if (!run_printer(program, course, &printer_said))
-        reason = say_what_is_missing(header, printer_said);
+    if (!compile_printer(folder, program, &compiler_output))
+        reason = missing_macros_error(header, compiler_output);
+    else if (!run_printer(program, course, &printer_output))
+        reason = missing_macros_error(header, printer_output);
     else if (!course->scored)
-        borrow_our_score(&course->constants);
-    if (reason == NULL && senseless_constant(course) != NULL)
-        reason = must_format("%s has no %s", header, senseless_constant(course));
+        use_our_score_formula(&course->constants);
+    if (reason == NULL && invalid_constant(course) != NULL)
+        reason = must_format("%s has no %s", header, invalid_constant(course));
     if (reason == NULL)
-        read_other_facts(course);
-    free(printer_said);
-    free(compiler_said);
+        read_other_settings(course);
+    free(printer_output);
+    free(compiler_output);
     free(program);
     free(header);
     return reason;
@@ -288,9 +288,9 @@ char *course_read(const char *folder, course_t *course)
 /* This driver has its own folder's config.h built in. */
 static bool is_handout(const char *folder)
 {
-    if (!path_holds(folder, "mm.h") || !path_holds(folder, "memlib.h"))
+    if (!folder_has(folder, "mm.h") || !folder_has(folder, "memlib.h"))
         return false;
-    if (!path_holds(folder, "config.h"))
+    if (!folder_has(folder, "config.h"))
         return file_has_word(folder, "memlib.h", "#define ALIGNMENT");
     char *const home = home_file("");
     const bool is_home = same_file(folder, home);
@@ -352,7 +352,7 @@ const char *course_difference(const course_t *a, const course_t *b)
 }
 
 bool course_check_rules(const course_t *course, const char *object, const char *file,
-                        list_t *breaches)
+                        list_t *violations)
 {
     static const char *const ALLOWED[] = {
         [GLOBALS_SCALARS] = "scalars", [GLOBALS_FEW_BYTES] = "128", [GLOBALS_ANY] = "any"};
@@ -363,7 +363,7 @@ bool course_check_rules(const course_t *course, const char *object, const char *
     char *output = NULL;
     const bool checked = process_run(&command, &output);
     if (checked)
-        list_add_lines(breaches, output);
+        list_add_lines(violations, output);
     free(output);
     return checked;
 }

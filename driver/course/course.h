@@ -53,7 +53,7 @@ const char *course_difference(const course_t *a, const course_t *b);
 /* Adds a line for each breach of the course's rules in an unoptimised object with debug
  * information. Returns false if the tools that read it are missing. */
 bool course_check_rules(const course_t *course, const char *object, const char *file,
-                        list_t *breaches);
+                        list_t *violations);
 
 void course_serialize(stream_t stream, course_t *course);
 void course_free(course_t *course);

@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 20, MOST_EXPANSIONS = 10 * 1000 };
+enum { MAX_BYTES = 1 << 20, MAX_EXPANSIONS = 10 * 1000 };
 
 /* The targets that lead from `make` to the allocator's object, with the most exact last. */
 static const char *const TARGETS[] = {"all", "mdriver", ".c.o", "%.o", "mm.o", "mm-native.o"};
 enum { LINK = 1, FIRST_OBJECT, TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
 
 typedef struct {
-    list_t names, values; /* a later entry hides an earlier one */
-    list_t own_settings;  /* of those targets, which hold over all others */
+    list_t names, values;   /* a later entry hides an earlier one */
+    list_t target_settings; /* of those targets, which hold over all others */
     list_t recipes[TARGET_COUNT];
     bool in_rule[TARGET_COUNT];
     size_t skipped; /* the depth of conditionals within one that is false; or 0 */
@@ -26,7 +26,7 @@ static char *read_makefile(const char *folder)
     char *text = NULL;
     for (size_t i = 0; text == NULL && i < sizeof NAMES / sizeof *NAMES; i++) {
         char *const path = path_join(folder, NAMES[i]);
-        text = read_file(path, MOST_BYTES, NULL);
+        text = read_file(path, MAX_BYTES, NULL);
         free(path);
     }
     return text;
@@ -63,8 +63,8 @@ static const char *value_of(const makefile_t *m, const char *name)
 static char *expand(makefile_t *m, const char *given)
 {
     char *text = must_copy(given);
-    for (char *at; (at = strrchr(text, '$')) != NULL && m->expansions++ < MOST_EXPANSIONS &&
-                   strlen(text) < MOST_BYTES;) {
+    for (char *at; (at = strrchr(text, '$')) != NULL && m->expansions++ < MAX_EXPANSIONS &&
+                   strlen(text) < MAX_BYTES;) {
         const bool bracket = at[1] == '(' || at[1] == '{';
         const size_t length = bracket ? strcspn(at + 2, ")}") : 0;
         char *const name = must_have(strndup(at + 1 + bracket, length));
@@ -93,7 +93,7 @@ static void assign(makefile_t *m, const char *line)
                           : *sign == '+' && old != NULL ? must_format("%s %s", old, value)
                                                         : must_copy(value);
         list_add(&m->names, name);
-        list_take(&m->values, trimmed(new, smaller_of(strlen(new), MOST_BYTES)));
+        list_take(&m->values, trimmed(new, smaller_of(strlen(new), MAX_BYTES)));
         free(new);
     }
     free(words);
@@ -107,7 +107,7 @@ static bool starts(const char *line, const char *word)
 }
 
 /* For "ifdef NAME" and "ifeq (A,B)", and their opposites. */
-static bool holds(makefile_t *m, const char *line)
+static bool condition_is_true(makefile_t *m, const char *line)
 {
     char *const text = expand(m, line + strcspn(line, " \t("));
     const char *const first = text + strspn(text, " \t(");
@@ -115,12 +115,12 @@ static bool holds(makefile_t *m, const char *line)
     const char *const second = first + length + (first[length] == ',');
     char *const a = trimmed(first, length);
     char *const b = trimmed(second, strcspn(second, ")"));
-    const bool is_so = starts(line, "ifdef") || starts(line, "ifndef") ? value_of(m, a) != NULL
-                                                                       : strcmp(a, b) == 0;
+    const bool is_true = starts(line, "ifdef") || starts(line, "ifndef") ? value_of(m, a) != NULL
+                                                                         : strcmp(a, b) == 0;
     free(b);
     free(a);
     free(text);
-    return is_so == (line[2] != 'n');
+    return is_true == (line[2] != 'n');
 }
 
 /* Returns whether the line is part of a conditional, or lies in one that is false. */
@@ -128,7 +128,7 @@ static bool follow_conditionals(makefile_t *m, const char *line)
 {
     if (starts(line, "ifdef") || starts(line, "ifndef") || starts(line, "ifeq") ||
         starts(line, "ifneq"))
-        m->skipped += m->skipped != 0 || !holds(m, line);
+        m->skipped += m->skipped != 0 || !condition_is_true(m, line);
     else if (starts(line, "else"))
         m->skipped = m->skipped > 1 ? m->skipped : m->skipped == 0;
     else if (starts(line, "endif"))
@@ -149,7 +149,7 @@ static void read_rule(makefile_t *m, char *line)
         for (size_t i = 0; i < TARGET_COUNT; i++)
             m->in_rule[i] = m->in_rule[i] || strcmp(target, TARGETS[i]) == 0;
     if (sets_variable && memchr(m->in_rule, true, sizeof m->in_rule) != NULL)
-        list_add(&m->own_settings, after);
+        list_add(&m->target_settings, after);
     free(targets);
 }
 
@@ -192,8 +192,8 @@ bool makefile_read(const char *folder, list_t *words)
     assign(&m, "COMPILE.c = $(CC) $(CFLAGS) $(CPPFLAGS)");
     for (char *rest = text, *line; (line = strsep(&rest, "\r\n")) != NULL;)
         read_line(&m, line);
-    for (size_t i = 0; i < m.own_settings.count; i++)
-        assign(&m, m.own_settings.items[i]);
+    for (size_t i = 0; i < m.target_settings.count; i++)
+        assign(&m, m.target_settings.items[i]);
 
     size_t object = TARGET_COUNT - 1;
     while (object > FIRST_OBJECT && m.recipes[object].count == 0)
@@ -202,7 +202,7 @@ bool makefile_read(const char *folder, list_t *words)
     add_words(&m, &m.recipes[object], "$(COMPILE.c)", words);
     for (size_t i = 0; i < TARGET_COUNT; i++)
         list_free(&m.recipes[i]);
-    list_free(&m.own_settings);
+    list_free(&m.target_settings);
     list_free(&m.values);
     list_free(&m.names);
     free(text);

@@ -27,7 +27,7 @@ static inline bool same_moment(moment_t a, moment_t b)
     return a.replay == b.replay && a.op == b.op && a.activity == b.activity;
 }
 
-typedef enum { BY_NOTHING, BY_ALLOCATOR, BY_USER, BY_PAST_USER } writer_t;
+typedef enum { BY_NOTHING, BY_ALLOCATOR, BY_USER, BY_FREED_PAYLOAD } writer_t;
 
 /* What last wrote a byte. A user's data has the moment at which its block was returned. */
 typedef struct {
@@ -83,12 +83,12 @@ typedef struct {
 
 /* The ways in which the headers and footers can fail to describe the heap. */
 typedef enum {
-    TAGS_SOUND,
-    TAGS_PAST_END,  /* a block reaches past the break */
-    TAGS_NO_HEADER, /* the allocator has written no header where the next block starts */
-    TAGS_EARLY_END, /* the next header has size 0, but is not at the heap's end */
-    TAGS_FOOTER,    /* a block's footer differs from its header */
-    TAGS_COVER,     /* a free block holds a live payload */
+    TAGS_VALID,
+    TAGS_PAST_END,        /* a block reaches past the break */
+    TAGS_NO_HEADER,       /* the allocator has written no header where the next block starts */
+    TAGS_EARLY_END,       /* the next header has size 0, but is not at the heap's end */
+    TAGS_FOOTER,          /* a block's footer differs from its header */
+    TAGS_PAYLOAD_IN_FREE, /* a free block holds a live payload */
 } tag_fault_t;
 
 typedef struct {
@@ -105,7 +105,7 @@ typedef struct {
         BLOCK_FREE,      /* the start of a free block, or nothing that is wrong */
         BLOCK_TOO_SMALL, /* the same, but the call's request cannot fit */
         BLOCK_LIVE,      /* a block that holds a live payload */
-        BLOCK_MERGED,    /* the middle of a free block, where an old header still lay */
+        BLOCK_COALESCED, /* the middle of a free block, where an old header still lay */
         BLOCK_INSIDE,    /* the same, but with no such header */
     } kind;
     wide_t address;
@@ -134,11 +134,11 @@ typedef enum {
     CAUSE_FAILURE,     /* nothing was seen before the failure itself, which is `first` */
 } cause_kind_t;
 
-typedef enum { UNTESTED, CURES, DOES_NOT_CURE } remedy_t;
+typedef enum { FIX_UNTESTED, FIX_WORKS, FIX_FAILS } fix_result_t;
 
 typedef struct {
     rerun_t rerun;
-    result_t watched; /* how the watched build failed */
+    result_t instrumented; /* how the watched build failed */
     cause_kind_t cause;
     access_t first;      /* a wrong read has the influence that it had on what followed */
     access_t source;     /* the last of the reads with the strongest influence on `first` */
@@ -146,7 +146,7 @@ typedef struct {
     block_state_t block; /* that the call took, or else that the source points to */
     access_t last;       /* where it crashed, stopped or looped, or its wrong answer or copy */
     uint32_t depth;      /* of the calls there */
-    remedy_t fresh_globals, no_optimisation, no_strict_aliasing;
+    fix_result_t fresh_globals, no_optimisation, no_strict_aliasing;
     uint32_t symbol_count;
     symbol_t symbols[MAX_SITES]; /* for every site above */
 } clues_t;

@@ -12,7 +12,7 @@
 #include "watch.h"
 
 /* A watched call is slow, and one that loops is stopped by counting. This is for one that waits. */
-static const double WATCHED_TIMEOUT = 2;
+static const double INSTRUMENTED_TIMEOUT = 2;
 
 /* The first watched run gives the source line, and so may take this many times the seconds. */
 static const double FIRST_RUN_FACTOR = 5;
@@ -28,7 +28,7 @@ typedef struct {
     clues_t clues;
 } diagnosis_t;
 
-static bool ran_out(const result_t *result)
+static bool hit_limit(const result_t *result)
 {
     return result->fault.kind == FAULT_SLOW || result->fault.kind == FAULT_MEMORY;
 }
@@ -40,12 +40,14 @@ static watch_result_t watch(const diagnosis_t *in, const char *library, experime
     return watch_run(in->trace, plan, in->failure, &experiment);
 }
 
-static remedy_t remedy_of(const result_t *result)
+static fix_result_t fix_result_of(const result_t *result)
 {
-    return result->fault.kind == FAULT_NONE ? CURES : ran_out(result) ? UNTESTED : DOES_NOT_CURE;
+    return result->fault.kind == FAULT_NONE ? FIX_WORKS
+           : hit_limit(result)              ? FIX_UNTESTED
+                                            : FIX_FAILS;
 }
 
-static bool fails_alike(const result_t *a, const result_t *b)
+static bool same_failure(const result_t *a, const result_t *b)
 {
     return a->fault.kind == b->fault.kind && a->at.op == b->at.op &&
            a->at.activity == b->at.activity;
@@ -97,24 +99,24 @@ static access_t last_access(const watch_result_t *seen)
 }
 
 /* The access that does the harm: the first wrong write, or else the failure itself. */
-static access_t harm_of(const watch_result_t *seen)
+static access_t damaging_access(const watch_result_t *seen)
 {
     return seen->wrong_write.kind != ACCESS_NONE ? seen->wrong_write : last_access(seen);
 }
 
 /* With other bytes, the read sends its own call another way or moves the harm. A read that is only
  * copied, as an unset field of a struct is, does neither. */
-static bool matters(const diagnosis_t *in, const watch_result_t *seen, size_t doubt)
+static bool read_matters(const diagnosis_t *in, const watch_result_t *seen, size_t index)
 {
     const watch_result_t other =
-        watch(in, in->library, (experiment_t){.inverted = seen->doubts[doubt].code});
-    const access_t harm = harm_of(seen);
-    const access_t other_harm = harm_of(&other);
-    if (ran_out(&other.result))
+        watch(in, in->library, (experiment_t){.inverted = seen->suspect_reads[index].code});
+    const access_t damage = damaging_access(seen);
+    const access_t other_damage = damaging_access(&other);
+    if (hit_limit(&other.result))
         return false;
-    return other.doubts[doubt].end.digest != seen->doubts[doubt].end.digest ||
-           (harm.kind != ACCESS_NONE && other_harm.serial == harm.serial &&
-            (other_harm.address != harm.address || other_harm.size != harm.size));
+    return other.suspect_reads[index].end.digest != seen->suspect_reads[index].end.digest ||
+           (damage.kind != ACCESS_NONE && other_damage.serial == damage.serial &&
+            (other_damage.address != damage.address || other_damage.size != damage.size));
 }
 
 static access_t source_of(const diagnosis_t *in, const access_t *access)
@@ -125,7 +127,7 @@ static access_t source_of(const diagnosis_t *in, const access_t *access)
     return watch(in, in->library, (experiment_t){.target = *access}).source;
 }
 
-static bool is_foreign(const access_t *read)
+static bool reads_unwritten_bytes(const access_t *read)
 {
     return read->kind != ACCESS_NONE && !read->is_global && read->origin.writer != BY_ALLOCATOR;
 }
@@ -136,7 +138,7 @@ static bool is_foreign(const access_t *read)
 static bool tags_came_before(const watch_result_t *seen, const access_t *access)
 {
     const bad_tags_t *const tags = &seen->tags;
-    if (tags->kind == TAGS_SOUND)
+    if (tags->kind == TAGS_VALID)
         return false;
     if (access->kind == ACCESS_RETURN && same_moment(access->moment, tags->header.moment))
         return true;
@@ -146,24 +148,25 @@ static bool tags_came_before(const watch_result_t *seen, const access_t *access)
 static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
 {
     clues_t *const clues = &in->clues;
-    const access_t harm = harm_of(seen);
-    const access_t source = seen->result.fault.kind == FAULT_HANG && harm.kind == ACCESS_STEP
+    const access_t damage = damaging_access(seen);
+    const access_t source = seen->result.fault.kind == FAULT_HANG && damage.kind == ACCESS_STEP
                                 ? seen->source
-                                : source_of(in, &harm);
-    access_t read = is_foreign(&source) ? source : (access_t){.kind = ACCESS_NONE};
-    for (size_t i = 0; i < seen->doubt_count; i++) {
-        const access_t *const doubt = &seen->doubts[i];
-        if (tags_came_before(seen, doubt) || (is_foreign(&read) && read.serial < doubt->serial))
+                                : source_of(in, &damage);
+    access_t read = reads_unwritten_bytes(&source) ? source : (access_t){.kind = ACCESS_NONE};
+    for (size_t i = 0; i < seen->suspect_read_count; i++) {
+        const access_t *const suspect = &seen->suspect_reads[i];
+        if (tags_came_before(seen, suspect) ||
+            (reads_unwritten_bytes(&read) && read.serial < suspect->serial))
             break;
-        if (doubt->serial == read.serial || matters(in, seen, i)) {
-            read = *doubt;
-            read.influence = doubt->serial == source.serial ? source.influence : NO_INFLUENCE;
+        if (suspect->serial == read.serial || read_matters(in, seen, i)) {
+            read = *suspect;
+            read.influence = suspect->serial == source.serial ? source.influence : NO_INFLUENCE;
             break;
         }
     }
 
     const bool has_read = read.kind != ACCESS_NONE;
-    if (tags_came_before(seen, has_read ? &read : &harm)) {
+    if (tags_came_before(seen, has_read ? &read : &damage)) {
         clues->cause = CAUSE_BAD_TAGS;
         clues->tags = seen->tags;
         clues->first = seen->tags.header;
@@ -173,9 +176,9 @@ static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
         clues->source = source_of(in, &read);
         if (clues->source.is_global && clues->source.origin.moment.activity == IN_INIT)
             clues->source.kind = ACCESS_NONE; /* it only says where a table lies */
-    } else if (harm.kind != ACCESS_NONE) {
+    } else if (damage.kind != ACCESS_NONE) {
         clues->cause = seen->wrong_write.kind != ACCESS_NONE ? CAUSE_WRONG_WRITE : CAUSE_FAILURE;
-        clues->first = harm;
+        clues->first = damage;
         clues->source = source;
     }
 }
@@ -183,7 +186,7 @@ static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
 static block_state_t block_before(const diagnosis_t *in, wide_t address)
 {
     const clues_t *const clues = &in->clues;
-    if (address - clues->watched.heap_start >= clues->first.heap_size)
+    if (address - clues->instrumented.heap_start >= clues->first.heap_size)
         return (block_state_t){.kind = BLOCK_UNKNOWN};
     return watch(in, in->library, (experiment_t){.call = clues->first.moment, .address = address})
         .block;
@@ -210,21 +213,22 @@ static void find_block(diagnosis_t *in)
         const block_state_t target = block_before(in, clues->source.value);
         if (target.kind > BLOCK_TOO_SMALL)
             clues->block = target;
-    } else if (clues->first.kind == ACCESS_RETURN && clues->watched.fault.kind != FAULT_DAMAGE) {
+    } else if (clues->first.kind == ACCESS_RETURN &&
+               clues->instrumented.fault.kind != FAULT_DAMAGE) {
         clues->block = taken;
     }
 }
 
-static void gather(diagnosis_t *in, const char *library, watch_result_t seen)
+static void gather_clues(diagnosis_t *in, const char *library, watch_result_t seen)
 {
     clues_t *const clues = &in->clues;
-    clues->rerun = fails_alike(&seen.result, in->failure) ? RERUN_SAME : RERUN_OTHER;
-    clues->watched = seen.result;
+    clues->rerun = same_failure(&seen.result, in->failure) ? RERUN_SAME : RERUN_OTHER;
+    clues->instrumented = seen.result;
     in->library = library;
     if (clues->rerun == RERUN_OTHER || in->failure->at.pass >= PASS_TIMED) {
-        in->failure = &clues->watched; /* so that it is watched closely there */
+        in->failure = &clues->instrumented; /* so that it is watched closely there */
         const watch_result_t again = watch(in, library, (experiment_t){0});
-        seen = ran_out(&again.result) ? seen : again;
+        seen = hit_limit(&again.result) ? seen : again;
     }
     clues->depth = seen.depth;
     clues->last = last_access(&seen);
@@ -238,51 +242,51 @@ static void gather(diagnosis_t *in, const char *library, watch_result_t seen)
 
 /* ---- Remedies ---- */
 
-static remedy_t try_build(const diagnosis_t *in, variant_t variant)
+static fix_result_t try_build(const diagnosis_t *in, variant_t variant)
 {
     plan_t plan = in->plan;
     plan.last_pass = plan.last_pass < PASS_TIMED ? PASS_SECOND : PASS_LAST;
     plan.library = hooks_library(in->build, variant);
     if (plan.library == NULL)
-        return UNTESTED;
+        return FIX_UNTESTED;
     const result_t result = replay_trace(in->trace, &plan);
-    return remedy_of(&result);
+    return fix_result_of(&result);
 }
 
 static struct {
     unsigned char *bytes; /* shared: the heap as the earlier replays leave it */
     size_t size;
     uint32_t replay; /* that fails */
-} handover;
+} saved_heap;
 
 static void run_earlier_replays(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     const unsigned char *const heap = sandbox_open_heap(plan, result);
-    for (uint32_t replay = 1; replay < handover.replay; replay++)
+    for (uint32_t replay = 1; replay < saved_heap.replay; replay++)
         watch_replay(trace, *plan, replay, result);
-    memcpy(handover.bytes, heap, smaller_of(handover.size, mem_heapsize()));
+    memcpy(saved_heap.bytes, heap, smaller_of(saved_heap.size, mem_heapsize()));
 }
 
 static void run_failing_replay(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     unsigned char *const heap = sandbox_open_heap(plan, result);
     redzone_reset(REDZONE_OFF);
-    memcpy(heap, handover.bytes, handover.size);
-    watch_replay(trace, *plan, handover.replay, result);
+    memcpy(heap, saved_heap.bytes, saved_heap.size);
+    watch_replay(trace, *plan, saved_heap.replay, result);
 }
 
 /* A later replay differs from the first in its payloads, in the heap's old bytes and in the
  * allocator's globals. A new process that inherits the heap differs in all but the last. */
-static remedy_t try_fresh_globals(const diagnosis_t *in, const result_t *failure)
+static fix_result_t try_fresh_globals(const diagnosis_t *in, const result_t *failure)
 {
     const size_t limit = (size_t)failure->heap_limit;
-    handover.size = (size_t)failure->heap_bytes;
-    handover.bytes = sandbox_share(handover.size + 1);
-    handover.replay = failure->at.replay;
+    saved_heap.size = (size_t)failure->heap_bytes;
+    saved_heap.bytes = sandbox_share(saved_heap.size + 1);
+    saved_heap.replay = failure->at.replay;
     sandbox_run(run_earlier_replays, in->trace, &in->plan, limit);
     const result_t result = sandbox_run(run_failing_replay, in->trace, &in->plan, limit);
-    sandbox_unshare(handover.bytes, handover.size + 1);
-    return remedy_of(&result);
+    sandbox_unshare(saved_heap.bytes, saved_heap.size + 1);
+    return fix_result_of(&result);
 }
 
 /* ---- Source lines ---- */
@@ -309,17 +313,17 @@ static void find_symbols(diagnosis_t *in)
 
 /* ---- The whole ---- */
 
-static bool is_worth_watching(const result_t *failure)
+static bool can_be_diagnosed(const result_t *failure)
 {
     return failure->at.allocator == MM && failure->fault.kind != FAULT_NO_REALLOC &&
-           failure->fault.kind != FAULT_NOT_NULL && !ran_out(failure);
+           failure->fault.kind != FAULT_NOT_NULL && !hit_limit(failure);
 }
 
 /* The watched build copies as memmove does, so it keeps a payload that memcpy lost. */
-static bool memmove_cures(const watch_result_t *seen, const result_t *failure)
+static bool memmove_fixes(const watch_result_t *seen, const result_t *failure)
 {
     return failure->fault.kind == FAULT_DAMAGE && seen->overlap.kind != ACCESS_NONE &&
-           !fails_alike(&seen->result, failure);
+           !same_failure(&seen->result, failure);
 }
 
 static void set_cause(clues_t *clues, cause_kind_t cause, access_t first)
@@ -330,37 +334,37 @@ static void set_cause(clues_t *clues, cause_kind_t cause, access_t first)
     clues->block.kind = BLOCK_UNKNOWN;
 }
 
-static void watch_builds(diagnosis_t *in)
+static void run_instrumented_builds(diagnosis_t *in)
 {
-    const char *const library = hooks_library(in->build, VARIANT_WATCHED);
+    const char *const library = hooks_library(in->build, VARIANT_INSTRUMENTED);
     in->clues.rerun = RERUN_NOT_BUILT;
     if (library == NULL)
         return;
     in->plan.deadline = deadline_in(FIRST_RUN_FACTOR * in->seconds);
     const watch_result_t seen = watch(in, library, (experiment_t){0});
-    in->plan.deadline = deadline_in(ran_out(&seen.result) ? 0 : in->seconds);
-    in->clues.rerun = ran_out(&seen.result) ? RERUN_TOO_SLOW : RERUN_PASSED;
-    if (ran_out(&seen.result))
+    in->plan.deadline = deadline_in(hit_limit(&seen.result) ? 0 : in->seconds);
+    in->clues.rerun = hit_limit(&seen.result) ? RERUN_TOO_SLOW : RERUN_PASSED;
+    if (hit_limit(&seen.result))
         return;
-    if (memmove_cures(&seen, in->failure)) {
+    if (memmove_fixes(&seen, in->failure)) {
         in->library = library;
-        in->clues.watched = seen.result;
+        in->clues.instrumented = seen.result;
         set_cause(&in->clues, CAUSE_OVERLAPPING_COPY, seen.overlap);
         return;
     }
     if (seen.result.fault.kind != FAULT_NONE) {
-        gather(in, library, seen);
+        gather_clues(in, library, seen);
         return;
     }
 
     in->clues.no_optimisation = try_build(in, VARIANT_UNOPTIMISED);
-    if (in->clues.no_optimisation == CURES)
+    if (in->clues.no_optimisation == FIX_WORKS)
         in->clues.no_strict_aliasing = try_build(in, VARIANT_ALIASING);
-    const char *const fast = hooks_library(in->build, VARIANT_WATCHED_FAST);
+    const char *const fast = hooks_library(in->build, VARIANT_INSTRUMENTED_FAST);
     if (fast != NULL) {
         const watch_result_t optimised = watch(in, fast, (experiment_t){0});
-        if (fails_alike(&optimised.result, in->failure))
-            gather(in, fast, optimised);
+        if (same_failure(&optimised.result, in->failure))
+            gather_clues(in, fast, optimised);
     }
 }
 
@@ -370,18 +374,18 @@ clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
     diagnosis_t in = {
         .trace = trace, .plan = *plan, .build = build, .failure = failure, .seconds = *seconds};
     const deadline_t deadline = deadline_in(*seconds);
-    if (!failure->fault.blocked || plan->timeout > WATCHED_TIMEOUT)
-        in.plan.timeout = WATCHED_TIMEOUT;
+    if (!failure->fault.blocked || plan->timeout > INSTRUMENTED_TIMEOUT)
+        in.plan.timeout = INSTRUMENTED_TIMEOUT;
     in.plan.last_pass = failure->at.pass;
-    if (*seconds <= 0 || !is_worth_watching(failure))
+    if (*seconds <= 0 || !can_be_diagnosed(failure))
         return in.clues;
 
     in.plan.deadline = deadline;
-    watch_builds(&in);
+    run_instrumented_builds(&in);
     /* A timed replay cannot be run alone, but the checked one that stood for it can. */
     if (in.failure->at.pass != PASS_FIRST && in.failure->at.pass != PASS_TIMED)
         in.clues.fresh_globals = try_fresh_globals(&in, in.failure);
-    if (in.clues.fresh_globals == CURES && in.old_global.kind != ACCESS_NONE)
+    if (in.clues.fresh_globals == FIX_WORKS && in.old_global.kind != ACCESS_NONE)
         set_cause(&in.clues, CAUSE_OLD_GLOBAL, in.old_global);
     find_symbols(&in);
     *seconds = deadline_seconds_left(deadline, 0);

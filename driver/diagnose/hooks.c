@@ -15,8 +15,8 @@
 
 static const char *const FLAGS[VARIANTS] = {
     [VARIANT_COUNTED] = HOOKED "-O0\n-finstrument-functions",
-    [VARIANT_WATCHED] = HOOKED "-O0\n-finstrument-functions\n-fsanitize-coverage=trace-pc",
-    [VARIANT_WATCHED_FAST] = HOOKED "-O2\n-fsanitize-coverage=trace-pc",
+    [VARIANT_INSTRUMENTED] = HOOKED "-O0\n-finstrument-functions\n-fsanitize-coverage=trace-pc",
+    [VARIANT_INSTRUMENTED_FAST] = HOOKED "-O2\n-fsanitize-coverage=trace-pc",
     [VARIANT_UNOPTIMISED] = "-O0",
     [VARIANT_ALIASING] = "-fno-strict-aliasing",
 };

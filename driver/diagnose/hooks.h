@@ -12,11 +12,11 @@
 typedef uint32_t site_t;
 
 typedef enum {
-    VARIANT_COUNTED,      /* unoptimised, with hooks at accesses and calls */
-    VARIANT_WATCHED,      /* and at every branch */
-    VARIANT_WATCHED_FAST, /* optimised, and so without hooks at calls */
-    VARIANT_UNOPTIMISED,  /* no hooks, as for the next */
-    VARIANT_ALIASING,     /* optimised, but with -fno-strict-aliasing */
+    VARIANT_COUNTED,           /* unoptimised, with hooks at accesses and calls */
+    VARIANT_INSTRUMENTED,      /* and at every branch */
+    VARIANT_INSTRUMENTED_FAST, /* optimised, and so without hooks at calls */
+    VARIANT_UNOPTIMISED,       /* no hooks, as for the next */
+    VARIANT_ALIASING,          /* optimised, but with -fno-strict-aliasing */
     VARIANTS
 } variant_t;
 

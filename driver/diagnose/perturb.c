@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    NUDGE = 16,         /* changes neither a pointer's alignment nor a header's flags */
+    DELTA = 16,         /* changes neither a pointer's alignment nor a header's flags */
     FIRST_STATUS = 100, /* a copy exits with this and its conclusion */
 };
 
@@ -40,22 +40,23 @@ static void give_up(int signal)
 
 bool perturb_branch(word_t word, influence_t *conclusion)
 {
-    const pid_t copy = fork();
-    if (copy != 0) {
+    const pid_t child = fork();
+    if (child != 0) {
         int status = 0;
-        const bool exited = copy > 0 && waitpid(copy, &status, 0) == copy && WIFEXITED(status);
-        const int told = exited ? WEXITSTATUS(status) - FIRST_STATUS : NO_INFLUENCE;
-        *conclusion = told == SETS_ADDRESS || told == SETS_SIZE ? (influence_t)told : NO_INFLUENCE;
+        const bool exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+        const int reported = exited ? WEXITSTATUS(status) - FIRST_STATUS : NO_INFLUENCE;
+        *conclusion = reported == SETS_ADDRESS || reported == SETS_SIZE ? (influence_t)reported
+                                                                        : NO_INFLUENCE;
         return false;
     }
     /* The sandbox's handler would record the copy's crash as the allocator's. */
-    static const int ENDINGS[] = {SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,
                                   SIGILL,  SIGTRAP, SIGALRM, SIGVTALRM};
     const struct sigaction action = {.sa_handler = give_up, .sa_flags = SA_ONSTACK};
-    for (size_t i = 0; i < sizeof ENDINGS / sizeof *ENDINGS; i++)
-        sigaction(ENDINGS[i], &action, NULL);
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++)
+        sigaction(SIGNALS[i], &action, NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
     alarm(WALL_FACTOR);
-    perturb_alter(word, word.value + NUDGE);
+    perturb_alter(word, word.value + DELTA);
     return true;
 }

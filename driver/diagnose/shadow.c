@@ -9,7 +9,7 @@
 
 enum { WORD = 4, PAGE = 1024, SMALL_WRITE = 64, LOGGED = 0x80 /* added to a writer_t */ };
 
-enum { MOST_GLOBALS = 509 };
+enum { MAX_GLOBALS = 509 };
 
 typedef struct {
     size_t offset, size;
@@ -72,7 +72,7 @@ void shadow_write(size_t offset, size_t size, const origin_t *origin)
 
 void shadow_release(size_t offset, size_t size)
 {
-    memset(shadow.state + offset, BY_PAST_USER + LOGGED, size);
+    memset(shadow.state + offset, BY_FREED_PAYLOAD + LOGGED, size);
 }
 
 writer_t shadow_writer(size_t offset)
@@ -105,14 +105,14 @@ origin_t shadow_origin(size_t offset)
 
 origin_t *shadow_global(uintptr_t address)
 {
-    static uintptr_t addresses[MOST_GLOBALS];
-    static origin_t origins[MOST_GLOBALS + 1];
-    for (size_t tried = 0; tried < MOST_GLOBALS; tried++) {
-        const size_t slot = (address + tried) % MOST_GLOBALS;
+    static uintptr_t addresses[MAX_GLOBALS];
+    static origin_t origins[MAX_GLOBALS + 1];
+    for (size_t tried = 0; tried < MAX_GLOBALS; tried++) {
+        const size_t slot = (address + tried) % MAX_GLOBALS;
         if (addresses[slot] == 0)
             addresses[slot] = address;
         if (addresses[slot] == address)
             return &origins[slot];
     }
-    return memset(&origins[MOST_GLOBALS], 0, sizeof *origins);
+    return memset(&origins[MAX_GLOBALS], 0, sizeof *origins);
 }

@@ -24,7 +24,7 @@ typedef struct {
     const result_t *failure;
     progress_t *progress;
     size_t attempts;
-    bool late;
+    bool out_of_time;
     trace_t best;
 } shrinker_t;
 
@@ -85,7 +85,7 @@ static bool read_without(const trace_t *trace, size_t from, size_t to, trace_t *
 }
 
 /* The same kind of fault; and if it is a crash, an exit or a hang, then in the same function. */
-static bool fails_alike(const result_t *a, const result_t *b)
+static bool same_failure(const result_t *a, const result_t *b)
 {
     const fault_kind_t kind = a->fault.kind;
     if (kind != b->fault.kind || a->fault.code != b->fault.code)
@@ -106,9 +106,9 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
     if (!read_without(trace, from, to, &candidate))
         return false;
     const result_t result = replay_trace(&candidate, &s->plan);
-    s->late = deadline_passed(s->plan.deadline, 0);
-    const bool alike = fails_alike(&result, s->failure);
-    if (alike) {
+    s->out_of_time = deadline_passed(s->plan.deadline, 0);
+    const bool still_fails = same_failure(&result, s->failure);
+    if (still_fails) {
         const output_t output = output_open(s->path);
         print_without(output.file, &candidate, 0, 0);
         output_close(output);
@@ -118,14 +118,14 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
         trace_free(&candidate);
     }
     s->progress(s->best.requests, ++s->attempts);
-    return alike;
+    return still_fails;
 }
 
 /* Works from the end, so that a cut does not move the stretches that are still to be tried. */
-static bool cut_stretches(shrinker_t *s, size_t length)
+static bool cut_ranges(shrinker_t *s, size_t length)
 {
     bool shrank = false;
-    for (size_t to = s->best.op_count; to > 0 && !s->late;) {
+    for (size_t to = s->best.op_count; to > 0 && !s->out_of_time;) {
         const size_t from = to - smaller_of(to, length);
         shrank = try_without(s, &s->best, from, to) || shrank;
         to = smaller_of(from, s->best.op_count);
@@ -154,10 +154,10 @@ shrunk_t shrink_trace(const char *path, const trace_t *trace, const plan_t *plan
         shrank = false;
         for (size_t length = s.best.op_count; length > 1;) {
             length = (smaller_of(length, s.best.op_count) + 1) / 2;
-            shrank = cut_stretches(&s, length) || shrank;
+            shrank = cut_ranges(&s, length) || shrank;
         }
     }
-    const shrunk_t shrunk = {trace->requests, s.best.requests, s.late ? seconds : 0,
+    const shrunk_t shrunk = {trace->requests, s.best.requests, s.out_of_time ? seconds : 0,
                              full ? failure->heap_limit : 0};
     trace_free(&s.best);
     return shrunk;

@@ -8,7 +8,7 @@ typedef void progress_t(size_t requests, size_t attempts);
 
 typedef struct {
     wide_t before, after; /* requests; 0 if the failure did not repeat, and nothing was written */
-    double cut_short;     /* the seconds after which the search was ended, or 0 */
+    double stopped_after; /* the seconds after which the search was ended, or 0 */
     wide_t heap_limit;    /* the one that it needs in order to fail, or 0 if any will do */
 } shrunk_t;
 

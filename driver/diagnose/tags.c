@@ -6,19 +6,19 @@
 #include "shadow.h"
 
 enum {
-    PAYLOAD_STEP = 8,     /* every payload is aligned to this */
-    LATEST_START = 4096,  /* the tables before the first block are no larger */
-    MOST_PADDING = 32,    /* after the last header */
-    LARGEST_SPECIAL = 32, /* larger free blocks have footers, if any has */
-    MOST_BAD_FOOTERS = 64,
-    MOST_SEARCHES = 4, /* calls after which to look for the first block */
+    PAYLOAD_STEP = 8,        /* every payload is aligned to this */
+    MAX_FIRST_OFFSET = 4096, /* the tables before the first block are no larger */
+    MAX_PADDING = 32,        /* after the last header */
+    MAX_WITHOUT_FOOTER = 32, /* larger free blocks have footers, if any has */
+    MAX_BAD_FOOTERS = 64,
+    MAX_SEARCHES = 4, /* calls after which to look for the first block */
 };
 
 static struct {
     size_t width, first; /* the offset of the first header */
     bool known;
     uint32_t searches;
-    tagged_block_t with_bad_footer[MOST_BAD_FOOTERS];
+    tagged_block_t with_bad_footer[MAX_BAD_FOOTERS];
     size_t bad_footers;
     size_t least_with_footer[2]; /* of free blocks, and of allocated ones */
 } tags;
@@ -28,7 +28,7 @@ void tags_reset(void)
     tags.known = false;
     tags.searches = 0;
     tags.bad_footers = 0;
-    tags.least_with_footer[false] = LARGEST_SPECIAL + 1;
+    tags.least_with_footer[false] = MAX_WITHOUT_FOOTER + 1;
     tags.least_with_footer[true] = SIZE_MAX;
 }
 
@@ -58,7 +58,7 @@ static tag_fault_t check_step(tagged_block_t block)
     if (!is_written(block.header + block.size))
         return TAGS_NO_HEADER;
     const bool ends = block_from(block.header + block.size).size == 0;
-    return ends && room - block.size > MOST_PADDING ? TAGS_EARLY_END : TAGS_SOUND;
+    return ends && room - block.size > MAX_PADDING ? TAGS_EARLY_END : TAGS_VALID;
 }
 
 static bool leads_to_the_end(size_t header)
@@ -67,7 +67,7 @@ static bool leads_to_the_end(size_t header)
         return false;
     tagged_block_t block = block_from(header);
     for (; block.size != 0; block = block_from(block.header + block.size))
-        if (check_step(block) != TAGS_SOUND)
+        if (check_step(block) != TAGS_VALID)
             return false;
     return block.allocated;
 }
@@ -75,7 +75,7 @@ static bool leads_to_the_end(size_t header)
 static bool find_first_block(void)
 {
     const size_t skew = (uintptr_t)mem_heap_lo() % PAYLOAD_STEP;
-    for (size_t payload = PAYLOAD_STEP - skew; payload < LATEST_START; payload += PAYLOAD_STEP)
+    for (size_t payload = PAYLOAD_STEP - skew; payload < MAX_FIRST_OFFSET; payload += PAYLOAD_STEP)
         for (tags.width = sizeof(uint32_t); tags.width <= sizeof(uint64_t); tags.width *= 2) {
             tags.first = payload - tags.width;
             if (payload >= tags.width && leads_to_the_end(tags.first))
@@ -102,12 +102,12 @@ static bool lacks_its_footer(tagged_block_t block)
 
 tag_check_t tags_check(uint32_t writes, size_t payload, uint64_t *effort)
 {
-    const tag_check_t sound = {TAGS_SOUND, 0, 0};
+    const tag_check_t valid = {TAGS_VALID, 0, 0};
     tags.bad_footers = 0;
-    if (!tags.known && tags.searches++ < MOST_SEARCHES)
+    if (!tags.known && tags.searches++ < MAX_SEARCHES)
         tags.known = find_first_block();
     if (!tags.known || !is_written(tags.first))
-        return sound;
+        return valid;
 
     for (tagged_block_t block = block_from(tags.first); block.size != 0; ++*effort) {
         const size_t next = block.header + block.size;
@@ -118,15 +118,15 @@ tag_check_t tags_check(uint32_t writes, size_t payload, uint64_t *effort)
             (payload - block.header < block.size || shadow_origin(block.header).order > writes)) {
             const size_t live = shadow_find_live(block.header, block.size);
             if (live != next)
-                return (tag_check_t){TAGS_COVER, block.header, live};
+                return (tag_check_t){TAGS_PAYLOAD_IN_FREE, block.header, live};
         }
-        if (step != TAGS_SOUND)
+        if (step != TAGS_VALID)
             return (tag_check_t){step, block.header, next};
-        if (lacks_its_footer(block) && tags.bad_footers < MOST_BAD_FOOTERS)
+        if (lacks_its_footer(block) && tags.bad_footers < MAX_BAD_FOOTERS)
             tags.with_bad_footer[tags.bad_footers++] = block;
         block = block_from(next);
     }
-    return sound;
+    return valid;
 }
 
 tag_check_t tags_check_footer(size_t offset)
@@ -136,7 +136,7 @@ tag_check_t tags_check_footer(size_t offset)
         if (offset == block.header + block.size - tags.width && lacks_its_footer(block))
             return (tag_check_t){TAGS_FOOTER, block.header, offset};
     }
-    return (tag_check_t){TAGS_SOUND, 0, 0};
+    return (tag_check_t){TAGS_VALID, 0, 0};
 }
 
 tagged_block_t tags_block_at(size_t offset)

@@ -19,7 +19,7 @@ enum {
     ENDLESS_PER_OP = 64,       /* with these for each op of the trace, as a search may take long */
     LOOP_SAMPLE = 20 * 1000,   /* further steps, in which the loop is studied */
     EXTRA_PASSES = 20,         /* stand for the timed replays, with as many as those were */
-    MOST_EFFORT =
+    MAX_EFFORT =
         10 * 1000 * 1000,       /* accesses and checked tags, after which only writes are watched */
     CLOSE_OPS = 20,             /* until the failure is as near as this */
     SOURCE_WINDOW = 48,         /* accesses before a target, whose reads are tested as its source */
@@ -93,7 +93,7 @@ static bool near_heap(wide_t address)
 }
 
 /* The first byte that the allocator has not written, or `size`. */
-static size_t first_not_own(uintptr_t address, size_t size)
+static size_t first_unwritten(uintptr_t address, size_t size)
 {
     size_t at = 0;
     const size_t inside = part_in_heap(address, size);
@@ -108,11 +108,11 @@ static bool is_global(uintptr_t address)
 }
 
 /* The first byte that the allocator has not written, or else the one that it wrote last. */
-static size_t telling_byte(uintptr_t address, size_t size)
+static size_t relevant_byte(uintptr_t address, size_t size)
 {
-    const size_t not_own = first_not_own(address, size);
-    if (not_own < size || size == 0)
-        return not_own;
+    const size_t unwritten = first_unwritten(address, size);
+    if (unwritten < size || size == 0)
+        return unwritten;
     const size_t offset = offset_of(address);
     return shadow_origin(offset + size - 1).order > shadow_origin(offset).order ? size - 1 : 0;
 }
@@ -150,7 +150,7 @@ static access_t describe_tag(size_t offset)
                            .size = tags_width(),
                            .value = word_load((unsigned char *)mem_heap_lo() + offset, size),
                            .heap_size = mem_heapsize()};
-    return with_origin(read, telling_byte(address, size));
+    return with_origin(read, relevant_byte(address, size));
 }
 
 /* ---- Writes ---- */
@@ -158,7 +158,7 @@ static access_t describe_tag(size_t offset)
 static bool is_free_header(uintptr_t address)
 {
     const size_t width = tags_width();
-    if ((address + width) % w.plan->alignment != 0 || first_not_own(address, width) < width)
+    if ((address + width) % w.plan->alignment != 0 || first_unwritten(address, width) < width)
         return false;
     const wide_t tag = describe_tag(offset_of(address)).value;
     return !tag_is_allocated(tag) && tag != 0 && tag < mem_heapsize();
@@ -201,9 +201,9 @@ static void note_tag_read(uintptr_t address)
     const tag_check_t bad = tags_check_footer(offset_of(address));
     if (seen->tags_used)
         return;
-    if (seen->tags.kind != TAGS_SOUND) {
+    if (seen->tags.kind != TAGS_VALID) {
         seen->tags_used = address - seen->tags.other.address + LINKS <= 2 * LINKS;
-    } else if (bad.kind != TAGS_SOUND && shadow_origin(bad.header).order <= w.earlier_writes &&
+    } else if (bad.kind != TAGS_VALID && shadow_origin(bad.header).order <= w.earlier_writes &&
                shadow_origin(bad.other).order <= w.earlier_writes) {
         seen->tags = (bad_tags_t){TAGS_FOOTER, describe_tag(bad.header), describe_tag(bad.other)};
         const origin_t *const header = &seen->tags.header.origin;
@@ -226,13 +226,13 @@ static void check_tags(const void *payload)
     const bool same =
         found.kind == seen->tags.kind && (found.header == offset_of(seen->tags.header.address) ||
                                           found.other == offset_of(seen->tags.other.address));
-    if (found.kind == TAGS_SOUND) {
-        seen->tags.kind = TAGS_SOUND;
+    if (found.kind == TAGS_VALID) {
+        seen->tags.kind = TAGS_VALID;
         seen->tags_used = false;
     } else if (!same && !seen->tags_used) {
         seen->tags =
             (bad_tags_t){found.kind, describe_tag(found.header), describe_tag(found.other)};
-        seen->tags_used = found.kind == TAGS_COVER; /* the payload is in danger already */
+        seen->tags_used = found.kind == TAGS_PAYLOAD_IN_FREE; /* the payload is in danger already */
     }
 }
 
@@ -270,7 +270,7 @@ static void note_block(wide_t address)
     else if (block.allocated)
         return;
     else if (header > block.header && is_old_header(header, block))
-        state->kind = BLOCK_MERGED;
+        state->kind = BLOCK_COALESCED;
     else if (header > block.header + LINKS ||
              (header > block.header && address % w.plan->alignment != 0))
         state->kind = BLOCK_INSIDE;
@@ -284,7 +284,7 @@ static _Noreturn void finish_block(uintptr_t payload)
     const uintptr_t header = payload - tags_width();
     if (state->kind == BLOCK_TOO_SMALL && mem_heapsize() != state->header.heap_size)
         state->kind = BLOCK_FREE; /* the heap grew, and the block may have grown with it */
-    if (state->kind == BLOCK_UNKNOWN && first_not_own(header, tags_width()) == tags_width())
+    if (state->kind == BLOCK_UNKNOWN && first_unwritten(header, tags_width()) == tags_width())
         *state = (block_state_t){BLOCK_ONE_WORD, payload, describe_tag(offset_of(header)), {{0}}};
     exit(EXIT_SUCCESS);
 }
@@ -326,7 +326,7 @@ static void test_as_source(word_t word)
         influence = SAME_POINTER;
     access_t *const source = &shared->seen.source;
     if (influence != NO_INFLUENCE && influence >= source->influence) {
-        *source = describe(telling_byte((uintptr_t)word.at, word.size));
+        *source = describe(relevant_byte((uintptr_t)word.at, word.size));
         source->influence = influence;
     }
 }
@@ -366,30 +366,30 @@ static bool same_place(const callers_t *a, const callers_t *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-static void doubt(word_t word, size_t not_own)
+static void note_suspect_read(word_t word, size_t unwritten)
 {
     watch_result_t *const seen = &shared->seen;
     const callers_t code = callers_now();
     if (same_place(&code, &w.experiment->inverted)) {
         unsigned char bytes[sizeof word.value];
         for (size_t i = 0; i < word.size; i++)
-            bytes[i] = first_not_own((uintptr_t)word.at + i, 1) == 0 ? (unsigned char)~word.at[i]
-                                                                     : word.at[i];
+            bytes[i] = first_unwritten((uintptr_t)word.at + i, 1) == 0 ? (unsigned char)~word.at[i]
+                                                                       : word.at[i];
         perturb_alter(word, word_load(bytes, word.size));
     }
-    for (size_t i = 0; i < seen->doubt_count; i++)
-        if (same_place(&code, &seen->doubts[i].code))
+    for (size_t i = 0; i < seen->suspect_read_count; i++)
+        if (same_place(&code, &seen->suspect_reads[i].code))
             return;
-    if (seen->doubt_count < MAX_DOUBTS && seen->wrong_write.kind == ACCESS_NONE)
-        seen->doubts[seen->doubt_count++] = describe(not_own);
+    if (seen->suspect_read_count < MAX_SUSPECT_READS && seen->wrong_write.kind == ACCESS_NONE)
+        seen->suspect_reads[seen->suspect_read_count++] = describe(unwritten);
 }
 
 static void note_loop_read(uintptr_t address, size_t size)
 {
     access_t *const newest = &shared->seen.source;
-    if (newest->kind != ACCESS_NONE && first_not_own(address, size) < size)
+    if (newest->kind != ACCESS_NONE && first_unwritten(address, size) < size)
         return;
-    const access_t read = describe(telling_byte(address, size));
+    const access_t read = describe(relevant_byte(address, size));
     if (newest->kind == ACCESS_NONE || read.origin.order > newest->origin.order) {
         *newest = read;
         newest->influence = NEWEST_IN_LOOP;
@@ -406,10 +406,10 @@ static void note_global_read(uintptr_t address)
 static void note_heap_read(word_t word)
 {
     const uintptr_t address = (uintptr_t)word.at;
-    const size_t not_own = first_not_own(address, word.size);
+    const size_t unwritten = first_unwritten(address, word.size);
     const bool copying = address - (uintptr_t)w.resized.at < w.resized.size;
-    if (not_own < word.size && !copying)
-        doubt(word, not_own);
+    if (unwritten < word.size && !copying)
+        note_suspect_read(word, unwritten);
     note_tag_read(address);
     note_reader(address);
     if (w.loop_depth != 0 && part_in_heap(address, word.size) == word.size)
@@ -450,7 +450,7 @@ static void stop_endless_loop(bool exact)
     w.loop_depth = w.loop_depth != 0 ? smaller_of(w.loop_depth, depth) : depth;
 }
 
-static void arrive(const void *pc, access_kind_t kind)
+static void begin_hook(const void *pc, access_kind_t kind)
 {
     perturb_undo(); /* its read has seen it */
     if (redzone_refusal() != 0 && shared->seen.refusal.kind == ACCESS_NONE) {
@@ -464,7 +464,7 @@ static void arrive(const void *pc, access_kind_t kind)
 
 static void begin_access(const void *pc, access_kind_t kind, const void *at, size_t size)
 {
-    arrive(pc, kind);
+    begin_hook(pc, kind);
     access_t *const last = &shared->seen.last;
     last->serial = ++w.serial;
     w.effort++;
@@ -534,7 +534,7 @@ static void on_overlap(const void *pc, void *to, const void *from, size_t size)
 static void on_step(const void *pc)
 {
     if (!w.just_left)
-        arrive(pc, ACCESS_STEP);
+        begin_hook(pc, ACCESS_STEP);
     w.just_left = false;
     w.steps++;
     stop_endless_loop(false);
@@ -542,12 +542,12 @@ static void on_step(const void *pc)
 
 static void on_stop(const void *pc)
 {
-    arrive(pc, ACCESS_STOP);
+    begin_hook(pc, ACCESS_STOP);
 }
 
 static void on_enter(const void *function, const void *caller)
 {
-    arrive(function, ACCESS_STEP);
+    begin_hook(function, ACCESS_STEP);
     shared->site = hooks_function(function);
     shared->stack[shared->seen.depth++ % STACK_RING] = hooks_site(caller);
 }
@@ -556,7 +556,7 @@ static void on_leave(const void *function)
 {
     (void)function;
     const site_t site = shared->site;
-    arrive(NULL, ACCESS_STEP);
+    begin_hook(NULL, ACCESS_STEP);
     shared->site =
         --shared->seen.depth != 0 ? shared->stack[shared->seen.depth % STACK_RING] : site;
     w.just_left = true;
@@ -573,7 +573,7 @@ static void choose_hooks(void)
     const position_t now = w.result->at;
     const bool is_close =
         now.op + CLOSE_OPS >= w.failure->at.op && now.replay >= w.failure->at.replay;
-    const bool writes_only = w.effort > MOST_EFFORT && !is_close;
+    const bool writes_only = w.effort > MAX_EFFORT && !is_close;
     if (w.serial != 0 && writes_only == w.writes_only)
         return;
     hooks_t hooks = ALL;
@@ -622,20 +622,20 @@ static void *end_call(void *payload, size_t inside)
         shadow_write(offset_of((uintptr_t)payload), inside,
                      &(origin_t){.writer = BY_USER, .moment = seen->last.moment});
     check_tags(payload);
-    for (size_t i = 0; i < seen->doubt_count; i++)
-        note_end(&seen->doubts[i]);
+    for (size_t i = 0; i < seen->suspect_read_count; i++)
+        note_end(&seen->suspect_reads[i]);
     note_end(&seen->wrong_write);
     note_end(&seen->tags.header);
     return payload;
 }
 
-static void *hand_over(void *payload, size_t size)
+static void *record_new_payload(void *payload, size_t size)
 {
     w.sizes[handle_now()] = (uint32_t)part_in_heap((uintptr_t)payload, size);
     return end_call(payload, w.sizes[handle_now()]);
 }
 
-static size_t take_back(const void *payload)
+static size_t record_freed_payload(const void *payload)
 {
     const size_t size = payload != NULL ? w.sizes[handle_now()] : 0;
     if (size != 0)
@@ -643,11 +643,11 @@ static size_t take_back(const void *payload)
     return size;
 }
 
-static bool watched_init(void)
+static bool wrapped_init(void)
 {
     shadow_reset();
     tags_reset();
-    shared->seen.tags.kind = TAGS_SOUND;
+    shared->seen.tags.kind = TAGS_VALID;
     shared->seen.tags_used = false;
     begin_call();
     const bool succeeded = w.mm.init();
@@ -655,32 +655,33 @@ static bool watched_init(void)
     return succeeded;
 }
 
-static void *watched_malloc(size_t size)
+static void *wrapped_malloc(size_t size)
 {
     begin_call();
-    return hand_over(w.mm.allocate(size), size);
+    return record_new_payload(w.mm.allocate(size), size);
 }
 
-static void watched_free(void *payload)
+static void wrapped_free(void *payload)
 {
-    take_back(payload);
+    record_freed_payload(payload);
     begin_call();
     w.mm.release(payload);
     end_call(NULL, 0);
 }
 
-static void *watched_realloc(void *payload, size_t size)
+static void *wrapped_realloc(void *payload, size_t size)
 {
-    w.resized = (word_t){.at = payload, .size = take_back(payload)};
+    w.resized = (word_t){.at = payload, .size = record_freed_payload(payload)};
     begin_call();
     const fault_t *const fault = &w.failure->fault;
     if (fault->kind == FAULT_DAMAGE && w.result->at.op == w.failure->at.op &&
-        handle_now() == fault->victim.handle)
-        w.tracked_byte = (uintptr_t)payload + (uintptr_t)(fault->address - fault->victim.address);
-    return hand_over(w.mm.resize(payload, size), size);
+        handle_now() == fault->affected_block.handle)
+        w.tracked_byte =
+            (uintptr_t)payload + (uintptr_t)(fault->address - fault->affected_block.address);
+    return record_new_payload(w.mm.resize(payload, size), size);
 }
 
-static bool watched_check(void)
+static bool wrapped_check(void)
 {
     begin_call();
     const bool consistent = w.mm.check();
@@ -696,11 +697,11 @@ static void run_passes(const trace_t *trace, const plan_t *given, result_t *resu
     w.result = result;
     w.sizes = must_calloc(trace->handle_count, sizeof *w.sizes);
     plan_t plan = *given;
-    plan.allocators.all[MM] = (allocator_t){.init = watched_init,
-                                            .allocate = watched_malloc,
-                                            .release = watched_free,
-                                            .resize = w.mm.resize != NULL ? watched_realloc : NULL,
-                                            .check = w.mm.check != NULL ? watched_check : NULL};
+    plan.allocators.all[MM] = (allocator_t){.init = wrapped_init,
+                                            .allocate = wrapped_malloc,
+                                            .release = wrapped_free,
+                                            .resize = w.mm.resize != NULL ? wrapped_realloc : NULL,
+                                            .check = w.mm.check != NULL ? wrapped_check : NULL};
     sandbox_open_heap(&plan, result);
     const uint32_t replays =
         plan.last_pass < PASS_TIMED ? plan.last_pass + 1 : w.failure->at.replay + EXTRA_PASSES;
@@ -730,9 +731,10 @@ watch_result_t watch_run(const trace_t *trace, plan_t plan, const result_t *fail
 
     watch_result_t seen = shared->seen;
     seen.last.code = callers_now();
-    for (access_t *doubt = seen.doubts; doubt < seen.doubts + seen.doubt_count; doubt++)
-        if (doubt->end.serial == 0)
-            doubt->end = seen.last.end;
+    for (access_t *suspect = seen.suspect_reads;
+         suspect < seen.suspect_reads + seen.suspect_read_count; suspect++)
+        if (suspect->end.serial == 0)
+            suspect->end = seen.last.end;
     if (seen.wrong_write.end.serial == 0)
         seen.wrong_write.end = seen.last.end;
     if (shared->looped)

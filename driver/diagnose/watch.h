@@ -5,7 +5,7 @@
 #include "clues.h"
 #include "driver/replay/plan.h"
 
-enum { MAX_DOUBTS = 8 };
+enum { MAX_SUSPECT_READS = 8 };
 
 /* What to do differently in a run. With all of it 0, the allocator is only watched. */
 typedef struct {
@@ -20,8 +20,8 @@ typedef struct {
 
     /* Reads of bytes that were not the allocator's own: the first from each place, up to the first
      * wrong write. Some are harmless. */
-    access_t doubts[MAX_DOUBTS];
-    size_t doubt_count;
+    access_t suspect_reads[MAX_SUSPECT_READS];
+    size_t suspect_read_count;
     access_t wrong_write;
 
     bad_tags_t tags; /* that have been bad ever since the call that they name */

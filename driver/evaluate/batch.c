@@ -8,13 +8,18 @@
 #include "driver/os/process.h"
 #include "driver/os/scratch.h"
 
-enum { MOST_WORKERS = 4, ALLOCATORS_A_WORKER = 3, POLL_MILLISECONDS = 10, MOST_SAID = 1 << 20 };
+enum {
+    MAX_WORKERS = 4,
+    ALLOCATORS_PER_WORKER = 3,
+    POLL_MILLISECONDS = 10,
+    MAX_LOG_BYTES = 1 << 20
+};
 
 typedef struct {
     child_t child;
     size_t number;
     char *folder; /* for all its files; NULL while the worker is idle */
-    char *answer, *log;
+    char *result_path, *log;
 } worker_t;
 
 /* A few versions of one file take turns, so that their speeds compare well. More than that share
@@ -22,14 +27,14 @@ typedef struct {
 static size_t count_workers(size_t allocators)
 {
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t most = smaller_of(processors > 0 ? (size_t)processors : 1, MOST_WORKERS);
-    return larger_of(smaller_of(allocators / ALLOCATORS_A_WORKER, most), 1);
+    const size_t most = smaller_of(processors > 0 ? (size_t)processors : 1, MAX_WORKERS);
+    return larger_of(smaller_of(allocators / ALLOCATORS_PER_WORKER, most), 1);
 }
 
 static worker_t start(const setup_t *setup, size_t number)
 {
     worker_t worker = {.number = number, .folder = scratch_folder("worker")};
-    worker.answer = path_join(worker.folder, "evaluation");
+    worker.result_path = path_join(worker.folder, "evaluation");
     worker.log = path_join(worker.folder, "log");
     worker.child = process_fork();
     if (worker.child.pid != 0)
@@ -38,33 +43,33 @@ static worker_t start(const setup_t *setup, size_t number)
     process_redirect(STDERR_FILENO, worker.log);
     scratch_open(worker.folder);
     evaluation_t e = evaluate(setup, number);
-    evaluation_save(worker.answer, &e);
+    evaluation_save(worker.result_path, &e);
     exit(EXIT_SUCCESS);
 }
 
 /* A worker that ends early has met trouble of the driver's own, and has said what it was. */
-static evaluation_t give_up(const char *name, const char *log)
+static evaluation_t failed_evaluation(const char *name, const char *log)
 {
-    char *const said = read_file(log, MOST_SAID, NULL);
+    char *const output = read_file(log, MAX_LOG_BYTES, NULL);
     list_t lines = {0};
     list_add(&lines, "the driver's process for this allocator ended without a result");
-    list_add_lines(&lines, said != NULL ? said : "");
+    list_add_lines(&lines, output != NULL ? output : "");
     list_add_each(&lines, scratch_problem(), NULL); /* its log may have had no room */
     const evaluation_t e = {.source = {.name = must_copy(name), .file = must_copy(name)},
                             .error = must_copy(lines.items[lines.count - 1]),
                             .trouble = true};
     list_free(&lines);
-    free(said);
+    free(output);
     return e;
 }
 
 static evaluation_t finish(worker_t *worker, int status, const char *name)
 {
     const evaluation_t e =
-        status == 0 ? evaluation_load(worker->answer) : give_up(name, worker->log);
+        status == 0 ? evaluation_load(worker->result_path) : failed_evaluation(name, worker->log);
     scratch_remove(worker->folder);
     free(worker->folder);
-    free(worker->answer);
+    free(worker->result_path);
     free(worker->log);
     *worker = (worker_t){0};
     return e;
@@ -90,12 +95,12 @@ static void require_one_formula(const evaluation_t *all, size_t count, const eva
         const char *const difference = course_difference(&old->course, &new->course);
         if (old->traces.paths.count == 0 || (difference == NULL && have_same_traces(old, new)))
             continue;
-        const evaluation_t *const bringer = new->course.folder != NULL ? new : old;
-        const evaluation_t *const other = bringer == new ? old : new;
+        const evaluation_t *const with_handout = new->course.folder != NULL ? new : old;
+        const evaluation_t *const other = with_handout == new ? old : new;
         errx(EXIT_TROUBLE,
              "%s comes with a handout, and %s comes with %s. They would be graded differently, "
              "because they differ in %s. Give the course's handout with --course",
-             bringer->source.name, other->source.name,
+             with_handout->source.name, other->source.name,
              other->course.folder != NULL ? "another" : "none",
              difference != NULL ? difference : "their traces");
     }
@@ -107,13 +112,13 @@ void batch_evaluate(const setup_t *setup, evaluation_t *evaluations)
         setup->entries.count != 0 ? setup->entries.items : setup->paths.items;
     const size_t count = setup->paths.count;
     const size_t worker_count = count_workers(count);
-    worker_t workers[MOST_WORKERS] = {0};
+    worker_t workers[MAX_WORKERS] = {0};
     for (size_t started = 0, done = 0; done < count;) {
         for (worker_t *worker = workers; worker < workers + worker_count; worker++) {
             int status = 0;
             const size_t number = worker->number;
             if (worker->folder == NULL && started < count) {
-                setup->listener->batch_goes_on(done, count, names[started]);
+                setup->listener->on_batch_progress(done, count, names[started]);
                 *worker = start(setup, started++);
             } else if (worker->folder != NULL &&
                        process_wait_for(worker->child, POLL_MILLISECONDS, &status)) {
@@ -124,5 +129,5 @@ void batch_evaluate(const setup_t *setup, evaluation_t *evaluations)
             }
         }
     }
-    setup->listener->batch_goes_on(count, count, NULL);
+    setup->listener->on_batch_progress(count, count, NULL);
 }

@@ -69,7 +69,7 @@ bool evaluation_lacks_reference(const evaluation_t *e)
 bool evaluation_has_grade(const evaluation_t *e)
 {
     return !e->trouble && evaluation_score(e).refused == 0 && sets_is_gradable(&e->traces) &&
-           e->size_note.kind != SIZE_NOT_THE_COURSES && !evaluation_lacks_reference(e);
+           e->size_note.kind != SIZE_COURSE_UNAVAILABLE && !evaluation_lacks_reference(e);
 }
 
 static void serialize_outcome(stream_t stream, outcome_t *outcome)
@@ -100,7 +100,7 @@ static void serialize_evaluation(stream_t stream, evaluation_t *e)
     SERIALIZE(stream, e->conditions);
     SERIALIZE(stream, e->inspection);
     SERIALIZE(stream, e->rules_checked);
-    serialize_list(stream, &e->breaches);
+    serialize_list(stream, &e->violations);
     SERIALIZE(stream, e->timed);
     if (!stream.writing && e->bits != 0)
         e->outcomes = must_calloc(evaluation_outcome_count(e), sizeof *e->outcomes);
@@ -139,5 +139,5 @@ void evaluation_free(evaluation_t *e)
     sets_free(&e->traces);
     free(e->error);
     free(e->warnings);
-    list_free(&e->breaches);
+    list_free(&e->violations);
 }

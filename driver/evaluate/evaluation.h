@@ -49,11 +49,11 @@ typedef struct {
 typedef struct {
     enum {
         SIZE_AS_EXPECTED,
-        SIZE_BETTER_AS_32,    /* than as 64-bit */
-        SIZE_32_NOT_TRIED,    /* after a failure, since this machine cannot */
-        SIZE_NOT_THE_COURSES, /* likewise */
-        SIZE_PASSES_AT_OTHER, /* than the course's, at which it does not */
-        SIZE_FAILS_OTHERWISE, /* as 32-bit: later, but no less often */
+        SIZE_BETTER_AS_32,       /* than as 64-bit */
+        SIZE_32_NOT_TRIED,       /* after a failure, since this machine cannot */
+        SIZE_COURSE_UNAVAILABLE, /* likewise */
+        SIZE_PASSES_AT_OTHER,    /* than the course's, at which it does not */
+        SIZE_FAILS_DIFFERENTLY,  /* as 32-bit: later, but no less often */
     } kind;
     uint32_t failures, first_failure; /* as 64-bit; none if it was not built */
 } size_note_t;
@@ -68,13 +68,13 @@ typedef struct {
     bool trouble;   /* that error is the user's or the machine's, not the allocator's */
     size_note_t size_note;
     enum {
-        CONDITIONS_OURS,
-        CONDITIONS_COURSES,
+        CONDITIONS_STRICT,
+        CONDITIONS_COURSE,
         CONDITIONS_NO_MEMLIB
     } conditions; /* that grade it */
     inspection_t inspection;
     bool rules_checked;
-    list_t breaches;
+    list_t violations;
     uint32_t timed;      /* how many allocators the results have seconds for */
     outcome_t *outcomes; /* for each trace; NULL if it was not built */
     profile_t profile;   /* under --why */

@@ -12,7 +12,7 @@
 static const double ALONE_SECONDS = 6;
 static const double BATCH_SECONDS = 3;
 
-enum { MOST_TRIES = 3 }; /* failures in which to look for a cause */
+enum { MAX_TRIES = 3 }; /* failures in which to look for a cause */
 
 typedef struct {
     run_t *run;
@@ -32,7 +32,7 @@ static void *copy_of(const void *bytes, size_t size)
     return memcpy(must_calloc(1, size), bytes, size);
 }
 
-static void look_into_failure(search_t *search, uint32_t number, const trace_t *trace)
+static void locate_and_shrink(search_t *search, uint32_t number, const trace_t *trace)
 {
     const run_t *const run = search->run;
     const options_t *const options = run->setup->options;
@@ -43,7 +43,7 @@ static void look_into_failure(search_t *search, uint32_t number, const trace_t *
     if (options->shrink_path != NULL && !e->shrink_tried && result->fault.kind != FAULT_SLOW) {
         e->shrink_tried = true;
         e->shrunk = shrink_trace(options->shrink_path, trace, &run->plan, result,
-                                 run->setup->listener->shrink_goes_on);
+                                 run->setup->listener->on_shrink_progress);
     }
 }
 
@@ -59,25 +59,25 @@ static double count_accesses(const search_t *search, uint32_t number, const trac
     return deadline_seconds_left(plan.deadline, 0);
 }
 
-static void look_into_heap(search_t *search, uint32_t number, const trace_t *trace)
+static void analyze_heap(search_t *search, uint32_t number, const trace_t *trace)
 {
     run_t *const run = search->run;
     const options_t *const options = run->setup->options;
     outcome_t *const outcome = &run->e->outcomes[number];
     const bool why =
         wants_why(options) && outcome->kind == OUTCOME_VALID && !outcome_is_latent(outcome);
-    const bool ran_full = search->explains && outcome->clues != NULL &&
-                          outcome->result.at.pass == PASS_FIRST &&
-                          replay_heap_is_full(&outcome->result);
-    if (!why && !ran_full && options->map_path == NULL)
+    const bool heap_full = search->explains && outcome->clues != NULL &&
+                           outcome->result.at.pass == PASS_FIRST &&
+                           replay_heap_is_full(&outcome->result);
+    if (!why && !heap_full && options->map_path == NULL)
         return;
     const plan_t plan = why ? run->plan : run_plan_with_budget(run);
     layout_t layout = layout_find(trace, &plan);
     const waste_t waste = waste_find(&layout);
-    if (why || (ran_full && layout.count != 0))
+    if (why || (heap_full && layout.count != 0))
         outcome->waste = copy_of(&waste, sizeof waste);
     if (options->map_path != NULL)
-        run->setup->listener->heap_is_mapped(
+        run->setup->listener->write_map(
             options->map_path, path_name(run->e->traces.paths.items[number]), &layout, &waste);
     layout_free(&layout);
     if (why)
@@ -135,7 +135,7 @@ static void explain_one(search_t *search)
     for (uint32_t i = 0; i < e->traces.paths.count; i++)
         has_failed = has_failed || e->outcomes[i].kind == OUTCOME_FAILED;
     uint64_t least = 0;
-    for (size_t tries = 0; tries < MOST_TRIES; tries++) {
+    for (size_t tries = 0; tries < MAX_TRIES; tries++) {
         uint32_t next = UINT32_MAX;
         for (uint32_t i = 0; i < e->traces.paths.count; i++)
             if (can_be_repeated(&e->outcomes[i]) && rank_of(e, i) >= least &&
@@ -164,12 +164,12 @@ void find_causes(run_t *run)
         search.seconds = alone || options->feedback != NULL ? ALONE_SECONDS : BATCH_SECONDS;
     for (uint32_t i = 0; i < run->e->traces.paths.count; i++)
         if (can_be_repeated(&outcomes[i]))
-            with_trace(look_into_failure, &search, i);
+            with_trace(locate_and_shrink, &search, i);
     explain_one(&search);
     for (uint32_t i = 0; i < run->e->traces.paths.count; i++) {
         const bool ran = outcomes[i].kind == OUTCOME_VALID || can_be_repeated(&outcomes[i]);
         if (outcomes[i].clues != NULL || (ran && (wants_why(options) || options->map_path != NULL)))
-            with_trace(look_into_heap, &search, i);
+            with_trace(analyze_heap, &search, i);
     }
     if (wants_why(options))
         run->e->profile = profile_finish(&run->build);

@@ -41,8 +41,7 @@ static bool compile(run_t *run)
     char *messages = NULL;
     if (wants_course_conditions(run)) {
         run->library = compile_for_course(&run->build, &flags, &messages, &run->course_library);
-        run->e->conditions =
-            run->course_library != NULL ? CONDITIONS_COURSES : CONDITIONS_NO_MEMLIB;
+        run->e->conditions = run->course_library != NULL ? CONDITIONS_COURSE : CONDITIONS_NO_MEMLIB;
     } else {
         run->library = compile_library(&run->build, &flags, &messages);
     }
@@ -102,8 +101,8 @@ void run_check_rules(run_t *run)
 {
     evaluation_t *const e = run->e;
     if (is_linked_in(run)) {
-        e->rules_checked = mdriver_builtin.breaches != NULL;
-        list_add_lines(&e->breaches, e->rules_checked ? mdriver_builtin.breaches : "");
+        e->rules_checked = mdriver_builtin.violations != NULL;
+        list_add_lines(&e->violations, e->rules_checked ? mdriver_builtin.violations : "");
         return;
     }
     char *const errors = compile_survey(&run->build);
@@ -111,7 +110,7 @@ void run_check_rules(run_t *run)
         e->error = compiler_errors(errors);
     else
         e->rules_checked =
-            course_check_rules(&e->course, run->build.plain_object, e->source.file, &e->breaches);
+            course_check_rules(&e->course, run->build.plain_object, e->source.file, &e->violations);
     free(errors);
 }
 

@@ -6,10 +6,10 @@
 
 /* Whom to tell of what cannot wait for the evaluation, or is too large for it. */
 typedef struct {
-    void (*trace_starts)(const options_t *options, const char *path);
-    progress_t *shrink_goes_on;
-    void (*batch_goes_on)(size_t done, size_t count, const char *next);
-    void (*heap_is_mapped)(const char *svg, const char *title, const layout_t *, const waste_t *);
+    void (*on_trace_start)(const options_t *options, const char *path);
+    progress_t *on_shrink_progress;
+    void (*on_batch_progress)(size_t done, size_t count, const char *next);
+    void (*write_map)(const char *svg, const char *title, const layout_t *, const waste_t *);
 } listener_t;
 
 /* What is the same for every allocator. */

@@ -33,7 +33,7 @@ static double timeout_after_hang(const run_t *run)
 static void announce(const void *context, size_t number)
 {
     const run_t *const run = context;
-    run->setup->listener->trace_starts(run->setup->options, run->e->traces.paths.items[number]);
+    run->setup->listener->on_trace_start(run->setup->options, run->e->traces.paths.items[number]);
 }
 
 /* ---- The course's conditions ---- */
@@ -82,36 +82,39 @@ static bool is_damaged_with_noise(runner_t *runner, size_t number)
 static bool course_ignores(const run_t *run, const result_t *result)
 {
     return !run->e->course.later && result->fault.kind == FAULT_DAMAGE &&
-           !(result->request.kind == OP_REALLOC && result->request.id == result->fault.victim.id);
+           !(result->request.kind == OP_REALLOC &&
+             result->request.id == result->fault.affected_block.id);
 }
 
-static void take_figures(outcome_t *outcome, const result_t *result)
+static void copy_measurements(outcome_t *outcome, const result_t *result)
 {
     outcome->heap_bytes = result->heap_bytes;
     memcpy(outcome->seconds, result->seconds, sizeof outcome->seconds);
 }
 
 /* Turns the outcome under our conditions into the one that counts. */
-static void apply_course_result(runner_t *runner, size_t number, bool owned, outcome_t *outcome)
+static void apply_course_result(runner_t *runner, size_t number, bool is_course_trace,
+                                outcome_t *outcome)
 {
     const result_t *const theirs = &runner->as_course[number];
     const fault_kind_t ours = outcome->result.fault.kind;
-    const bool we_found = ours != FAULT_NONE && ours != FAULT_SLOW;
+    const bool strict_failed = ours != FAULT_NONE && ours != FAULT_SLOW;
     if (theirs->fault.kind == FAULT_NONE) {
-        take_figures(outcome, theirs);
+        copy_measurements(outcome, theirs);
         if (ours == FAULT_DAMAGE && is_damaged_with_noise(runner, number))
             outcome->course_view = COURSE_IGNORES;
-        else if (we_found && ours != FAULT_CHECK) /* the user asked for the checker's opinion */
+        else if (strict_failed &&
+                 ours != FAULT_CHECK) /* the user asked for the checker's opinion */
             outcome->course_view = COURSE_PASSES;
         const bool latent =
             outcome->course_view == COURSE_PASSES && !runner->run->setup->options->strict;
-        outcome->kind = we_found && !latent ? OUTCOME_FAILED : OUTCOME_VALID;
-    } else if (we_found) {
+        outcome->kind = strict_failed && !latent ? OUTCOME_FAILED : OUTCOME_VALID;
+    } else if (strict_failed) {
         outcome->course_line = theirs->request.line;
         outcome->course_view = course_ignores(runner->run, theirs)      ? COURSE_IGNORES
                                : theirs->at.op != outcome->result.at.op ? COURSE_ELSEWHERE
                                                                         : COURSE_AGREES;
-    } else if (owned) { /* any other trace may need more room than the course gives */
+    } else if (is_course_trace) { /* any other trace may need more room than the course gives */
         outcome->kind = OUTCOME_FAILED;
         outcome->result = *theirs;
         outcome->course_view = COURSE_ONLY;
@@ -125,7 +128,7 @@ static void run_strictly(runner_t *runner, const trace_t *trace, outcome_t *outc
     plan_t *const plan = &runner->plan;
     outcome->result = replay_trace(trace, plan);
     outcome->kind = outcome->result.fault.kind == FAULT_NONE ? OUTCOME_VALID : OUTCOME_FAILED;
-    take_figures(outcome, &outcome->result);
+    copy_measurements(outcome, &outcome->result);
     if (outcome->result.fault.kind == FAULT_HANG)
         plan->timeout = timeout_after_hang(runner->run);
     if (PROFILING && outcome->kind == OUTCOME_VALID && plan->last_pass == PASS_LAST)

@@ -17,10 +17,10 @@ static const char JOB_VARIABLE[] = "MDRIVER_32_JOB";
 static const uint32_t ANY_FAILURES = UINT32_MAX;
 
 /* mdriver-32 answers with an evaluation, or else ends with one of these. */
-enum { EXIT_NO_BETTER = 3, EXIT_FAILS_OTHERWISE, EXIT_BETTER, EXIT_CANNOT_RUN };
+enum { EXIT_NO_BETTER = 3, EXIT_FAILS_DIFFERENTLY, EXIT_BETTER, EXIT_CANNOT_RUN };
 
 typedef struct {
-    char *scratch, *answer;
+    char *scratch, *result_path;
     failures_t to_beat; /* it is of use only if it builds and fails fewer, or any, traces */
     bool count_only;    /* all that is asked is whether it does better */
     bool hung;
@@ -30,7 +30,7 @@ static void serialize_job(const char *path, bool writing, job_32_t *job, evaluat
 {
     const stream_t stream = serialize_open(path, writing);
     serialize_text(stream, &job->scratch);
-    serialize_text(stream, &job->answer);
+    serialize_text(stream, &job->result_path);
     SERIALIZE(stream, job->to_beat);
     SERIALIZE(stream, job->count_only);
     SERIALIZE(stream, job->hung);
@@ -74,7 +74,7 @@ static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e
         exec_driver_32(options, job, e);
         return EXIT_CANNOT_RUN;
     }
-    job.answer = scratch_path("evaluation");
+    job.result_path = scratch_path("evaluation");
     const child_t child = process_fork();
     if (child.pid == 0) {
         exec_driver_32(options, job, e);
@@ -83,9 +83,9 @@ static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e
     int status = process_wait(child);
     if (status == 0) {
         evaluation_free(e);
-        *e = evaluation_load(job.answer);
+        *e = evaluation_load(job.result_path);
     }
-    free(job.answer);
+    free(job.result_path);
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
 }
 
@@ -117,8 +117,8 @@ static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
     int status = run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
     if (status == EXIT_SUCCESS)
         e->size_note = note;
-    else if (status == EXIT_FAILS_OTHERWISE)
-        e->size_note.kind = SIZE_FAILS_OTHERWISE;
+    else if (status == EXIT_FAILS_DIFFERENTLY)
+        e->size_note.kind = SIZE_FAILS_DIFFERENTLY;
     else if (status == EXIT_CANNOT_RUN)
         e->size_note.kind = SIZE_32_NOT_TRIED;
     return status == EXIT_SUCCESS;
@@ -161,7 +161,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
             errx(EXIT_TROUBLE, "--bits 32 needs " NEEDS_32);
     }
     if (bits != 0 && bits != NATIVE_BITS)
-        e->size_note.kind = SIZE_NOT_THE_COURSES;
+        e->size_note.kind = SIZE_COURSE_UNAVAILABLE;
 
     run_t run = run_new(setup, e);
     char *const held = tries_other && bits == 0 ? scratch_path("output") : NULL;
@@ -169,10 +169,10 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
         run.plan.held_output = held; /* the user should see that of one word size only */
         run_traces(&run);
     }
-    const bool in_doubt = tries_other && may_need_other_size(e);
-    if (in_doubt && bits == 64 && passes_as_32_bit(options, e))
+    const bool should_try_other = tries_other && may_need_other_size(e);
+    if (should_try_other && bits == 64 && passes_as_32_bit(options, e))
         e->size_note.kind = SIZE_PASSES_AT_OTHER;
-    if (in_doubt && bits == 0 && is_better_as_32_bit(options, e)) {
+    if (should_try_other && bits == 0 && is_better_as_32_bit(options, e)) {
         run_free(&run);
     } else {
         sandbox_show_held_output(&run.plan);
@@ -194,7 +194,7 @@ static void exit_unless_fewer(failures_t failures, failures_t to_beat)
         return;
     const bool further = failures.trace != to_beat.trace ? failures.trace > to_beat.trace
                                                          : failures.calls > to_beat.calls;
-    exit(further ? EXIT_FAILS_OTHERWISE : EXIT_NO_BETTER);
+    exit(further ? EXIT_FAILS_DIFFERENTLY : EXIT_NO_BETTER);
 }
 
 evaluation_t word_size_do_job(const setup_t *setup)
@@ -209,7 +209,7 @@ evaluation_t word_size_do_job(const setup_t *setup)
     run_t run = run_new(setup, &e);
     run.hung = job.hung;
     const bool built = run_prepare(&run);
-    if (!built && job.answer != NULL && !compiler_works())
+    if (!built && job.result_path != NULL && !compiler_works())
         exit(EXIT_CANNOT_RUN);
     const bool competes = job.to_beat.count != ANY_FAILURES;
     if (competes && !built)
@@ -226,8 +226,8 @@ evaluation_t word_size_do_job(const setup_t *setup)
     sandbox_show_held_output(&run.plan);
     finish(&run);
     free(held);
-    if (job.answer == NULL)
+    if (job.result_path == NULL)
         return e;
-    evaluation_save(job.answer, &e);
+    evaluation_save(job.result_path, &e);
     exit(EXIT_SUCCESS);
 }

@@ -50,6 +50,6 @@ deadline_t deadline_in(double seconds)
 
 double deadline_seconds_left(deadline_t deadline, double running)
 {
-    return fmin(deadline.processor - seconds_with_children() - running,
+    return fmin(deadline.cpu - seconds_with_children() - running,
                 (deadline.wall - read_clock(CLOCK_MONOTONIC)) / WALL_FACTOR);
 }

@@ -17,7 +17,7 @@ double seconds_of_child(pid_t child);
 
 /* When this process and its children will have had their time. All zeros is never. */
 typedef struct {
-    double processor, wall;
+    double cpu, wall;
 } deadline_t;
 
 deadline_t deadline_in(double seconds);

@@ -6,7 +6,7 @@
 #include "process.h"
 #include "scratch.h"
 
-enum { MOST_WARNINGS = 4, MOST_ERRORS = 3, MOST_LINES = 12, LONGEST_LINE = 400 };
+enum { MAX_WARNINGS = 4, MAX_ERRORS = 3, MAX_LINES_SHOWN = 12, LONGEST_LINE = 400 };
 
 compiler_t compiler_default(void)
 {
@@ -61,9 +61,9 @@ char *compiler_errors(const char *output)
     if (first == lines.count || strstr(lines.items[first], "ld returned") != NULL ||
         strstr(lines.items[first], "linker command") != NULL)
         first = 0;
-    for (size_t i = first, errors = 0; i < lines.count && kept.count < MOST_LINES; i++) {
+    for (size_t i = first, errors = 0; i < lines.count && kept.count < MAX_LINES_SHOWN; i++) {
         errors += is_error(lines.items[i]);
-        if (errors > MOST_ERRORS)
+        if (errors > MAX_ERRORS)
             break;
         list_take(&kept, must_format("%.*s", LONGEST_LINE, lines.items[i]));
     }
@@ -91,9 +91,9 @@ char *compiler_warnings(const char *output)
                 list_add(&warnings, line);
         }
     list_free(&lines);
-    for (size_t i = 0; i < warnings.count && i < MOST_WARNINGS; i++)
+    for (size_t i = 0; i < warnings.count && i < MAX_WARNINGS; i++)
         list_take(&lines, must_format("%.*s", LONGEST_LINE, warnings.items[i]));
-    if (warnings.count > MOST_WARNINGS)
+    if (warnings.count > MAX_WARNINGS)
         list_take(&lines, must_format("The compiler gave %zu warnings in all.", warnings.count));
     char *const text = lines.count != 0 ? list_join(&lines, "\n") : NULL;
     list_free(&warnings);

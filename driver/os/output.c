@@ -18,12 +18,12 @@ static bool is_of_kind(const char *path, output_kind_t kind)
     if (start == NULL)
         return false;
     const char *const after_number = start + strspn(start, "0123456789");
-    const bool alike =
+    const bool matches =
         kind == OUTPUT_MAP
             ? start[0] == '<' && strstr(start, "<svg") != NULL
             : after_number != start && strncmp(after_number, SHRUNK_MARK, strlen(SHRUNK_MARK)) == 0;
     free(start);
-    return alike || size == 0;
+    return matches || size == 0;
 }
 
 /* Through any link, so that the link stays. */
@@ -67,8 +67,8 @@ output_t output_open(const char *path)
     if (exists && !S_ISREG(status.st_mode))
         return (output_t){.file = must_create(path), .path = must_copy(path)};
     output_t output = {.path = target_of(path)};
-    output.draft = must_format("%s.%ld~", output.path, (long)getpid());
-    output.file = fopen(output.draft, "wx");
+    output.temp_path = must_format("%s.%ld~", output.path, (long)getpid());
+    output.file = fopen(output.temp_path, "wx");
     if (output.file == NULL)
         err(EXIT_TROUBLE, "cannot write %s", path);
     if (exists)
@@ -80,14 +80,14 @@ void output_close(output_t output)
 {
     const bool failed = ferror(output.file) != 0;
     if (fclose(output.file) != 0 || failed ||
-        (output.draft != NULL && rename(output.draft, output.path) != 0)) {
+        (output.temp_path != NULL && rename(output.temp_path, output.path) != 0)) {
         const int cause = errno;
-        if (output.draft != NULL)
-            unlink(output.draft);
+        if (output.temp_path != NULL)
+            unlink(output.temp_path);
         errx(EXIT_TROUBLE, "cannot write %s: %s", output.path, strerror(cause));
     }
     free(output.path);
-    free(output.draft);
+    free(output.temp_path);
 }
 
 FILE *output_claim_stdout(void)
@@ -104,7 +104,7 @@ void output_release_stdout(void)
         dup2(fileno(document), STDOUT_FILENO);
 }
 
-streams_t output_divert(int descriptor)
+streams_t output_redirect(int descriptor)
 {
     fflush(NULL);
     const streams_t streams = {dup(STDOUT_FILENO), dup(STDERR_FILENO)};
@@ -122,7 +122,7 @@ void output_restore(streams_t streams)
     close(streams.error);
 }
 
-bool output_pass_on(int from, int to)
+bool output_forward(int from, int to)
 {
     bool any = false;
     char text[BUFSIZ];

@@ -20,7 +20,7 @@ void output_make_folder(const char *path);
 typedef struct {
     FILE *file;
     char *path;
-    char *draft; /* NULL for a device or a pipe */
+    char *temp_path; /* NULL for a device or a pipe */
 } output_t;
 
 output_t output_open(const char *path);
@@ -37,10 +37,10 @@ typedef struct {
 } streams_t;
 
 /* Sends both to a descriptor, until they are restored. */
-streams_t output_divert(int descriptor);
+streams_t output_redirect(int descriptor);
 void output_restore(streams_t streams);
 
 /* Copies all that can be read now to one of those two. Returns whether there was anything. */
-bool output_pass_on(int from, int to);
+bool output_forward(int from, int to);
 
 #endif

@@ -16,11 +16,11 @@
 #include "clock.h"
 #include "scratch.h"
 
-enum { NAPS_A_MILLISECOND = 10, MOST_OUTPUT = 1 << 20, POLL_MILLISECONDS = 50 };
+enum { SLEEPS_PER_MILLISECOND = 10, MAX_OUTPUT_BYTES = 1 << 20, POLL_MILLISECONDS = 50 };
 
 static volatile sig_atomic_t leads_group;
 
-static void follow_parent(int signal)
+static void on_parent_exit(int signal)
 {
     (void)signal;
     if (leads_group)
@@ -29,17 +29,17 @@ static void follow_parent(int signal)
 }
 
 /* The system sends SIGIO when the lifeline's other end closes, however the parent went. */
-static void hold_lifeline(int lifeline, pid_t parent)
+static void watch_for_parent_exit(int socket_fd, pid_t parent)
 {
     sigset_t io;
     sigemptyset(&io);
     sigaddset(&io, SIGIO);
     sigprocmask(SIG_UNBLOCK, &io, NULL);
-    signal(SIGIO, follow_parent);
-    fcntl(lifeline, F_SETOWN, getpid());
-    fcntl(lifeline, F_SETFL, O_ASYNC);
+    signal(SIGIO, on_parent_exit);
+    fcntl(socket_fd, F_SETOWN, getpid());
+    fcntl(socket_fd, F_SETFL, O_ASYNC);
     if (getppid() != parent)
-        follow_parent(SIGIO);
+        on_parent_exit(SIGIO);
 }
 
 child_t process_fork(void)
@@ -54,9 +54,9 @@ child_t process_fork(void)
     close(ends[pid != 0]);
     if (pid == 0) {
         leads_group = false;
-        hold_lifeline(ends[1], parent);
+        watch_for_parent_exit(ends[1], parent);
     }
-    return (child_t){.pid = pid, .lifeline = ends[pid == 0]};
+    return (child_t){.pid = pid, .socket_fd = ends[pid == 0]};
 }
 
 child_t process_fork_group(void)
@@ -72,7 +72,7 @@ static void clean_up(child_t child)
 {
     if (child.leads_group)
         kill(-child.pid, SIGKILL);
-    close(child.lifeline);
+    close(child.socket_fd);
 }
 
 int process_wait(child_t child)
@@ -85,14 +85,14 @@ int process_wait(child_t child)
 
 bool process_wait_for(child_t child, int milliseconds, int *status)
 {
-    const struct timespec nap = {.tv_nsec = 1000 * 1000 / NAPS_A_MILLISECOND};
-    struct pollfd end = {.fd = child.lifeline, .events = POLLIN};
+    const struct timespec interval = {.tv_nsec = 1000 * 1000 / SLEEPS_PER_MILLISECOND};
+    struct pollfd end = {.fd = child.socket_fd, .events = POLLIN};
     /* A process closes its files a moment before it has a status. */
-    int naps = poll(&end, 1, milliseconds) > 0 ? milliseconds * NAPS_A_MILLISECOND : 0;
+    int sleeps = poll(&end, 1, milliseconds) > 0 ? milliseconds * SLEEPS_PER_MILLISECOND : 0;
     while (waitpid(child.pid, status, WNOHANG) == 0) {
-        if (naps-- == 0)
+        if (sleeps-- == 0)
             return false;
-        nanosleep(&nap, NULL);
+        nanosleep(&interval, NULL);
     }
     clean_up(child);
     return true;
@@ -164,7 +164,7 @@ bool process_run_until(list_t *command, char **output, bool (*must_stop)(void))
             (must_stop != NULL && must_stop()))
             kill(child.pid, SIGKILL);
     list_free(command);
-    if (output != NULL && (*output = read_file(log, MOST_OUTPUT, NULL)) == NULL)
+    if (output != NULL && (*output = read_file(log, MAX_OUTPUT_BYTES, NULL)) == NULL)
         err(EXIT_TROUBLE, "cannot read %s", log);
     unlink(log);
     free(log);

@@ -7,8 +7,8 @@
 #include "util.h"
 
 typedef struct {
-    pid_t pid;    /* 0 in the child itself */
-    int lifeline; /* one end of a socket; each side learns from it that the other has gone */
+    pid_t pid;     /* 0 in the child itself */
+    int socket_fd; /* one end of a socket; each side learns from it that the other has gone */
     bool leads_group;
 } child_t;
 

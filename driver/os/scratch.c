@@ -12,7 +12,7 @@
 
 #include "util.h"
 
-enum { OPEN_FOLDERS = 16, LEAST_ROOM = 2 << 20 /* more than a build needs */ };
+enum { OPEN_FOLDERS = 16, MIN_SPACE_BYTES = 2 << 20 /* more than a build needs */ };
 
 static char *root;
 static pid_t owner;
@@ -95,7 +95,7 @@ char *scratch_folder(const char *name)
 static const char *try_file(int file)
 {
     static const char PAGE[4096];
-    for (size_t bytes = 0; bytes < LEAST_ROOM; bytes += sizeof PAGE)
+    for (size_t bytes = 0; bytes < MIN_SPACE_BYTES; bytes += sizeof PAGE)
         if (file < 0 || write(file, PAGE, sizeof PAGE) < 0)
             return "write";
     void *const code = mmap(NULL, sizeof PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
@@ -107,19 +107,18 @@ static const char *try_file(int file)
 
 const char *scratch_problem(void)
 {
-    static char sentence[PATH_MAX];
+    static char message[PATH_MAX];
     char *const path = scratch_path("test");
     const int file = open(path, O_RDWR | O_CREAT, 0600);
     const char *const failed = try_file(file);
     if (failed != NULL)
-        snprintf(sentence, sizeof sentence,
-                 "cannot %s in %s: %s (set TMPDIR to use another folder)", failed, root,
-                 strerror(errno));
+        snprintf(message, sizeof message, "cannot %s in %s: %s (set TMPDIR to use another folder)",
+                 failed, root, strerror(errno));
     if (file >= 0)
         close(file);
     unlink(path);
     free(path);
-    return failed != NULL ? sentence : NULL;
+    return failed != NULL ? message : NULL;
 }
 
 void scratch_exit_on_problem(void)

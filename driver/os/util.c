@@ -129,8 +129,8 @@ char *list_join(const list_t *list, const char *separator)
 
 char *list_summary(const list_t *list)
 {
-    enum { MOST_SHOWN = 8 };
-    const list_t shown = {list->items, smaller_of(list->count, MOST_SHOWN)};
+    enum { MAX_SHOWN = 8 };
+    const list_t shown = {list->items, smaller_of(list->count, MAX_SHOWN)};
     char *const start = list_join(&shown, ", ");
     if (list->count == shown.count)
         return start;
@@ -190,7 +190,7 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool path_holds(const char *folder, const char *name)
+bool folder_has(const char *folder, const char *name)
 {
     char *const path = path_join(folder, name);
     const bool exists = access(path, F_OK) == 0;

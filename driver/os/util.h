@@ -61,7 +61,7 @@ char *path_join(const char *folder, const char *name);
 bool path_ends(const char *path, const char *extension); /* in either case */
 bool path_is_archive(const char *path);                  /* a zip or a tar, by its name */
 bool path_is_folder(const char *path);
-bool path_holds(const char *folder, const char *name);
+bool folder_has(const char *folder, const char *name);
 bool same_file(const char *a, const char *b);
 
 /* The names in a folder, sorted, without those that are hidden. False, with errno set, if it cannot

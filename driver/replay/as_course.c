@@ -14,7 +14,7 @@ typedef struct {
     result_t results[];
 } shared_t;
 
-static const sequence_t *given;
+static const sequence_t *current_sequence;
 static shared_t *shared;
 
 /* The course checks the first pass, measures the heap after a second in which it leaves the
@@ -34,24 +34,24 @@ static bool run_passes(const trace_t *trace, const plan_t *plan, result_t *resul
     return passed;
 }
 
-static void run_until_fault(const trace_t *none, const plan_t *plan, result_t *result)
+static void run_until_fault(const trace_t *unused, const plan_t *plan, result_t *result)
 {
-    (void)none;
+    (void)unused;
     const struct mdriver_memlib *const memlib = allocators_memlib(plan->library);
     heap_use(memlib);
-    for (bool open = false; shared->next < given->count; shared->next++) {
-        const trace_t *const trace = &given->traces[shared->next];
+    for (bool open = false; shared->next < current_sequence->count; shared->next++) {
+        const trace_t *const trace = &current_sequence->traces[shared->next];
         if (trace->op_count == 0)
             continue;
-        if (given->starts != NULL)
-            given->starts(given->context, shared->next);
+        if (current_sequence->starts != NULL)
+            current_sequence->starts(current_sequence->context, shared->next);
         *result = (result_t){.at.replay = result->at.replay,
                              .heap_limit = result->heap_limit,
                              .timeout = result->timeout};
         shared->opening_heap = true;
-        if (open && given->heap_per_trace)
+        if (open && current_sequence->heap_per_trace)
             memlib->close();
-        if (!open || given->heap_per_trace)
+        if (!open || current_sequence->heap_per_trace)
             memlib->open();
         open = true;
         shared->opening_heap = false;
@@ -65,7 +65,7 @@ void as_course_run(const sequence_t *sequence, plan_t plan, double timeout_after
                    result_t *results)
 {
     const size_t bytes = sizeof *shared + sequence->count * sizeof *results;
-    given = sequence;
+    current_sequence = sequence;
     shared = sandbox_share(bytes);
     plan.as_course = true;
     while (shared->next < sequence->count) {

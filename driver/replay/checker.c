@@ -13,10 +13,10 @@ static bool prints(bool (*check)(void))
     if (ends[0] < 0 && (pipe(ends) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0 ||
                         fcntl(ends[1], F_SETFL, O_NONBLOCK) != 0))
         err(EXIT_TROUBLE, "cannot make a pipe");
-    const streams_t streams = output_divert(ends[1]);
+    const streams_t streams = output_redirect(ends[1]);
     check();
     output_restore(streams);
-    return output_pass_on(ends[0], STDOUT_FILENO);
+    return output_forward(ends[0], STDOUT_FILENO);
 }
 
 bool checker_passes(checker_t checker, bool (*check)(void))

@@ -6,7 +6,7 @@
 
 typedef enum {
     CHECKER_NONE,
-    CHECKER_FAILS_FRESH, /* it crashes, exits or hangs straight after mm_init */
+    CHECKER_FAILS_AFTER_INIT, /* it crashes, exits or hangs straight after mm_init */
     CHECKER_NONZERO, /* for a sound heap, as the lab asks; or it always prints, and exits if not */
     CHECKER_ZERO,    /* it returns 0 for a sound heap */
     CHECKER_SILENT,  /* it returns nothing, and prints only if the heap is not sound */

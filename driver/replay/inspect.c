@@ -23,7 +23,7 @@ static void read_team(const struct mdriver_exports *exports)
     seen->has_team = true;
 }
 
-static void look(const trace_t *trace, const plan_t *plan, result_t *result)
+static void read_exports(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     (void)trace, (void)plan;
     result->at.activity = IN_INIT; /* loading runs its constructors */
@@ -53,7 +53,7 @@ static void try_checker(const trace_t *trace, const plan_t *plan, result_t *resu
     result->at.activity = IN_INIT;
     if (!allocator->init())
         return;
-    seen->checker = CHECKER_FAILS_FRESH;
+    seen->checker = CHECKER_FAILS_AFTER_INIT;
     result->at.activity = IN_CHECK;
     if (allocators_open(library)->check_has_result)
         seen->checker = allocator->check() ? CHECKER_NONZERO : CHECKER_ZERO;
@@ -71,7 +71,7 @@ inspection_t inspect_allocator(plan_t *plan)
 
     library = plan->library;
     plan->library = NULL; /* so that the job loads it, and can say why that fails */
-    sandbox_run(look, &empty, plan, 0);
+    sandbox_run(read_exports, &empty, plan, 0);
     plan->library = library;
     if (seen->later && plan->heap_address == 0)
         plan->heap_address = LATER_HEAP_ADDRESS;

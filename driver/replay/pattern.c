@@ -23,7 +23,8 @@ static const uint8_t *expected(pattern_t pattern, const block_t *block, size_t a
             noise[i] = noise[i + PERIOD] = (uint8_t)(1 + (state >> 16) % UINT8_MAX);
         }
     }
-    const uint32_t phase = (block->born * (PASS_LAST + 1) + pattern.pass) * UINT32_C(2654435761);
+    const uint32_t phase =
+        (block->alloc_line * (PASS_LAST + 1) + pattern.pass) * UINT32_C(2654435761);
     return noise + (phase % PERIOD + at) % PERIOD;
 }
 

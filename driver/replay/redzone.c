@@ -8,7 +8,7 @@
 #include "memlib.h"
 
 enum {
-    LEAST_ALIGNMENT = 8, /* memlib's own */
+    MIN_ALIGNMENT = 8, /* memlib's own */
     STRIDE =
         64 * 1024, /* whole pages on any machine; at least this much filler follows the break */
     EDGE = 32,     /* so much of it is inspected after every request */
@@ -79,7 +79,7 @@ unsigned char *redzone_open(size_t limit, const plan_t *plan)
 {
     const uint64_t start = plan->heap_address != 0
                                ? plan->heap_address
-                               : PREFERRED_ADDRESS + larger_of(plan->alignment, LEAST_ALIGNMENT);
+                               : PREFERRED_ADDRESS + larger_of(plan->alignment, MIN_ALIGNMENT);
     redzone.start = (size_t)((start - 1) % STRIDE + 1);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     void *const hint = (void *)(uintptr_t)(start - redzone.start - STRIDE);

@@ -8,7 +8,12 @@
 #include "timing.h"
 #include "verify.h"
 
-enum { MIB = 1 << 20, LEAST_ROOM = 256 * MIB, ROOM_A_BYTE = 4, ROOM_A_REQUEST = 16 * 1024 };
+enum {
+    MIB = 1 << 20,
+    BASE_BYTES = 256 * MIB,
+    BYTES_PER_BYTE_REQUESTED = 4,
+    BYTES_PER_REQUEST = 16 * 1024
+};
 
 /* Many allocators keep offsets in 32 bits, and a 32-bit process needs room for libc's heap too. */
 static const size_t LARGEST_HEAP = (size_t)(NATIVE_BITS == 32 ? 1536 : 4095) * MIB;
@@ -27,8 +32,8 @@ size_t replay_heap_limit(const trace_t *trace, const plan_t *plan)
     if (plan->heap_limit != 0)
         return plan->heap_limit;
     /* Enough for an allocator that reuses nothing, and pads much. */
-    uint64_t wanted =
-        LEAST_ROOM + ROOM_A_BYTE * trace->total_bytes + (uint64_t)ROOM_A_REQUEST * trace->requests;
+    uint64_t wanted = BASE_BYTES + BYTES_PER_BYTE_REQUESTED * trace->total_bytes +
+                      (uint64_t)BYTES_PER_REQUEST * trace->requests;
     wanted -= wanted % MIB;
     if (trace->course_limit > trace->peak_bytes)
         wanted = trace->course_limit;
@@ -65,7 +70,7 @@ result_t replay_trace(const trace_t *trace, const plan_t *plan)
 result_t replay_find_cause(const trace_t *trace, plan_t plan, const result_t *noticed)
 {
     const fault_kind_t kind = noticed->fault.kind;
-    if (kind != FAULT_DAMAGE && kind != FAULT_STRAY && kind != FAULT_CHECK)
+    if (kind != FAULT_DAMAGE && kind != FAULT_WRITE_OUTSIDE && kind != FAULT_CHECK)
         return *noticed;
     plan.suspect = &noticed->fault;
     plan.last_pass = noticed->at.pass;

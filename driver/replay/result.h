@@ -26,8 +26,8 @@ typedef struct {
     wide_t address; /* of its payload */
     wide_t size;
     uint32_t handle, id;
-    uint32_t born;    /* the line that allocated it; 0 when there is no block */
-    uint32_t resized; /* the last line that resized it, or 0 */
+    uint32_t alloc_line;  /* the line that allocated it; 0 when there is no block */
+    uint32_t resize_line; /* the last line that resized it, or 0 */
 } block_t;
 
 static inline unsigned char *block_payload(const block_t *block)
@@ -37,19 +37,19 @@ static inline unsigned char *block_payload(const block_t *block)
 
 typedef enum {
     FAULT_NONE,
-    FAULT_INIT,       /* mm_init reported failure */
-    FAULT_NO_REALLOC, /* the request needs one, and the allocator has none */
-    FAULT_NULL,       /* a request got no block */
-    FAULT_NOT_NULL,   /* mm_realloc(p, 0) got one, which this course forbids */
-    FAULT_MISALIGNED, /* its block is misaligned, */
-    FAULT_OUTSIDE,    /* is not wholly inside the heap, */
-    FAULT_OVERLAP,    /* or overlaps `victim` */
-    FAULT_DAMAGE,     /* the byte at `address`, in `victim`, changed */
-    FAULT_STRAY,      /* the byte at `address`, outside the heap, changed */
-    FAULT_TOO_SMALL,  /* a timed replay ended on a heap too small for the trace's peak */
-    FAULT_CHECK,      /* the checker reported failure */
-    FAULT_CRASH,      /* signal `code`, perhaps at `address` */
-    FAULT_EXIT,       /* exit with status `code` */
+    FAULT_INIT,          /* mm_init reported failure */
+    FAULT_NO_REALLOC,    /* the request needs one, and the allocator has none */
+    FAULT_NULL,          /* a request got no block */
+    FAULT_NOT_NULL,      /* mm_realloc(p, 0) got one, which this course forbids */
+    FAULT_MISALIGNED,    /* its block is misaligned, */
+    FAULT_OUTSIDE,       /* is not wholly inside the heap, */
+    FAULT_OVERLAP,       /* or overlaps `affected_block` */
+    FAULT_DAMAGE,        /* the byte at `address`, in `affected_block`, changed */
+    FAULT_WRITE_OUTSIDE, /* the byte at `address`, outside the heap, changed */
+    FAULT_TOO_SMALL,     /* a timed replay ended on a heap too small for the trace's peak */
+    FAULT_CHECK,         /* the checker reported failure */
+    FAULT_CRASH,         /* signal `code`, perhaps at `address` */
+    FAULT_EXIT,          /* exit with status `code` */
     FAULT_HANG,
     FAULT_MEMORY, /* the process went over its limit */
     FAULT_SLOW,   /* the plan's deadline came */
@@ -58,13 +58,13 @@ typedef enum {
 typedef struct {
     fault_kind_t kind;
     pass_t pass;
-    block_t victim;
+    block_t affected_block;
     wide_t address;
     bool has_address;
     bool blocked; /* a hang lasted by the wall clock alone */
     int code;
-    uint8_t found, wanted; /* the damaged byte */
-    uint32_t sound_line;   /* the last line after which the checker passed, or 0 */
+    uint8_t found, wanted;    /* the damaged byte */
+    uint32_t last_valid_line; /* the last line after which the checker passed, or 0 */
     uint32_t noticed_line; /* once a fault is traced to its cause, where it first came to light */
 } fault_t;
 

@@ -40,7 +40,7 @@ void sandbox_unshare(void *memory, size_t bytes)
 streams_t sandbox_mute(void)
 {
     const int nowhere = open("/dev/null", O_WRONLY);
-    const streams_t streams = output_divert(nowhere);
+    const streams_t streams = output_redirect(nowhere);
     close(nowhere);
     return streams;
 }
@@ -59,7 +59,7 @@ void sandbox_show_held_output(const plan_t *plan)
         char *const path = held_file(plan, stream);
         const int file = open(path, O_RDONLY);
         if (file >= 0) {
-            output_pass_on(file, stream);
+            output_forward(file, stream);
             close(file);
             unlink(path);
         }
@@ -120,7 +120,7 @@ static void do_job(job_t *job, const trace_t *trace, const plan_t *plan, result_
     job(trace, &loaded, result);
 }
 
-static _Noreturn void be_child(job_t *job, const trace_t *trace, const plan_t *plan)
+static _Noreturn void child_main(job_t *job, const trace_t *trace, const plan_t *plan)
 {
     if (!plan->show_output) {
         process_redirect(STDOUT_FILENO, "/dev/null");
@@ -186,7 +186,7 @@ static fault_t await(child_t child, const plan_t *plan, int *status)
     return (fault_t){.kind = FAULT_NONE};
 }
 
-static _Noreturn void exit_for_childs_trouble(const plan_t *plan)
+static _Noreturn void exit_after_driver_error(const plan_t *plan)
 {
     sandbox_show_held_output(plan); /* in which it has said what that was */
     exit(EXIT_TROUBLE);
@@ -199,7 +199,7 @@ static void record_early_end(const plan_t *plan, result_t *result, fault_t kille
     else if (WIFSIGNALED(status))
         result->fault = (fault_t){.kind = FAULT_CRASH, .code = WTERMSIG(status)};
     else if (result->at.activity == IN_DRIVER && WEXITSTATUS(status) == EXIT_TROUBLE)
-        exit_for_childs_trouble(plan);
+        exit_after_driver_error(plan);
     else if (result->fault.kind != FAULT_CRASH)
         result->fault = (fault_t){.kind = FAULT_EXIT, .code = WEXITSTATUS(status)};
 }
@@ -210,7 +210,7 @@ static void run_in_child(job_t *job, const trace_t *trace, const plan_t *plan, r
     shared->result = *result;
     const child_t child = process_fork_group();
     if (child.pid == 0)
-        be_child(job, trace, plan);
+        child_main(job, trace, plan);
 
     int status = 0;
     const fault_t killed_for = await(child, plan, &status);

@@ -34,7 +34,7 @@ static bool fail(verifier_t *v, fault_kind_t kind)
     return false;
 }
 
-static uint32_t present_line(const verifier_t *v)
+static uint32_t current_line(const verifier_t *v)
 {
     return v->trace->lines[v->result->at.op];
 }
@@ -65,7 +65,7 @@ static bool is_unused(verifier_t *v, wide_t address, wide_t size)
     for (const block_t *block = v->blocks; block < v->blocks + v->trace->handle_count; block++)
         if (block->size != 0 && block->address < address + size &&
             address < block->address + block->size) {
-            v->result->fault.victim = *block;
+            v->result->fault.affected_block = *block;
             return fail(v, FAULT_OVERLAP);
         }
     return true;
@@ -102,7 +102,7 @@ static bool intact(verifier_t *v, const block_t *block, size_t from, size_t to)
     if (at == to)
         return true;
     fault_t *const fault = &v->result->fault;
-    fault->victim = *block;
+    fault->affected_block = *block;
     fault->address = block->address + at;
     fault->found = block_payload(block)[at];
     fault->wanted = pattern_byte(v->pattern, block, at);
@@ -116,7 +116,7 @@ static bool redzone_intact(verifier_t *v, bool thorough)
     if (damage == NULL)
         return true;
     v->result->fault.address = (uintptr_t)damage;
-    return fail(v, FAULT_STRAY);
+    return fail(v, FAULT_WRITE_OUTSIDE);
 }
 
 /* Watches the one byte that an earlier run found damaged, wherever realloc has taken it. */
@@ -124,10 +124,10 @@ static bool suspect_intact(verifier_t *v)
 {
     if (v->suspect == NULL || v->suspect->kind != FAULT_DAMAGE)
         return true;
-    const block_t *const then = &v->suspect->victim;
+    const block_t *const then = &v->suspect->affected_block;
     const block_t *const now = &v->blocks[then->handle];
     const size_t at = (size_t)(v->suspect->address - then->address);
-    return now->born != then->born || at >= now->size || intact(v, now, at, at + 1);
+    return now->alloc_line != then->alloc_line || at >= now->size || intact(v, now, at, at + 1);
 }
 
 /* ---- The checker ---- */
@@ -138,7 +138,7 @@ static bool check_is_due(const verifier_t *v)
 {
     const uint32_t every = v->plan->check_every;
     if (v->suspect != NULL && v->suspect->kind == FAULT_CHECK)
-        return present_line(v) > v->suspect->sound_line;
+        return current_line(v) > v->suspect->last_valid_line;
     return every != 0 && (v->requests == v->trace->requests ||
                           (v->pass == PASS_FIRST && v->requests % every == 0));
 }
@@ -150,7 +150,7 @@ static bool check_passes(verifier_t *v)
     v->result->at.activity = IN_DRIVER;
     if (!consistent)
         return fail(v, FAULT_CHECK);
-    v->result->fault.sound_line = present_line(v);
+    v->result->fault.last_valid_line = current_line(v);
     return true;
 }
 
@@ -169,7 +169,7 @@ void *verify_call(const allocator_t *allocator, op_t op, size_t size, void *old)
 static void *call_allocator(verifier_t *v, op_t op, size_t size, void *old)
 {
     redzone_take_refusal();
-    if (present_line(v) == v->plan->break_line)
+    if (current_line(v) == v->plan->break_line)
         raise(SIGTRAP);
     v->result->at.activity = IN_REQUEST;
     void *const payload = verify_call(v->allocator, op, size, old);
@@ -193,8 +193,8 @@ static bool request(verifier_t *v, op_t op)
                    .size = size,
                    .handle = op.handle,
                    .id = v->trace->ids[op.handle]};
-    new.born = old.born != 0 ? old.born : present_line(v);
-    new.resized = old.born != 0 ? present_line(v) : 0;
+    new.alloc_line = old.alloc_line != 0 ? old.alloc_line : current_line(v);
+    new.resize_line = old.alloc_line != 0 ? current_line(v) : 0;
     if (!op_leaves_block(op) && new.address != 0 && v->plan->realloc_0_is_null)
         return fail(v, FAULT_NOT_NULL);
     if (!op_leaves_block(op))

@@ -88,7 +88,8 @@ static void print_remarks(const options_t *options, const evaluation_t *e)
     char *const error = explain_briefly(explain_first(options, e));
     char *const latent = explain_briefly(explain_latent(options, e));
     const bool why = options->why && e->bits != 0;
-    if (e->source.note != NULL || error != NULL || latent != NULL || e->breaches.count != 0 || why)
+    if (e->source.note != NULL || error != NULL || latent != NULL || e->violations.count != 0 ||
+        why)
         printf("\n%s:\n", e->source.name);
     if (e->source.note != NULL)
         printf("    %s\n", e->source.note);
@@ -96,8 +97,8 @@ static void print_remarks(const options_t *options, const evaluation_t *e)
         printf("    %s\n", error);
     if (latent != NULL)
         printf("    %s\n", latent);
-    for (size_t i = 0; i < e->breaches.count; i++)
-        printf("    rule violation: %s\n", e->breaches.items[i]);
+    for (size_t i = 0; i < e->violations.count; i++)
+        printf("    rule violation: %s\n", e->violations.items[i]);
     if (why)
         why_print(e);
     free(latent);

@@ -36,12 +36,12 @@ void csv_print(FILE *out, const options_t *options, const evaluation_t *all, siz
             : "name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent,team,note\n",
         out);
     for (const evaluation_t *e = all; e < all + count; e++) {
-        char *const breaches = list_join(&e->breaches, "; ");
+        char *const violations = list_join(&e->violations, "; ");
         quote_csv(out, e->source.name);
         fputc(',', out);
         if (!options->rules_only)
             print_score(out, e);
-        quote_csv(out, e->rules_checked || e->bits == 0 ? breaches : "not checked");
+        quote_csv(out, e->rules_checked || e->bits == 0 ? violations : "not checked");
         print_cell(out, explain_briefly(explain_first(options, e)));
         if (!options->rules_only) {
             print_cell(out, explain_briefly(explain_latent(options, e)));
@@ -49,6 +49,6 @@ void csv_print(FILE *out, const options_t *options, const evaluation_t *all, siz
             print_cell(out, must_copy(e->source.note));
         }
         fputc('\n', out);
-        free(breaches);
+        free(violations);
     }
 }

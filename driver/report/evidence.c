@@ -101,7 +101,7 @@ static void say_code(const context_t *a, const callers_t *code, moment_t moment)
 
 static void say_place(const context_t *a, const access_t *access, wide_t address)
 {
-    words_place(a->out, a->e, &a->clues->watched, access->heap_size, address);
+    words_place(a->out, a->e, &a->clues->instrumented, access->heap_size, address);
 }
 
 static void say_bytes(const context_t *a, const access_t *access)
@@ -112,7 +112,7 @@ static void say_bytes(const context_t *a, const access_t *access)
 
 static void say_value(const context_t *a, const access_t *read)
 {
-    const uint64_t offset = read->value - a->clues->watched.heap_start;
+    const uint64_t offset = read->value - a->clues->instrumented.heap_start;
     if (offset <= read->heap_size)
         fprintf(a->out, "%#" PRIx64 " (a pointer to heap offset %" PRIu64 ")", read->value, offset);
     else if (read->value > 9 && read->value < 1 << 24)
@@ -182,9 +182,9 @@ static void say_block(const context_t *a, const block_state_t *block)
     const wide_t start = header->address + header->size;
     const bool allocated = tag_is_allocated(header->value);
     fprintf(a->out, "%s%s block of %" PRIu64 " bytes at ", block->address > start ? "inside " : "",
-            block->kind == BLOCK_MERGED ? "a larger, merged free"
-            : allocated                 ? "an allocated"
-                                        : "a free",
+            block->kind == BLOCK_COALESCED ? "a larger, merged free"
+            : allocated                    ? "an allocated"
+                                           : "a free",
             tag_size(header->value));
     say_place(a, header, start);
 }
@@ -219,16 +219,16 @@ static void say_wrong_block(const context_t *a, const block_state_t *block)
 
 static void say_other_tag(const context_t *a, const bad_tags_t *tags)
 {
-    static const char *const BUT[] = {[TAGS_NO_HEADER] = "the next header would be at ",
-                                      [TAGS_EARLY_END] = "the next header, at ",
-                                      [TAGS_FOOTER] = "its footer would be at ",
-                                      [TAGS_COVER] = "that block includes "};
+    static const char *const PHRASES[] = {[TAGS_NO_HEADER] = "the next header would be at ",
+                                          [TAGS_EARLY_END] = "the next header, at ",
+                                          [TAGS_FOOTER] = "its footer would be at ",
+                                          [TAGS_PAYLOAD_IN_FREE] = "that block includes "};
     const access_t *const other = &tags->other;
     if (tags->kind == TAGS_PAST_END) {
         fprintf(a->out, "that block would end past the heap's %" PRIu64 " bytes", other->heap_size);
         return;
     }
-    fputs(BUT[tags->kind], a->out);
+    fputs(PHRASES[tags->kind], a->out);
     say_place(a, other, other->address);
     if (tags->kind == TAGS_EARLY_END) {
         fprintf(a->out, ", has size 0, though the heap has %" PRIu64 " bytes", other->heap_size);
@@ -288,7 +288,7 @@ static void say_wrong_write(const context_t *a, const access_t *write)
                 write->origin.moment.request.id, write->origin.byte);
     else if (write->in_heap)
         fputs(", over a part of the payload that realloc has to keep", a->out);
-    else if (write->address - a->clues->watched.heap_start < write->heap_size)
+    else if (write->address - a->clues->instrumented.heap_start < write->heap_size)
         fprintf(a->out, ", which goes past the heap's %" PRIu64 " bytes", write->heap_size);
     fputc('.', a->out);
     say_code(a, &write->code, write->moment);
@@ -296,7 +296,7 @@ static void say_wrong_write(const context_t *a, const access_t *write)
 
 static const char *ending_of(const clues_t *clues)
 {
-    const fault_t *const fault = &clues->watched.fault;
+    const fault_t *const fault = &clues->instrumented.fault;
     if (fault->kind == FAULT_HANG)
         return fault->blocked ? "was waiting, and did not return" : "was stuck in a loop";
     return fault->kind == FAULT_EXIT ? "exited" : "crashed";
@@ -304,7 +304,7 @@ static const char *ending_of(const clues_t *clues)
 
 static void say_return(const context_t *a, const access_t *end)
 {
-    const fault_t *const fault = &a->clues->watched.fault;
+    const fault_t *const fault = &a->clues->instrumented.fault;
     if (fault->kind == FAULT_INIT || fault->kind == FAULT_NULL) {
         fputs(fault->kind == FAULT_INIT ? "reported failure" : "returned NULL", a->out);
         fputs(", although no call of mem_sbrk had failed", a->out);
@@ -324,20 +324,21 @@ static void say_return(const context_t *a, const access_t *end)
 static void say_failure(const context_t *a, const access_t *end)
 {
     FILE *const out = a->out;
-    const result_t *const watched = &a->clues->watched;
+    const result_t *const instrumented = &a->clues->instrumented;
     fprintf(out, "%s ", function_of(a, &end->code));
     if (end->kind == ACCESS_READ || end->kind == ACCESS_WRITE) {
         fprintf(out, "crashed on %s ", end->kind == ACCESS_READ ? "reading" : "writing");
         say_bytes(a, end);
     } else if (end->kind == ACCESS_COPY) {
-        const wide_t lost = watched->fault.address - watched->fault.victim.address;
+        const wide_t lost =
+            instrumented->fault.address - instrumented->fault.affected_block.address;
         fprintf(out, "copied %s%" PRIu64 " bytes of the payload, and byte %" PRIu64 " was lost",
                 lost >= end->size ? "only " : "", end->size, lost);
     } else if (end->kind == ACCESS_RETURN) {
         say_return(a, end);
     } else if (end->kind == ACCESS_REFUSED) {
         fprintf(out, "called mem_sbrk(%d), which would fail even if the heap were empty",
-                watched->refused_sbrk);
+                instrumented->refused_sbrk);
     } else {
         fputs(ending_of(a->clues), out);
         if (a->clues->depth >= DEEP_CALLS)
@@ -409,7 +410,7 @@ static void say_later_end(const context_t *a)
     const clues_t *const clues = a->clues;
     const access_t *const last = &clues->last;
     const frames_t frames = frames_of(clues, &last->code);
-    const fault_kind_t kind = clues->watched.fault.kind;
+    const fault_kind_t kind = clues->instrumented.fault.kind;
     const frames_t first = frames_of(clues, &clues->first.code);
     const bool same_line = first.count != 0 && frames.count != 0 &&
                            first.all[0]->line == frames.all[0]->line &&
@@ -433,30 +434,31 @@ void evidence_print_end(FILE *out, const evaluation_t *e, const clues_t *clues)
         fputs("\n    This explanation comes from an instrumented build without optimisation. That "
               "build fails in a different way, during ",
               out);
-        const result_t *const watched = &clues->watched;
-        say_moment(&a, (moment_t){.activity = watched->at.activity, .request = watched->request});
+        const result_t *const instrumented = &clues->instrumented;
+        say_moment(&a, (moment_t){.activity = instrumented->at.activity,
+                                  .request = instrumented->request});
         fputc('.', out);
     } else if (clues->cause != CAUSE_NONE) {
         say_later_end(&a);
-    } else if (REASONS[clues->rerun] != NULL && clues->no_optimisation != CURES) {
+    } else if (REASONS[clues->rerun] != NULL && clues->no_optimisation != FIX_WORKS) {
         fprintf(out, "\n    There is no source line, since %s.", REASONS[clues->rerun]);
     }
 }
 
-void evidence_print_remedies(FILE *out, const clues_t *clues)
+void evidence_print_fixes(FILE *out, const clues_t *clues)
 {
-    if (clues->no_strict_aliasing == CURES)
+    if (clues->no_strict_aliasing == FIX_WORKS)
         fputs(" It passes without optimisation, and also with -fno-strict-aliasing: look for bytes"
               " that are written as one type and read as another.",
               out);
-    else if (clues->no_optimisation == CURES)
+    else if (clues->no_optimisation == FIX_WORKS)
         fputs(" It passes without optimisation: look for undefined behaviour, such as a variable"
               " used before it is set, a missing return, or signed overflow.",
               out);
-    if (clues->fresh_globals == CURES)
+    if (clues->fresh_globals == FIX_WORKS)
         fputs(" The same pass succeeds in a new process, where every global has its initial value.",
               out);
-    else if (clues->fresh_globals == DOES_NOT_CURE)
+    else if (clues->fresh_globals == FIX_FAILS)
         fputs(" It also fails in a new process, where every global has its initial value. Unlike "
               "the first pass, it starts with old data in the heap, and has different bytes in its "
               "payloads.",

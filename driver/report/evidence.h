@@ -14,6 +14,6 @@ void evidence_print_cause(FILE *out, const evaluation_t *e, const clues_t *clues
 void evidence_print_end(FILE *out, const evaluation_t *e, const clues_t *clues);
 
 /* Sentences on what made the failure go away, each after a blank. */
-void evidence_print_remedies(FILE *out, const clues_t *clues);
+void evidence_print_fixes(FILE *out, const clues_t *clues);
 
 #endif

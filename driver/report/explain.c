@@ -11,7 +11,7 @@
 #include "quote.h"
 #include "words.h"
 
-enum { MIB = 1 << 20, MOST_LINES = 15 };
+enum { MIB = 1 << 20, MAX_LINES_SHOWN = 15 };
 
 typedef struct {
     FILE *out;
@@ -50,13 +50,13 @@ static bool cause_is_unknown(const message_t *s)
 {
     const fault_kind_t kind = s->fault->kind;
     const bool abrupt = kind == FAULT_CRASH || kind == FAULT_EXIT;
-    if (kind == FAULT_DAMAGE || kind == FAULT_STRAY)
+    if (kind == FAULT_DAMAGE || kind == FAULT_WRITE_OUTSIDE)
         return s->fault->noticed_line == 0 && s->at.activity != IN_INIT;
     return kind == FAULT_TOO_SMALL || s->request.kind == OP_WRITE ||
            (abrupt && s->at.activity == IN_DRIVER);
 }
 
-static void say_actor(const message_t *s)
+static void say_failing_call(const message_t *s)
 {
     if (cause_is_unknown(s)) {
         fputs("something at or before this line", s->out);
@@ -89,10 +89,10 @@ static void say_heap_limit(const message_t *s)
 static void say_damage(const message_t *s)
 {
     const fault_t *const fault = s->fault;
-    const bool own = s->request.kind == OP_REALLOC && s->request.id == fault->victim.id;
+    const bool own = s->request.kind == OP_REALLOC && s->request.id == fault->affected_block.id;
     fprintf(s->out, "%s byte %" PRIu64 " of block %" PRIu32 "'s payload, at ",
-            own ? "did not preserve" : "overwrote", fault->address - fault->victim.address,
-            fault->victim.id);
+            own ? "did not preserve" : "overwrote", fault->address - fault->affected_block.address,
+            fault->affected_block.id);
     say_place(s, fault->address);
     fprintf(s->out, ": 0x%02x became 0x%02x", fault->wanted, fault->found);
 }
@@ -146,12 +146,13 @@ static void say_fault(const message_t *s)
                 s->result->heap_now);
         break;
     case FAULT_OVERLAP:
-        fprintf(out, "returned a payload that overlaps block %" PRIu32, s->fault->victim.id);
+        fprintf(out, "returned a payload that overlaps block %" PRIu32,
+                s->fault->affected_block.id);
         break;
     case FAULT_DAMAGE:
         say_damage(s);
         break;
-    case FAULT_STRAY:
+    case FAULT_WRITE_OUTSIDE:
         fputs("wrote outside the heap, at ", out);
         /* The heap may have grown over the place since. */
         if (s->fault->address - s->result->heap_start < s->result->heap_now)
@@ -214,13 +215,13 @@ static void say_request(const message_t *s)
 
 static void say_block(const message_t *s, const block_t *block)
 {
-    if (block->born == 0 || block->address == 0)
+    if (block->alloc_line == 0 || block->address == 0)
         return;
     fprintf(s->out, "\n    Block %" PRIu32 " has %" PRIu64 " bytes at ", block->id, block->size);
     say_place(s, block->address);
-    fprintf(s->out, ", allocated at trace line %" PRIu32, block->born);
-    if (block->resized != 0)
-        fprintf(s->out, ", resized at line %" PRIu32, block->resized);
+    fprintf(s->out, ", allocated at trace line %" PRIu32, block->alloc_line);
+    if (block->resize_line != 0)
+        fprintf(s->out, ", resized at line %" PRIu32, block->resize_line);
 }
 
 static void say_when(const message_t *s)
@@ -237,7 +238,7 @@ static void say_when(const message_t *s)
         fprintf(out, " The first pass over the trace succeeded; this failure is in %s.",
                 PASSES[s->at.pass]);
     if (s->outcome->clues != NULL)
-        evidence_print_remedies(out, s->outcome->clues);
+        evidence_print_fixes(out, s->outcome->clues);
     if (*text_close(&text) != '\0')
         fprintf(s->out, "\n   %s", text.bytes);
     free(text.bytes);
@@ -245,7 +246,7 @@ static void say_when(const message_t *s)
 
 static void say_other_size(const message_t *s)
 {
-    if (s->e->size_note.kind == SIZE_FAILS_OTHERWISE)
+    if (s->e->size_note.kind == SIZE_FAILS_DIFFERENTLY)
         fputs("\n    This is the 64-bit build. As 32-bit it gets further, and then fails "
               "differently: "
               "--bits 32 shows how.",
@@ -311,7 +312,7 @@ static void say_command(const message_t *s)
 
 static void say_error(const message_t *s)
 {
-    say_actor(s);
+    say_failing_call(s);
     fputc(' ', s->out);
     say_fault(s);
 }
@@ -323,7 +324,7 @@ static void say_cause(const message_t *s)
         evidence_print_cause(s->out, s->e, outcome->clues);
     } else if (outcome->waste != NULL) {
         fputs("\nCause: the heap reached its limit.", s->out);
-        findings_print_chief(s->out, outcome->waste);
+        findings_print_largest(s->out, outcome->waste);
     } else {
         fputs("\nFailure: ", s->out);
         say_error(s);
@@ -336,8 +337,8 @@ static void say_cause(const message_t *s)
 static void say_blocks(const message_t *s)
 {
     say_block(s, &s->result->block);
-    if (s->fault->victim.born != s->result->block.born)
-        say_block(s, &s->fault->victim);
+    if (s->fault->affected_block.alloc_line != s->result->block.alloc_line)
+        say_block(s, &s->fault->affected_block);
 }
 
 static void say_conditions(const message_t *s)
@@ -393,7 +394,7 @@ char *explain_cause(const options_t *options, const evaluation_t *e)
     char *const blocks = text_of(say_blocks, options, e, number);
     char *const conditions = text_of(say_conditions, options, e, number);
     const bool has_room =
-        count_lines(cause) + count_lines(blocks) + count_lines(conditions) <= MOST_LINES;
+        count_lines(cause) + count_lines(blocks) + count_lines(conditions) <= MAX_LINES_SHOWN;
     char *const text = must_format("%s%s%s", cause + 1, has_room ? blocks : "", conditions);
     free(conditions);
     free(blocks);

@@ -59,8 +59,8 @@ static void use_authors_paths(evaluation_t *e)
     list_add_each(&known, e->course.folder, NULL);
     drop_folders(e->error, &known);
     drop_folders(e->warnings, &known);
-    for (size_t i = 0; i < e->breaches.count; i++)
-        drop_folders(e->breaches.items[i], &known);
+    for (size_t i = 0; i < e->violations.count; i++)
+        drop_folders(e->violations.items[i], &known);
     list_free(&known);
 
     replace(&source->file, must_copy(path_name(source->file)));
@@ -94,7 +94,7 @@ static char *file_name_for(const char *row, list_t *taken)
 static void print_to_file(const char *path, const options_t *options, const evaluation_t *e)
 {
     const output_t output = output_open(path);
-    const streams_t streams = output_divert(fileno(output.file));
+    const streams_t streams = output_redirect(fileno(output.file));
     text_print(options, e);
     output_restore(streams);
     if (ferror(stdout))

@@ -39,7 +39,7 @@ static void say_span(const context_t *s)
         fputs(" and the heap's end", s->out);
     else
         fprintf(s->out, " and block %" PRIu32, around->after.id);
-    if (around->vacated.line != 0 && !finding->left_span)
+    if (around->vacated.line != 0 && !finding->span_is_old_block)
         fprintf(s->out, "; block %" PRIu32 " was there until line %" PRIu32, around->vacated.id,
                 around->vacated.line);
     fputc('.', s->out);
@@ -53,12 +53,12 @@ static void say_growth(const context_t *s)
 
 static void say_overhead(const context_t *s)
 {
-    if (s->waste->like_blocks == 0)
+    if (s->waste->same_size_blocks == 0)
         fputs(" did not allocate a block.", s->out);
     else
         fprintf(s->out, " took a block of %" PRIu64 " bytes; %" PRIu64 " such %s live at the peak.",
-                s->finding->needed, s->waste->like_blocks,
-                s->waste->like_blocks == 1 ? "block was" : "blocks were");
+                s->finding->needed, s->waste->same_size_blocks,
+                s->waste->same_size_blocks == 1 ? "block was" : "blocks were");
     if (4 * s->waste->base >= s->finding->bytes)
         fprintf(s->out, "%s%" PRIu64 " bytes come before the first block.", s->between,
                 s->waste->base);
@@ -82,10 +82,10 @@ static void say_no_split(const context_t *s)
         bool seen;
         const char *text;
     } probes[] = {
-        {s->waste->malloc_keeps,
+        {s->waste->malloc_no_split,
          "malloc used a whole free block for a request of one eighth of its size"},
-        {s->waste->shrink_keeps, "realloc shrank a block, and the rest was never used again"},
-        {s->waste->growth_keeps,
+        {s->waste->shrink_no_split, "realloc shrank a block, and the rest was never used again"},
+        {s->waste->growth_no_split,
          "realloc grew a block a little, and took all of the next free block"}};
     fprintf(s->out, " needed %" PRIu64 " bytes, and took %" PRIu64 " at heap offset %" PRIu64 ".",
             s->finding->needed, s->finding->size, s->finding->start);
@@ -99,15 +99,15 @@ static void say_no_split(const context_t *s)
 
 static void say_no_merge(const context_t *s)
 {
-    const joins_t joins = s->waste->joins;
+    const coalescing_t coalesces = s->waste->coalesces;
     say_growth(s);
     fprintf(s->out, "%sBut there were adjacent free blocks in the ", s->between);
     say_span(s);
     fprintf(s->out, "%sIn a small test, a freed block was not coalesced with the free block %s it.",
             s->between,
-            joins.before  ? "after"
-            : joins.after ? "before"
-                          : "before it, nor with the one after");
+            coalesces.before  ? "after"
+            : coalesces.after ? "before"
+                              : "before it, nor with the one after");
 }
 
 static void say_missed_fit(const context_t *s)
@@ -139,7 +139,7 @@ static void say_overgrowth(const context_t *s)
 static void say_room(const context_t *s)
 {
     const finding_t *const finding = s->finding;
-    if (finding->left_span) {
+    if (finding->span_is_old_block) {
         fputs("It had no room to grow there", s->out);
         if (finding->neighbours.after.line != 0)
             fprintf(s->out, ", before block %" PRIu32, finding->neighbours.after.id);
@@ -190,7 +190,7 @@ static void say_small_pieces(const context_t *s)
     const finding_t *const finding = s->finding;
     say_growth(s);
     fputs(s->between, s->out);
-    if (finding->left_span)
+    if (finding->span_is_old_block)
         fputs("The block had no room to grow, so it moved and left a hole of ", s->out);
     else
         fprintf(s->out, "%" PRIu64 " bytes were free, in %" PRIu64 " %s. The largest was the ",
@@ -226,20 +226,20 @@ void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
     SAY[kind](&(context_t){out, between, waste, &waste->findings[kind]});
 }
 
-void findings_print_chief(FILE *out, const waste_t *waste)
+void findings_print_largest(FILE *out, const waste_t *waste)
 {
-    const waste_kind_t chief = waste_largest(waste);
-    const finding_t *const finding = &waste->findings[chief];
+    const waste_kind_t largest = waste_largest(waste);
+    const finding_t *const finding = &waste->findings[largest];
     fprintf(out, "\n    %" PRIu64 " bytes are live, and the peak so far is %" PRIu64 ".",
             waste->final_bytes, waste->peak_bytes);
     if (finding->bytes == 0)
         return;
-    const cause_t *const cause = causes_get(chief);
+    const cause_t *const cause = causes_get(largest);
     fprintf(out,
             "\n    The largest cause of waste is %s, with %" PRIu64
             " bytes: %s.\n        At line %" PRIu32 ", ",
             cause->name, finding->bytes, cause->meaning, finding->request.line);
-    findings_print_instance(out, waste, chief, "\n        ");
+    findings_print_instance(out, waste, largest, "\n        ");
     fputs("\n        ", out);
-    causes_print_advice(out, waste, chief, " ");
+    causes_print_advice(out, waste, largest, " ");
 }

@@ -12,6 +12,6 @@ void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
 
 /* For a heap that ran full: its live bytes and the cause that wasted most. Prints up to 6 lines. It
  * begins each with a newline, and ends none. */
-void findings_print_chief(FILE *out, const waste_t *waste);
+void findings_print_largest(FILE *out, const waste_t *waste);
 
 #endif

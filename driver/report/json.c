@@ -53,12 +53,12 @@ static void print_outcome(FILE *out, const options_t *options, const evaluation_
     fputc('}', out);
 }
 
-static void print_breaches(FILE *out, const evaluation_t *e)
+static void print_violations(FILE *out, const evaluation_t *e)
 {
     fprintf(out, ",\n  \"rules\": %s", e->rules_checked ? "[" : "null");
-    for (size_t i = 0; i < e->breaches.count; i++) {
+    for (size_t i = 0; i < e->violations.count; i++) {
         fputs(i != 0 ? ", " : "", out);
-        quote_json(out, e->breaches.items[i]);
+        quote_json(out, e->violations.items[i]);
     }
     fputs(e->rules_checked ? "]" : "", out);
 }
@@ -99,7 +99,7 @@ void json_print(FILE *out, const options_t *options, const evaluation_t *all, si
         quote_json(out, e->source.name);
         if (!options->rules_only)
             print_score(out, e);
-        print_breaches(out, e);
+        print_violations(out, e);
         print_message(out, ",\n  ", "error", explain_first(options, e));
         if (!options->rules_only)
             print_outcomes(out, options, e);

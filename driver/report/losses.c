@@ -113,10 +113,10 @@ size_t losses_rank(const evaluation_t *e, loss_t ranked[MAX_LOSSES])
     if (losses_count_studied(e) == 0)
         return 0;
     ranked[0] = (loss_t){.is_speed = true, .points = points_lost(e, 1, losses_totals(e).speed)};
-    size_t count = ranked[0].points >= LEAST_POINTS;
+    size_t count = ranked[0].points >= MIN_POINTS;
     for (waste_kind_t kind = 0; kind < WASTE_KINDS; kind++) {
         ranked[count] = loss_of(e, kind);
-        count += fmax(ranked[count].points, ranked[count].utilization) >= LEAST_POINTS;
+        count += fmax(ranked[count].points, ranked[count].utilization) >= MIN_POINTS;
     }
     qsort(ranked, count, sizeof *ranked, largest_first);
     return count;

@@ -6,7 +6,7 @@
 
 enum { MAX_LOSSES = WASTE_KINDS + 1 };
 
-static const double LEAST_POINTS = 0.05; /* fewer would print as 0.0 */
+static const double MIN_POINTS = 0.05; /* fewer would print as 0.0 */
 
 /* A cause of waste over all the traces, or else the speed. */
 typedef struct {

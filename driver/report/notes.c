@@ -9,7 +9,7 @@
 #include "explain.h"
 #include "words.h"
 
-static void take_once(list_t *notes, char *note)
+static void add_once(list_t *notes, char *note)
 {
     if (list_has(notes, note))
         free(note);
@@ -69,7 +69,7 @@ void notes_print_courses(const evaluation_t *all, size_t count)
                 fputs("\nIt has no memlib.c that compiles, so the driver's own is used, and every "
                       "bug counts as a failure",
                       text.out);
-            take_once(&notes, text_close(&text));
+            add_once(&notes, text_close(&text));
         }
     for (size_t i = 0; i < notes.count; i++)
         puts(notes.items[i]);
@@ -78,43 +78,42 @@ void notes_print_courses(const evaluation_t *all, size_t count)
 
 /* ---- Warnings ---- */
 
-static void warn_of_set(list_t *notes, const trace_set_t *set)
+static void warn_about_set(list_t *notes, const trace_set_t *set)
 {
     char *const names = list_join(&set->missing, ", ");
     if (set->searched != NULL)
-        take_once(notes,
-                  must_format("warning: the handout's traces are not in %s (see -t), so this "
-                              "is not the course's score",
-                              set->searched));
+        add_once(notes, must_format("warning: the handout's traces are not in %s (see -t), so this "
+                                    "is not the course's score",
+                                    set->searched));
     else if (set->missing.count != 0)
-        take_once(notes,
-                  must_format("warning: %s is missing %zu of %s, so this is not the score for the "
-                              "full set. Missing: %s",
-                              set->folder, set->missing.count, words_set(set->meant), names));
+        add_once(notes, must_format(
+                            "warning: %s is missing %zu of %s, so this is not the score for the "
+                            "full set. Missing: %s",
+                            set->folder, set->missing.count, words_set(set->intended_kind), names));
     free(names);
 }
 
-static void warn_of_traces(list_t *notes, const options_t *options, const evaluation_t *e)
+static void warn_about_traces(list_t *notes, const options_t *options, const evaluation_t *e)
 {
-    bool warned_of_state = false;
+    bool warned_about_state = false;
     for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
         const outcome_t *const outcome = &e->outcomes[i];
         const char *const path = e->traces.paths.items[i];
         if (outcome->kind == OUTCOME_REFUSED || outcome->kind == OUTCOME_SKIPPED) {
             char *const reason = explain_outcome(options, e, i);
-            take_once(notes,
-                      must_format("%s%s", reason,
-                                  outcome->kind == OUTCOME_SKIPPED
-                                      ? "; this trace does not count in the score, and was not run"
-                                      : ""));
+            add_once(notes,
+                     must_format("%s%s", reason,
+                                 outcome->kind == OUTCOME_SKIPPED
+                                     ? "; this trace does not count in the score, and was not run"
+                                     : ""));
             free(reason);
         } else if (*outcome->remark.text != '\0') {
-            take_once(notes, must_format("%s: warning: %s", path, outcome->remark.text));
+            add_once(notes, must_format("%s: warning: %s", path, outcome->remark.text));
         }
-        if (outcome->kind == OUTCOME_VALID && e->conditions != CONDITIONS_COURSES &&
-            replay_kept_state(&outcome->result) && !warned_of_state) {
-            warned_of_state = true;
-            take_once(
+        if (outcome->kind == OUTCOME_VALID && e->conditions != CONDITIONS_COURSE &&
+            replay_kept_state(&outcome->result) && !warned_about_state) {
+            warned_about_state = true;
+            add_once(
                 notes,
                 must_format(
                     "warning: %s gave different results on two runs of %s: its heap grew "
@@ -132,7 +131,7 @@ static char *word_size_warning(const evaluation_t *e)
     const score_t score = evaluation_score(e);
     if (note.kind == SIZE_32_NOT_TRIED)
         return must_copy("warning: 32-bit was not tried: that needs " NEEDS_32);
-    if (note.kind == SIZE_NOT_THE_COURSES)
+    if (note.kind == SIZE_COURSE_UNAVAILABLE)
         return must_copy(
             NATIVE_BITS == 64
                 ? "there is no grade, since the handout builds with -m32, and that needs " NEEDS_32
@@ -152,54 +151,53 @@ static char *word_size_warning(const evaluation_t *e)
                        note.failures, score.errors - score.refused);
 }
 
-static void warn_of_build(list_t *notes, const options_t *options, const evaluation_t *e)
+static void warn_about_build(list_t *notes, const options_t *options, const evaluation_t *e)
 {
     const char *const file = e->source.file;
     const inspection_t *const seen = &e->inspection;
     const bool needs_team = e->bits != 0 && !options->skip_team && e->course.has_team &&
                             !seen->later && (!options->several || e->course.folder != NULL);
     if (needs_team && (!*seen->team[0] || !*seen->team[1] || !*seen->team[2]))
-        take_once(notes,
-                  must_format("warning: the course's driver needs a team with a name and a first "
-                              "member, and %s has none",
-                              file));
+        add_once(notes,
+                 must_format("warning: the course's driver needs a team with a name and a first "
+                             "member, and %s has none",
+                             file));
     if (e->source.note != NULL && !options->several)
-        take_once(notes, must_copy(e->source.note));
+        add_once(notes, must_copy(e->source.note));
     if (e->source.changed)
-        take_once(notes,
-                  must_format("warning: %s has changed since this driver was built: run make again",
-                              file));
+        add_once(notes,
+                 must_format("warning: %s has changed since this driver was built: run make again",
+                             file));
     if (evaluation_lacks_reference(e))
-        take_once(
+        add_once(
             notes,
             must_copy(
                 "warning: there is no grade, because the speed of the course's reference allocator "
                 "is unknown: the handout has no throughputs.txt entry for this processor. Run the "
                 "course's mdriver-ref here, and give its result as --reference KOPS"));
-    if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_OTHERWISE)
-        take_once(notes, word_size_warning(e));
+    if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_DIFFERENTLY)
+        add_once(notes, word_size_warning(e));
     if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)
-        take_once(notes,
-                  must_format("warning: --vs is ignored for %s, which runs as 32-bit", file));
+        add_once(notes, must_format("warning: --vs is ignored for %s, which runs as 32-bit", file));
     if (e->bits != 0 && options->check_every != 0 && e->inspection.checker == CHECKER_NONE)
-        take_once(notes, must_format("warning: " NO_CHECKER, file));
-    if (seen->checker == CHECKER_FAILS_FRESH)
-        take_once(notes, must_format("warning: %s's %s crashes, exits or hangs right after "
-                                     "mm_init, so --check does not use it",
-                                     file, seen->check_name));
+        add_once(notes, must_format("warning: " NO_CHECKER, file));
+    if (seen->checker == CHECKER_FAILS_AFTER_INIT)
+        add_once(notes, must_format("warning: %s's %s crashes, exits or hangs right after "
+                                    "mm_init, so --check does not use it",
+                                    file, seen->check_name));
     if (seen->checker == CHECKER_ZERO)
-        take_once(notes, must_format("%s's %s returns 0 right after mm_init, so --check treats 0 "
-                                     "as success. The lab asks for nonzero on success",
-                                     file, seen->check_name));
+        add_once(notes, must_format("%s's %s returns 0 right after mm_init, so --check treats 0 "
+                                    "as success. The lab asks for nonzero on success",
+                                    file, seen->check_name));
 }
 
 void notes_print_warnings(const options_t *options, const evaluation_t *all, size_t count)
 {
     list_t notes = {0};
     for (const evaluation_t *e = all; e < all + count; e++) {
-        warn_of_set(&notes, &e->traces);
-        warn_of_build(&notes, options, e);
-        warn_of_traces(&notes, options, e);
+        warn_about_set(&notes, &e->traces);
+        warn_about_build(&notes, options, e);
+        warn_about_traces(&notes, options, e);
     }
     for (size_t i = 0; i < notes.count; i++)
         warnx("%s", notes.items[i]);

@@ -3,7 +3,7 @@
 enum {
     COPIES_PER_ACCESS = 8, /* a copy moves a 64-byte cache line in about the time of one access */
     MANY_ACCESSES = 50,    /* more than a call makes if it has no long loop */
-    MOST_PER_VISIT = 8,    /* accesses that a walk over the heap makes for each allocated block */
+    MAX_PER_VISIT = 8,     /* accesses that a walk over the heap makes for each allocated block */
 };
 
 typedef enum { SLOW_ELSEWHERE, SLOW_COPIES, SLOW_WALK, SLOW_LISTS } slow_kind_t;
@@ -46,7 +46,7 @@ static slow_kind_t kind_of(const profile_t *profile, size_t call)
         return SLOW_ELSEWHERE;
     if (2 * singles < effort(profile, call))
         return SLOW_COPIES;
-    return MOST_PER_VISIT * profile->work[call].visits >= singles ? SLOW_WALK : SLOW_LISTS;
+    return MAX_PER_VISIT * profile->work[call].visits >= singles ? SLOW_WALK : SLOW_LISTS;
 }
 
 static slowness_t describe(slow_kind_t kind, size_t call)

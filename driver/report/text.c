@@ -49,9 +49,9 @@ static void print_shrunk(const char *path, const evaluation_t *e)
     else
         printf("Shrank %" PRIu64 " requests to %" PRIu64 ", in %s\n", shrunk->before, shrunk->after,
                path);
-    if (shrunk->cut_short != 0)
+    if (shrunk->stopped_after != 0)
         printf("Shrinking stopped at its time limit of %g s, so a shorter trace may fail too.\n",
-               shrunk->cut_short);
+               shrunk->stopped_after);
     if (shrunk->heap_limit != 0)
         printf("The short trace runs out of memory with --heap %" PRIu64 ".\n", shrunk->heap_limit);
 }
@@ -133,8 +133,8 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
     print_failures(options, e);
     if (options->shrink_path != NULL)
         print_shrunk(options->shrink_path, e);
-    for (size_t i = 0; i < e->breaches.count; i++)
-        warnx("warning: rule violation: %s", e->breaches.items[i]);
+    for (size_t i = 0; i < e->violations.count; i++)
+        warnx("warning: rule violation: %s", e->violations.items[i]);
     if (options->show_libc)
         print_table(LIBC, e, score);
     if (options->show_table || options->show_libc)
@@ -211,10 +211,10 @@ void text_print(const options_t *options, const evaluation_t *e)
 
 void text_print_rules(const evaluation_t *e)
 {
-    for (size_t i = 0; i < e->breaches.count; i++)
-        puts(e->breaches.items[i]);
+    for (size_t i = 0; i < e->violations.count; i++)
+        puts(e->violations.items[i]);
     if (e->error != NULL)
         warnx("%s", e->error);
-    else if (e->breaches.count == 0)
+    else if (e->violations.count == 0)
         printf("%s follows the rules\n", e->source.file);
 }

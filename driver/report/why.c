@@ -26,7 +26,7 @@ typedef struct {
     char *instance, *advice;
 } wording_t;
 
-static wording_t word_speed(const evaluation_t *e, const char *between)
+static wording_t speed_wording(const evaluation_t *e, const char *between)
 {
     const slowness_t slowness = speed_cause(&e->profile);
     const constants_t course = evaluation_constants(e);
@@ -52,7 +52,7 @@ static bool free_does_nothing(const profile_t *profile)
     return profile->costs[OP_FREE].calls != 0 && profile->costs[OP_FREE].accesses == 0;
 }
 
-static wording_t word_waste(const evaluation_t *e, const loss_t *loss, const char *between)
+static wording_t waste_wording(const evaluation_t *e, const loss_t *loss, const char *between)
 {
     const waste_t *const waste = losses_waste(e, loss->trace);
     text_t instance;
@@ -68,9 +68,9 @@ static wording_t word_waste(const evaluation_t *e, const loss_t *loss, const cha
 }
 
 /* `between` goes between sentences. */
-static wording_t word(const evaluation_t *e, const loss_t *loss, const char *between)
+static wording_t wording_of(const evaluation_t *e, const loss_t *loss, const char *between)
 {
-    return loss->is_speed ? word_speed(e, between) : word_waste(e, loss, between);
+    return loss->is_speed ? speed_wording(e, between) : waste_wording(e, loss, between);
 }
 
 static void wording_free(wording_t *wording)
@@ -112,11 +112,11 @@ static void print_heaps(const evaluation_t *e, const loss_t *ranked, size_t coun
 
 static void print_findings(const evaluation_t *e, const loss_t *ranked, size_t count)
 {
-    while (count != 0 && ranked[count - 1].points < LEAST_POINTS)
+    while (count != 0 && ranked[count - 1].points < MIN_POINTS)
         count--;
     puts(count != 0 ? "\nPoints of the score lost, and why:" : "\nNo points are lost.");
     for (const loss_t *loss = ranked; loss < ranked + count; loss++) {
-        wording_t wording = word(e, loss, NEXT_LINE);
+        wording_t wording = wording_of(e, loss, NEXT_LINE);
         printf("%6.1f  %s: %s" NEXT_LINE, loss->points, wording.cause.name, wording.cause.meaning);
         if (wording.path != NULL)
             printf("%s:%" PRIu32 ": ", wording.path, wording.line);
@@ -187,7 +187,7 @@ static void print_findings_json(FILE *out, const evaluation_t *e)
     loss_t ranked[MAX_LOSSES];
     const size_t count = losses_rank(e, ranked);
     for (size_t i = 0; i < count; i++) {
-        wording_t wording = word(e, &ranked[i], "\n");
+        wording_t wording = wording_of(e, &ranked[i], "\n");
         begin_item(out, i, "kind", wording.cause.name);
         fprintf(out, ", \"points\": %.3f, \"score_points\": %.3f", ranked[i].utilization,
                 ranked[i].points);

@@ -7,7 +7,7 @@
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-bool lines_refuse(lines_t *lines, const char *format, ...)
+bool lines_error(lines_t *lines, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -23,23 +23,23 @@ bool lines_refuse(lines_t *lines, const char *format, ...)
 static bool read_line(lines_t *lines)
 {
     if (++lines->number > MAX_LINES)
-        return lines_refuse(lines, "the file is over the limit of %d lines", MAX_LINES);
+        return lines_error(lines, "the file is over the limit of %d lines", MAX_LINES);
     size_t length = 0;
     int c = 0;
     while ((c = getc_unlocked(lines->file)) != EOF && c != '\n') {
         if (c < ' ' && !isspace(c))
-            return lines_refuse(
+            return lines_error(
                 lines,
                 "byte 0x%02x: this is a binary file, or is saved as UTF-16. Save it as UTF-8 text",
                 (unsigned)c);
         if (length == MAX_LINE_LENGTH)
-            return lines_refuse(lines, "the line is over the limit of %d bytes", MAX_LINE_LENGTH);
+            return lines_error(lines, "the line is over the limit of %d bytes", MAX_LINE_LENGTH);
         lines->text[length++] = (char)c;
         if (c == '\r' && ungetc(getc_unlocked(lines->file), lines->file) != '\n')
             break; /* a carriage return alone ends a line too */
     }
     if (c == EOF && ferror(lines->file))
-        return lines_refuse(lines, "%s", strerror(errno));
+        return lines_error(lines, "%s", strerror(errno));
     lines->text[length] = '\0';
     return c != EOF || length != 0;
 }

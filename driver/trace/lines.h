@@ -26,6 +26,6 @@ typedef struct {
 bool lines_next(lines_t *lines);
 
 /* Refuses the file at the present line, and returns false. */
-__attribute__((format(printf, 2, 3))) bool lines_refuse(lines_t *lines, const char *format, ...);
+__attribute__((format(printf, 2, 3))) bool lines_error(lines_t *lines, const char *format, ...);
 
 #endif

@@ -12,7 +12,7 @@ static bool has_request_at(const trace_t *trace, uint32_t line)
     return false;
 }
 
-static bool suits(const trace_t *trace, const options_t *options, remark_t *remark)
+static bool fits_options(const trace_t *trace, const options_t *options, remark_t *remark)
 {
     const uint32_t break_line = options->break_line;
     if (options->heap_limit == 0 && trace->huge_sizes == NULL &&
@@ -41,7 +41,8 @@ bool trace_load(const char *path, const options_t *options, reading_t reading, t
         snprintf(remark->text, sizeof remark->text, "%s", strerror(errno));
         return false;
     }
-    const bool usable = trace_read(in, reading, trace, remark) && suits(trace, options, remark);
+    const bool usable =
+        trace_read(in, reading, trace, remark) && fits_options(trace, options, remark);
     fclose(in);
     if (!usable)
         trace_free(trace);

@@ -12,7 +12,7 @@
 #include "driver/os/util.h"
 #include "trace.h"
 
-enum { MOST_PIPED = INT32_MAX };
+enum { MAX_PIPED_BYTES = INT32_MAX };
 
 static char *copy_pipe(const char *path)
 {
@@ -24,7 +24,7 @@ static char *copy_pipe(const char *path)
     char bytes[BUFSIZ];
     for (size_t total = 0, size; (size = fread(bytes, 1, sizeof bytes, in)) != 0;) {
         total += size;
-        if (total > MOST_PIPED)
+        if (total > MAX_PIPED_BYTES)
             errx(EXIT_TROUBLE, "%s is over the limit of 2 GiB for a pipe", path);
         fwrite(bytes, 1, size, out);
     }
@@ -51,7 +51,7 @@ void sets_serialize(stream_t stream, trace_set_t *set)
     serialize_list(stream, &set->sources);
     SERIALIZE(stream, set->kind);
     serialize_text(stream, &set->folder);
-    SERIALIZE(stream, set->meant);
+    SERIALIZE(stream, set->intended_kind);
     serialize_list(stream, &set->missing);
     serialize_text(stream, &set->searched);
 }
@@ -71,32 +71,32 @@ void sets_free(trace_set_t *set)
 typedef struct {
     set_kind_t kind;
     const char *const *names;
-} known_t;
+} known_set_t;
 
 /* How much of the set the folder holds, from 0 to 1. */
-static double share_in(const char *folder, known_t known)
+static double fraction_in(const char *folder, known_set_t known)
 {
     size_t count = 0;
     size_t held = 0;
     for (; known.names[count] != NULL; count++)
-        held += path_holds(folder, known.names[count]);
+        held += folder_has(folder, known.names[count]);
     return (double)held / (double)count;
 }
 
-static void note_missing(trace_set_t *set, known_t known)
+static void note_missing(trace_set_t *set, known_set_t known)
 {
-    set->meant = known.kind;
+    set->intended_kind = known.kind;
     for (const char *const *name = known.names; *name != NULL; name++)
-        if (!path_holds(set->folder, *name))
+        if (!folder_has(set->folder, *name))
             list_add(&set->missing, *name);
 }
 
-static trace_set_t those_held(const char *folder, known_t known)
+static trace_set_t traces_present(const char *folder, known_set_t known)
 {
     trace_set_t set = {.kind = known.kind, .folder = must_copy(folder)};
     for (const char *const *name = known.names; *name != NULL; name++) {
         char *const path = path_join(folder, *name);
-        if (path_holds(folder, *name))
+        if (folder_has(folder, *name))
             sets_add(&set, path);
         free(path);
     }
@@ -157,12 +157,12 @@ static trace_set_t choose_in(const char *folder)
 {
     static const char *const OWN[] = {DEFAULT_TRACEFILES, NULL};
     static const char *const LAB[] = {LAB_TRACEFILES, NULL};
-    const known_t own = {SET_DEFAULT, OWN};
-    const known_t lab = {SET_LAB, LAB};
-    const known_t nearest = share_in(folder, own) >= share_in(folder, lab) ? own : lab;
-    const double share = share_in(folder, nearest);
+    const known_set_t own = {SET_DEFAULT, OWN};
+    const known_set_t lab = {SET_LAB, LAB};
+    const known_set_t nearest = fraction_in(folder, own) >= fraction_in(folder, lab) ? own : lab;
+    const double share = fraction_in(folder, nearest);
     if (share == 1)
-        return those_held(folder, nearest);
+        return traces_present(folder, nearest);
     trace_set_t set = every_trace(folder);
     if (share > 0.5)
         note_missing(&set, nearest);
@@ -188,21 +188,22 @@ static trace_set_t substitute(const char *folder, const char *searched)
     return set;
 }
 
-trace_set_t sets_choose_listed(const char *folder, const char *handout, const char *its_folder,
-                               const list_t *its_list)
+trace_set_t sets_choose_listed(const char *folder, const char *handout,
+                               const char *handout_trace_folder, const list_t *handout_traces)
 {
     char *const usual = path_join(handout, "traces");
-    char *const named = path_join(handout, its_folder);
-    const known_t known = {SET_HANDOUT, (const char *const *)its_list->items};
+    char *const named = path_join(handout, handout_trace_folder);
+    const known_set_t known = {SET_HANDOUT, (const char *const *)handout_traces->items};
     const char *place = folder != NULL ? folder : usual;
     trace_set_t set;
-    if (its_list->count == 0) {
+    if (handout_traces->count == 0) {
         set = access(place, F_OK) == 0 || folder != NULL ? every_trace(place)
                                                          : substitute(NULL, place);
     } else {
-        if (folder == NULL && share_in(named, known) > share_in(usual, known))
+        if (folder == NULL && fraction_in(named, known) > fraction_in(usual, known))
             place = named;
-        set = share_in(place, known) >= 0.5 ? those_held(place, known) : substitute(folder, place);
+        set = fraction_in(place, known) >= 0.5 ? traces_present(place, known)
+                                               : substitute(folder, place);
     }
     free(named);
     free(usual);

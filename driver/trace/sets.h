@@ -11,10 +11,10 @@ typedef struct {
     list_t paths;
     list_t sources; /* where each can be read, again and again */
     set_kind_t kind;
-    char *folder;     /* that the driver chose them from */
-    set_kind_t meant; /* a set of which the folder holds most, */
-    list_t missing;   /* and the names that it lacks */
-    char *searched;   /* if this set is a substitute: where the handout's traces were not found */
+    char *folder;             /* that the driver chose them from */
+    set_kind_t intended_kind; /* a set of which the folder holds most, */
+    list_t missing;           /* and the names that it lacks */
+    char *searched; /* if this set is a substitute: where the handout's traces were not found */
 } trace_set_t;
 
 static inline bool sets_is_gradable(const trace_set_t *set)
@@ -27,8 +27,8 @@ void sets_add(trace_set_t *set, const char *path);
 
 /* Each of these ends the driver if it finds no traces. `folder` is the user's choice, or NULL. */
 trace_set_t sets_choose(const char *folder);
-trace_set_t sets_choose_listed(const char *folder, const char *handout, const char *its_folder,
-                               const list_t *its_list);
+trace_set_t sets_choose_listed(const char *folder, const char *handout,
+                               const char *handout_trace_folder, const list_t *handout_traces);
 
 void sets_serialize(stream_t stream, trace_set_t *set);
 void sets_free(trace_set_t *set);

@@ -51,8 +51,8 @@ static bool read_header(reader_t *r)
         if (!parse_integer(r->in.words[0], &number))
             return true;
         if (number < 0 || r->in.word_count != 1)
-            return lines_refuse(&r->in,
-                                "each line of the header must be one number that is not negative");
+            return lines_error(&r->in,
+                               "each line of the header must be one number that is not negative");
         if (r->header_count < FULL_HEADER)
             r->header[r->header_count] = number;
         r->header_count++;
@@ -68,7 +68,7 @@ static bool choose_dialect(reader_t *r)
     if (count == 0)
         return true;
     if (count != FULL_HEADER && count != SHORT_HEADER)
-        return lines_refuse(
+        return lines_error(
             &r->in, "the header above has %s; it should have four numbers or two, or be left out",
             count <= FULL_HEADER + 1 ? AMOUNTS[count] : "more than five numbers");
     r->counts = count == FULL_HEADER ? r->header + 1 : r->header;
@@ -79,10 +79,10 @@ static bool choose_dialect(reader_t *r)
     r->in.remark->past_limit =
         r->counts[0] > 2 * TRACE_MAX_REQUESTS || r->counts[1] > TRACE_MAX_REQUESTS;
     if (r->in.remark->past_limit)
-        return lines_refuse(&r->in,
-                            "the header above claims %" PRId64 " ids and %" PRId64
-                            " requests; the limit is %d requests, and twice as many ids",
-                            r->counts[0], r->counts[1], TRACE_MAX_REQUESTS);
+        return lines_error(&r->in,
+                           "the header above claims %" PRId64 " ids and %" PRId64
+                           " requests; the limit is %d requests, and twice as many ids",
+                           r->counts[0], r->counts[1], TRACE_MAX_REQUESTS);
     return true;
 }
 
@@ -107,15 +107,15 @@ static void compare_counts(const reader_t *r, remark_t *remark)
 static bool parse_field(lines_t *in, size_t index, const char *name, int64_t limit, int64_t *value)
 {
     if (index >= in->word_count)
-        return lines_refuse(in, "the %s is missing", name);
+        return lines_error(in, "the %s is missing", name);
     const char *const word = in->words[index];
     if (!parse_integer(word, value))
-        return lines_refuse(in, "the %s '%.40s' is not a whole number", name, word);
+        return lines_error(in, "the %s '%.40s' is not a whole number", name, word);
     if (*value < 0)
-        return lines_refuse(in, "the %s %.40s is negative", name, word);
+        return lines_error(in, "the %s %.40s is negative", name, word);
     in->remark->past_limit = *value > limit;
     if (in->remark->past_limit)
-        return lines_refuse(in, "the %s %.40s is over the limit of %" PRId64, name, word, limit);
+        return lines_error(in, "the %s %.40s is over the limit of %" PRId64, name, word, limit);
     return true;
 }
 
@@ -145,8 +145,8 @@ static bool append(reader_t *r, op_t op)
 {
     trace_t *const trace = r->trace;
     if (trace->op_count == TRACE_MAX_REQUESTS)
-        return lines_refuse(&r->in, "the trace is over the limit of %d requests",
-                            TRACE_MAX_REQUESTS);
+        return lines_error(&r->in, "the trace is over the limit of %d requests",
+                           TRACE_MAX_REQUESTS);
     if (trace->op_count == r->capacity) {
         r->capacity += r->capacity / 2 + 256;
         op_t *const ops = realloc(trace->ops, r->capacity * sizeof *ops);
@@ -154,7 +154,7 @@ static bool append(reader_t *r, op_t op)
         uint32_t *const lines = realloc(trace->lines, r->capacity * sizeof *lines);
         trace->lines = lines != NULL ? lines : trace->lines;
         if (ops == NULL || lines == NULL)
-            return lines_refuse(&r->in, "out of memory");
+            return lines_error(&r->in, "out of memory");
     }
     trace->ops[trace->op_count] = op;
     trace->lines[trace->op_count++] = r->in.number;
@@ -169,7 +169,7 @@ static bool keep_huge_size(reader_t *r, uint64_t size)
     if (trace->huge_sizes == NULL)
         trace->huge_sizes = calloc(TRACE_MAX_HUGE_REQUESTS, sizeof *trace->huge_sizes);
     if (trace->huge_sizes == NULL)
-        return lines_refuse(&r->in, "out of memory");
+        return lines_error(&r->in, "out of memory");
     trace->huge_sizes[trace->op_count - 1] = size;
     return true;
 }
@@ -181,20 +181,20 @@ static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *
     switch (letter) {
     case 'a':
         op->kind = OP_MALLOC;
-        return !live || lines_refuse(&r->in, "id %" PRIu32 " is already allocated", entry->id);
+        return !live || lines_error(&r->in, "id %" PRIu32 " is already allocated", entry->id);
     case 'r':
         op->kind = live ? OP_REALLOC : OP_REALLOC_NULL;
         return true;
     case 'f':
         *op = (op_t){.kind = OP_FREE, .handle = live ? op->handle : NULL_HANDLE};
         return entry->state != ID_FREED ||
-               lines_refuse(&r->in, "id %" PRIu32 " is freed a second time", entry->id);
+               lines_error(&r->in, "id %" PRIu32 " is freed a second time", entry->id);
     default:
         op->kind = OP_WRITE;
         return (live && op->size <= entry->size) ||
-               lines_refuse(&r->in,
-                            "id %" PRIu32 " is not an allocated block of %" PRIu32 " bytes or more",
-                            entry->id, op->size);
+               lines_error(&r->in,
+                           "id %" PRIu32 " is not an allocated block of %" PRIu32 " bytes or more",
+                           entry->id, op->size);
     }
 }
 
@@ -219,10 +219,10 @@ static bool read_op(reader_t *r)
     const int letter = op_letter(in);
     const size_t words = letter == 'f' ? 2 : 3;
     if (letter == 0)
-        return lines_refuse(in, "unknown request '%.40s'; expected a, f, r or w, then a space",
-                            in->words[0]);
+        return lines_error(in, "unknown request '%.40s'; expected a, f, r or w, then a space",
+                           in->words[0]);
     if (in->word_count > words)
-        return lines_refuse(in, "unexpected '%.40s' after the request", in->words[words]);
+        return lines_error(in, "unexpected '%.40s' after the request", in->words[words]);
     if (letter == 'f' && in->word_count == 2 && strcmp(in->words[1], "-1") == 0)
         return append(r, (op_t){.kind = OP_FREE, .handle = NULL_HANDLE});
 
@@ -233,7 +233,7 @@ static bool read_op(reader_t *r)
         return false;
     const uint32_t handle = ids_handle(&r->ids, (uint32_t)id);
     if (handle == 0)
-        return lines_refuse(in, "out of memory");
+        return lines_error(in, "out of memory");
     if (id > r->highest_id)
         r->highest_id = id;
 
@@ -259,7 +259,7 @@ static bool keep_ids(reader_t *r)
     trace->ids = calloc(trace->handle_count, sizeof *trace->ids);
     trace->leftovers = calloc(trace->handle_count, sizeof *trace->leftovers);
     if (trace->ids == NULL || trace->leftovers == NULL)
-        return lines_refuse(&r->in, "out of memory");
+        return lines_error(&r->in, "out of memory");
     for (uint32_t handle = 1; handle <= r->ids.count; handle++) {
         trace->ids[handle] = r->ids.entries[handle].id;
         if (r->ids.entries[handle].state == ID_LIVE)
@@ -284,7 +284,7 @@ bool trace_read(FILE *file, reading_t reading, trace_t *trace, remark_t *remark)
     while (more)
         more = read_op(&r) && !is_at_count(&r) && lines_next(&r.in);
     if (!r.in.refused && trace->requests == 0)
-        lines_refuse(&r.in, "the file ends before its first request");
+        lines_error(&r.in, "the file ends before its first request");
 
     if (!r.in.refused && keep_ids(&r))
         compare_counts(&r, remark);

@@ -45,7 +45,7 @@ static evaluation_t e = {
 
 static inline void sample_breaks_rules(void)
 {
-    e.breaches = (list_t){sample_breaches, 2};
+    e.violations = (list_t){sample_breaches, 2};
 }
 
 /* The trace fails at "a 5 24" on line 9, with a heap of 400 bytes at 0x10000000. */

@@ -5,7 +5,7 @@
 #include "driver/replay/replay.h"
 #include "driver/replay/sandbox.h"
 
-behavior_t habits = {.joins = {true, true}, .lowest = SIZE_MAX};
+behavior_t habits = {.coalesces = {true, true}, .lowest = SIZE_MAX};
 layout_t layout;
 waste_t waste;
 

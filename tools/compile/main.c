@@ -31,9 +31,9 @@ static void print_field(FILE *out, const char *name, const char *text)
 static void write_about(const char *path, const build_t *build, bool linked_in)
 {
     const source_t *const source = build->source;
-    list_t breaches = {0};
+    list_t violations = {0};
     const bool checked =
-        course_check_rules(build->course, build->plain_object, source->file, &breaches);
+        course_check_rules(build->course, build->plain_object, source->file, &violations);
     FILE *const out = must_create(path);
     fputs("#include \"driver/allocator/builtin.h\"\nconst builtin_t mdriver_builtin = {\n", out);
     print_field(out, "name", source->name);
@@ -41,7 +41,7 @@ static void write_about(const char *path, const build_t *build, bool linked_in)
     print_field(out, "text", source_text(source));
     print_field(out, "flags", list_join(&source->flags, "\n"));
     print_field(out, "course_flags", linked_in ? compile_course_flags(build->course) : NULL);
-    print_field(out, "breaches", checked ? list_join(&breaches, "\n") : NULL);
+    print_field(out, "violations", checked ? list_join(&violations, "\n") : NULL);
     fprintf(out, ".in_handout = %d};\n", build->course->folder != NULL);
     must_close(out, path);
 }
