@@ -22,7 +22,7 @@ double seconds_now(void)
 
 double seconds_of_child(pid_t child)
 {
-#ifdef __APPLE__ /* which lacks POSIX's call */
+#ifdef __APPLE__ /* macOS has no clock_getcpuclockid */
     struct proc_taskinfo task = {0};
     mach_timebase_info_data_t tick;
     proc_pidinfo(child, PROC_PIDTASKINFO, 0, &task, sizeof task);

@@ -57,7 +57,7 @@ char *compiler_errors(const char *output)
     size_t first = 0;
     while (first < lines.count && !is_error(lines.items[first]))
         first++;
-    /* A linker gives the cause before the compiler says that it failed. */
+    /* The linker prints the cause before the compiler's own error line, so start at the top. */
     if (first == lines.count || strstr(lines.items[first], "ld returned") != NULL ||
         strstr(lines.items[first], "linker command") != NULL)
         first = 0;
@@ -77,7 +77,7 @@ char *compiler_errors(const char *output)
     return text;
 }
 
-/* Those about unused names come last, since they are seldom a bug. */
+/* Warnings about unused names come last, because they are rarely bugs. */
 char *compiler_warnings(const char *output)
 {
     list_t lines = {0};

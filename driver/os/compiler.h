@@ -1,4 +1,4 @@
-/* The C compiler, as a tool that the driver runs. */
+/* Runs the C compiler, and picks the errors and warnings out of its output. */
 #ifndef DRIVER_COMPILER_H
 #define DRIVER_COMPILER_H
 
@@ -9,21 +9,22 @@ typedef struct {
     const char *size_flag; /* such as -m32, or empty */
 } compiler_t;
 
-/* $CC, or else the one that built the driver; and at this process's word size. */
+/* $CC if it is set, or else the compiler that built the driver, with this process's word size. */
 compiler_t compiler_default(void);
 
-/* The start of a command that runs it. */
+/* The first words of a command that runs this compiler. */
 list_t compiler_command(compiler_t compiler);
 
 bool compiler_is_clang(compiler_t compiler);
 
-/* Whether the default one can link a library for this process at all. */
+/* Whether the default compiler can build a shared library at this process's word size. */
 bool compiler_works(void);
 
-/* The first few errors among all that it said, for the caller to free. */
+/* The first few errors in the compiler's output. The caller frees the result. */
 char *compiler_errors(const char *output);
 
-/* A line for each of its first few warnings, for the caller to free; or NULL if there is none. */
+/* The first few warnings, one on each line, or NULL if there are none. The caller frees the
+ * result. */
 char *compiler_warnings(const char *output);
 
 #endif

@@ -15,7 +15,7 @@
 static const char *invoked_as;
 static char *program;
 
-/* As the shell found it. */
+/* Finds a program in $PATH, as the shell does. */
 static char *search_path(const char *name)
 {
     char *const folders = must_copy(getenv("PATH"));
@@ -48,7 +48,8 @@ const char *home_program(void)
     return program;
 }
 
-/* The first of the places, which end with NULL and start from the driver's folder, that exists. */
+/* Returns the first path in `places` that exists, or NULL. The paths are relative to the driver's
+ * folder, and the array ends with NULL. */
 static char *first_of(const char *const *places)
 {
     if (program == NULL)
@@ -85,8 +86,8 @@ char *home_driver_32(void)
                                      BUILD_FOLDER "/mdriver-32", NULL});
 }
 
-/* The places are for a driver in the project, in its build folder, in bin/, in lib/, and anywhere.
- */
+/* The five paths are for a driver that is in the project's folder, in its build folder, in bin/, in
+ * lib/, or anywhere else. */
 char *home_file(const char *name)
 {
     char *const known = first_of(

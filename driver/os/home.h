@@ -1,25 +1,26 @@
-/* Where the driver itself lies, and so where its traces, its other files and the 32-bit driver do.
- */
+/* Finds the driver's executable, and from there its traces, its support files and the 32-bit
+ * driver. */
 #ifndef DRIVER_HOME_H
 #define DRIVER_HOME_H
 
 #include <stdbool.h>
 
-/* Call it first, with argv[0]. */
+/* Call this before the other functions here, with argv[0]. */
 void home_find(const char *invocation);
 
-/* How the user named the driver, and its real path, or NULL if that was not found. */
+/* argv[0], and the real path of the driver's executable (NULL if it was not found). */
 const char *home_invocation(void);
 const char *home_program(void);
 
 bool home_is_installed(void);
 
-/* Each returns a path for the caller to free, or NULL if nothing is there. */
+/* The paths of the driver's own traces and of mdriver-32, or NULL if not found. The caller frees
+ * the result. */
 char *home_traces(void);
 char *home_driver_32(void);
 
-/* The path of a file of the project's that the driver needs at run time, for the caller to free. It
- * ends the driver if those files are not found. */
+/* The path of a project file that the driver needs at run time. The caller frees the result. Exits
+ * if the project's files are not found. */
 char *home_file(const char *name);
 
 #endif

@@ -26,7 +26,7 @@ static bool is_of_kind(const char *path, output_kind_t kind)
     return matches || size == 0;
 }
 
-/* Through any link, so that the link stays. */
+/* Follows symbolic links, so that the file is replaced and the link is kept. */
 static char *target_of(const char *path)
 {
     char *const real = realpath(path, NULL);

@@ -28,7 +28,8 @@ static void on_parent_exit(int signal)
     _exit(EXIT_TROUBLE);
 }
 
-/* The system sends SIGIO when the lifeline's other end closes, however the parent went. */
+/* The kernel sends SIGIO when the parent's end of the socket closes, which happens however the
+ * parent ends. */
 static void watch_for_parent_exit(int socket_fd, pid_t parent)
 {
     sigset_t io;
@@ -87,7 +88,7 @@ bool process_wait_for(child_t child, int milliseconds, int *status)
 {
     const struct timespec interval = {.tv_nsec = 1000 * 1000 / SLEEPS_PER_MILLISECOND};
     struct pollfd end = {.fd = child.socket_fd, .events = POLLIN};
-    /* A process closes its files a moment before it has a status. */
+    /* A process closes its files shortly before waitpid can report its status. */
     int sleeps = poll(&end, 1, milliseconds) > 0 ? milliseconds * SLEEPS_PER_MILLISECOND : 0;
     while (waitpid(child.pid, status, WNOHANG) == 0) {
         if (sleeps-- == 0)
@@ -127,8 +128,8 @@ static struct rlimit *at_most(struct rlimit *limit, uint64_t most)
     return limit;
 }
 
-/* The tool is a child of this process, which stays to end it and its own children if the driver
- * goes. */
+/* Runs the tool as a child of this process. This process stays alive, so that it can kill the tool
+ * and the tool's children if the driver ends. */
 static _Noreturn void run_tool(const list_t *command, const char *log, bool limited)
 {
     process_redirect(STDIN_FILENO, "/dev/null");

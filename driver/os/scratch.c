@@ -35,8 +35,8 @@ static void remove_root(void)
         scratch_remove(root);
 }
 
-/* Every process of the run inherits a pipe's open end. This one removes the folder when the last
- * has gone. */
+/* Starts a process that removes the folder after all the driver's processes have ended. They all
+ * inherit the write end of a pipe, so the remover only has to wait for end of file. */
 static void start_remover(void)
 {
     int ends[2];
@@ -46,7 +46,7 @@ static void start_remover(void)
     close(ends[pid == 0]);
     if (pid != 0)
         return;
-    setsid(); /* out of reach of Ctrl-C */
+    setsid(); /* so that Ctrl-C does not kill the remover */
     for (int descriptor = 0; descriptor < ends[0]; descriptor++)
         close(descriptor);
     char byte;
@@ -91,7 +91,8 @@ char *scratch_folder(const char *name)
     return path;
 }
 
-/* Returns what could not be done, with errno set; or NULL. */
+/* Tries to write the file and to map it as code. Returns NULL, or the name of the step that failed,
+ * with errno set. */
 static const char *try_file(int file)
 {
     static const char PAGE[4096];

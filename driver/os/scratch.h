@@ -1,26 +1,28 @@
-/* The run's own temporary folder, under $TMPDIR or /tmp. It goes when the driver does, even if
- * that is by a crash or a signal. */
+/* Manages the driver's temporary folder, under $TMPDIR or /tmp. The folder is removed when the
+ * driver ends, even after a crash or a signal. */
 #ifndef DRIVER_SCRATCH_H
 #define DRIVER_SCRATCH_H
 
-/* Makes the folder; or, given one that another process of this run has made, uses that. */
+/* Creates the folder if `root` is NULL. Otherwise uses `root`, which another process has
+ * created. */
 void scratch_open(const char *root);
 const char *scratch_root(void);
 
-/* NULL if the folder has room and lets programs run; else a sentence that says what is wrong. */
+/* Returns NULL if the folder has free space and allows programs to run, or else an error
+ * message. */
 const char *scratch_problem(void);
 
-/* Ends the driver with that sentence, if there is one. Call it after anything that fails, so that
- * no allocator is blamed for the machine. */
+/* Exits with the message from scratch_problem, if there is one. Call this after any failure, so
+ * that a problem with the machine is not reported as a bug in the allocator. */
 void scratch_exit_on_problem(void);
 
-/* Removes a file or a folder in it. */
+/* Removes a file, or a folder and all its contents. */
 void scratch_remove(const char *path);
 
-/* A path in it that no process has had, ending in `name`, for the caller to free. */
+/* A new, unique path in the temporary folder that ends in `name`. The caller frees the result. */
 char *scratch_path(const char *name);
 
-/* The same, made as an empty folder. */
+/* Like scratch_path, but also creates an empty folder at that path. */
 char *scratch_folder(const char *name);
 
 #endif

@@ -24,7 +24,7 @@ static void transfer(stream_t stream, void *bytes, size_t size)
         errx(EXIT_TROUBLE, "cannot %s a temporary file", stream.writing ? "write" : "read");
 }
 
-/* Returns the writer's number. */
+/* Writes `size` or reads a size, and returns the value that is in the file. */
 static size_t transfer_size(stream_t stream, size_t size)
 {
     uint64_t wide = size;

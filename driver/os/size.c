@@ -1,4 +1,4 @@
-/* The units are powers of 1024, in either case, and "B" or "iB" may follow. */
+/* The units are powers of 1024, in upper or lower case, and "B" or "iB" may follow. */
 #include "size.h"
 
 #include <ctype.h>
