@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/* A plain remainder keeps neighbouring ids together in the cache. The capacity is odd, so ids that
- * are addresses spread out too. */
+/* A plain remainder keeps consecutive ids close together in the cache. The capacity is odd, so ids
+ * that are aligned addresses also spread evenly. */
 static uint32_t *bucket_of(const id_table_t *table, uint32_t id)
 {
     return &table->buckets[id % table->capacity];

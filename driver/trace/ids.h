@@ -1,4 +1,4 @@
-/* Gives a trace's ids, which may have gaps, the dense handles 1, 2, 3 and so on. */
+/* Maps a trace's ids, which may have gaps, to consecutive numbers 1, 2, 3, ..., called handles. */
 #ifndef DRIVER_IDS_H
 #define DRIVER_IDS_H
 
@@ -6,7 +6,7 @@
 
 typedef enum { ID_NULL, ID_LIVE, ID_FREED } id_state_t;
 
-/* What the reader knows of one id. */
+/* The state of one id while the trace is being read. */
 typedef struct {
     uint32_t id;
     uint32_t next; /* the next handle in the same bucket, or 0 */

@@ -19,7 +19,7 @@ bool lines_error(lines_t *lines, const char *format, ...)
     return false;
 }
 
-/* Unlike getline, this stops early in a file that is not text, however large that is. */
+/* Unlike getline, this stops early in a binary file, so it never reads a huge line into memory. */
 static bool read_line(lines_t *lines)
 {
     if (++lines->number > MAX_LINES)

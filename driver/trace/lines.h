@@ -22,10 +22,10 @@ typedef struct {
     char text[MAX_LINE_LENGTH + 1];
 } lines_t;
 
-/* Moves to the next line that has words. Returns false at the end, and when it refuses the file. */
+/* Moves to the next line that has words. Returns false at the end of the file, or on an error. */
 bool lines_next(lines_t *lines);
 
-/* Refuses the file at the present line, and returns false. */
+/* Records an error at the current line, and returns false. */
 __attribute__((format(printf, 2, 3))) bool lines_error(lines_t *lines, const char *format, ...);
 
 #endif

@@ -18,7 +18,7 @@ static char *copy_pipe(const char *path)
 {
     FILE *const in = fopen(path, "r");
     if (in == NULL)
-        return must_copy(path); /* the reader will say why */
+        return must_copy(path); /* trace_load will report the error */
     char *const copy = scratch_path("pipe");
     FILE *const out = must_create(copy);
     char bytes[BUFSIZ];
@@ -67,13 +67,13 @@ void sets_free(trace_set_t *set)
 
 /* ---- Known sets ---- */
 
-/* Their names end with NULL. */
+/* A standard set of traces. `names` ends with NULL. */
 typedef struct {
     set_kind_t kind;
     const char *const *names;
 } known_set_t;
 
-/* How much of the set the folder holds, from 0 to 1. */
+/* The fraction of the set's traces that are in the folder, from 0 to 1. */
 static double fraction_in(const char *folder, known_set_t known)
 {
     size_t count = 0;
@@ -143,7 +143,8 @@ static trace_set_t every_trace(const char *folder)
 
 /* ---- The choice ---- */
 
-/* A path below the working folder is shorter to read and to type without that folder's own. */
+/* Makes a path relative if it is inside the working folder, so that it is easier to read and
+ * type. */
 static const char *shorten(const char *path)
 {
     char *const here = getcwd(NULL, 0);

@@ -15,18 +15,19 @@ typedef struct {
     lines_t in;
     reading_t reading;
     trace_t *trace;
-    size_t capacity; /* of the trace's ops and lines */
+    size_t capacity; /* the allocated length of the trace's ops and lines */
     id_table_t ids;
     int64_t highest_id;
     uint64_t live_bytes;
     int64_t header[FULL_HEADER];
     size_t header_count;
-    const int64_t *counts; /* the header's ids and requests, if there is a header */
-    bool sizes_repeat;     /* "a ID" means the last size given, as in CMU's traces of 2014 */
-    int64_t last_size;     /* -1 before the first */
+    /* The header's numbers of ids and requests; NULL if there is no header. */
+    const int64_t *counts;
+    bool sizes_repeat; /* "a ID" means the last size given, as in CMU's traces of 2014 */
+    int64_t last_size; /* -1 before the first */
 } reader_t;
 
-/* A number too large for the type becomes its largest, which is over every limit. */
+/* A number that is too large becomes INT64_MAX, which is over every limit. */
 static bool parse_integer(const char *word, int64_t *value)
 {
     char *end = NULL;
@@ -43,7 +44,7 @@ static int op_letter(const lines_t *in)
 
 /* ---- The header ---- */
 
-/* Gathers the numbers at the top. Returns whether a line follows them. */
+/* Reads the numbers at the top of the file. Returns whether another line follows them. */
 static bool read_header(reader_t *r)
 {
     int64_t number = 0;
@@ -86,7 +87,8 @@ static bool choose_dialect(reader_t *r)
     return true;
 }
 
-/* Courses differ on whether unused ids and w lines count, so either way agrees with the body. */
+/* Warns if the header's counts are wrong. Courses differ on whether they count unused ids and w
+ * lines, so both ways are accepted. */
 static void compare_counts(const reader_t *r, remark_t *remark)
 {
     if (r->counts == NULL)
@@ -162,7 +164,7 @@ static bool append(reader_t *r, op_t op)
     return true;
 }
 
-/* For the op that was appended last. */
+/* Stores the full size of the op that was appended last. */
 static bool keep_huge_size(reader_t *r, uint64_t size)
 {
     trace_t *const trace = r->trace;
@@ -174,7 +176,7 @@ static bool keep_huge_size(reader_t *r, uint64_t size)
     return true;
 }
 
-/* Decides what a letter means for an id in its present state, or refuses it. */
+/* Sets the op's kind from its letter and the id's state. Returns false if the op is not valid. */
 static bool choose_kind(reader_t *r, int letter, const id_entry_t *entry, op_t *op)
 {
     const bool live = entry->state == ID_LIVE;
@@ -251,7 +253,7 @@ static bool is_at_count(const reader_t *r)
            (int64_t)r->trace->op_count == r->counts[1];
 }
 
-/* Keeps what the driver needs of the table of ids. */
+/* Copies the ids, and the handles that are still live, from the id table into the trace. */
 static bool keep_ids(reader_t *r)
 {
     trace_t *const trace = r->trace;
