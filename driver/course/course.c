@@ -30,10 +30,10 @@ static course_t course_ours(void)
     return course;
 }
 
-/* ---- What the preprocessor makes of the handout ---- */
+/* ---- Preprocessing the handout's files ---- */
 
-/* Returns one of its files without comments and with its macros' definitions, for the caller to
- * free; or NULL if the file is missing or has an error. */
+/* Runs the preprocessor on one of the handout's files, which removes comments but keeps #define
+ * lines. The caller frees the result. Returns NULL if the file is missing or has an error. */
 static char *preprocess(const char *folder, const char *name)
 {
     if (!folder_has(folder, name))
@@ -70,8 +70,8 @@ static bool file_has_word(const char *folder, const char *name, const char *word
     return found;
 }
 
-/* A course changes these in its driver alone. Its variables' names tell how it takes the mean, and
- * its line for the Perf index what that is out of. */
+/* Reads two settings that appear only in the course's mdriver.c. Its variable names show how it
+ * averages the speeds, and its "Perf index" line shows the highest score. */
 static void read_driver(const char *folder, constants_t *c)
 {
     char *const text = c->weighted ? preprocess(folder, "mdriver.c") : NULL;
@@ -89,7 +89,8 @@ static void read_driver(const char *folder, constants_t *c)
 
 /* ---- The constants ---- */
 
-/* What the #error lines of print_constants.h name, or else the compiler's own words. */
+/* Builds an error message from the macros that our #error lines name, or else from the compiler's
+ * errors. */
 static char *missing_macros_error(const char *header, const char *output)
 {
     static const char MARK[] = "#error ";
@@ -141,6 +142,7 @@ static bool run_printer(const char *program, course_t *course, char **output)
     return size == sizeof course->constants;
 }
 
+/* If a constant is not valid, describes what it should be. Otherwise returns NULL. */
 static const char *invalid_constant(const course_t *course)
 {
     const constants_t *const c = &course->constants;
@@ -155,7 +157,7 @@ static const char *invalid_constant(const course_t *course)
     return NULL;
 }
 
-/* ---- The other facts ---- */
+/* ---- The other settings ---- */
 
 static void read_makefile(course_t *course)
 {
@@ -195,8 +197,8 @@ static char *read_without_blanks(const char *path)
     return text;
 }
 
-/* A line of throughputs.txt is "PROCESSOR:regular:KOPS", where the name is as Linux gives it, less
- * its blanks. */
+/* A line of throughputs.txt is "PROCESSOR:regular:KOPS", where PROCESSOR is the model name in
+ * /proc/cpuinfo without blanks. */
 static void read_reference(course_t *course)
 {
     static const char KEY[] = "\nmodelname:";
@@ -248,7 +250,7 @@ static void use_our_score_formula(constants_t *theirs)
 {
     constants_t ours = constants_from_macros();
     ours.heap_limit = theirs->heap_limit;
-    ours.lab_heap_limit = 0; /* which marks a handout that uses this driver */
+    ours.lab_heap_limit = 0; /* a nonzero value would mean that the course uses this driver */
     ours.alignment = theirs->alignment;
     ours.wide_sbrk = theirs->wide_sbrk;
     ours.bool_init = theirs->bool_init;
@@ -285,7 +287,7 @@ char *course_read(const char *folder, course_t *course)
     return reason;
 }
 
-/* This driver has its own folder's config.h built in. */
+/* The project's own folder does not count as a handout, because its config.h is built in. */
 static bool is_handout(const char *folder)
 {
     if (!folder_has(folder, "mm.h") || !folder_has(folder, "memlib.h"))

@@ -1,4 +1,4 @@
-/* The course that an allocator is judged by: ours, or the one that a handout describes. */
+/* Describes the course whose rules grade an allocator: our own, or one read from a handout. */
 #ifndef DRIVER_COURSE_H
 #define DRIVER_COURSE_H
 
@@ -11,47 +11,49 @@ static const uint64_t LATER_HEAP_ADDRESS = 0x800000000;
 typedef enum { GLOBALS_SCALARS, GLOBALS_FEW_BYTES, GLOBALS_ANY } globals_t;
 
 typedef struct {
-    char *folder; /* the handout's, or NULL for our own course */
+    char *folder; /* the handout's folder, or NULL for our own course */
     constants_t constants;
-    bool scored;        /* it has a formula; if not, the constants hold ours */
-    list_t traces;      /* the names of its own; empty if it has no list */
-    char *trace_folder; /* where it says that they are */
-    uint32_t bits;      /* the word size that it builds for, or 0 if either may do */
-    list_t flags;       /* its -O, and any -std; empty if it has no Makefile */
+    bool scored;        /* it has a score formula; if not, `constants` holds ours */
+    list_t traces;      /* the names of its traces; empty if it has no list */
+    char *trace_folder; /* its TRACEDIR */
+    uint32_t bits;      /* the word size that it builds for, or 0 if either is allowed */
+    list_t flags;       /* its -O flag, and any -std flag; empty if it has no Makefile */
     char *memlib;       /* the text of its memlib.c without blanks, or NULL */
     bool ndebug;        /* it builds with assertions off */
-    bool clang;         /* it builds with clang, or has no Makefile to say */
-    bool later;         /* its driver is of the kind that the labs since 2014 have */
-    double reference;   /* its reference allocator's requests a second on this processor, or 0 */
+    bool clang;         /* it builds with clang, or it has no Makefile */
+    bool later;         /* it is a "later" lab: a version from 2014 or after */
+    double reference;   /* its reference allocator's requests per second on this CPU, or 0 */
     bool has_team;
-    bool needs_team;   /* its driver cannot be linked without one */
-    globals_t globals; /* what its rules allow */
+    bool needs_team;   /* its driver does not link unless the allocator defines `team` */
+    globals_t globals; /* the global variables that its rules allow */
 } course_t;
 
 constants_t course_our_constants(void);
 
-/* Returns NULL, or for the caller to free the reason why the handout cannot be used. It runs only
- * the compiler and a program of ours. Free the course in either case. */
+/* Reads the handout in `folder`. Returns NULL, or an error message that the caller frees. Call
+ * course_free in both cases. The handout's Makefile and driver are never run; only the compiler and
+ * print_constants.h are. */
 char *course_read(const char *folder, course_t *course);
 
-/* The same for the course of a file that lies in this folder, which may be NULL. */
+/* Like course_read if `folder` is a handout. Otherwise, or if `folder` is NULL, gives our
+ * course. */
 char *course_find(const char *folder, course_t *course);
 
-/* Whether it is ours, or one whose handout `make handout` wrote. Our conditions are then its own.
- */
+/* Whether the course is ours, or has a handout from `make handout`. For such a course, the course's
+ * conditions are the same as the strict checks. */
 static inline bool course_uses_this_driver(const course_t *course)
 {
     return course->constants.lab_heap_limit != 0;
 }
 
-/* Its limit for this trace, or 0 if that is none of its own. */
+/* The course's heap limit for this trace, or 0 if the trace is not one of the course's. */
 uint64_t course_heap_limit(const course_t *course, const char *path);
 
-/* What would make the two grade differently, as in "memlib.c"; or NULL. */
+/* Names a difference that affects grading, such as "memlib.c". Returns NULL if there is none. */
 const char *course_difference(const course_t *a, const course_t *b);
 
-/* Adds a line for each breach of the course's rules in an unoptimised object with debug
- * information. Returns false if the tools that read it are missing. */
+/* Adds a line to `violations` for each rule violation in `object`, which must be unoptimised and
+ * have debug information. Returns false if readelf or nm is missing. */
 bool course_check_rules(const course_t *course, const char *object, const char *file,
                         list_t *violations);
 

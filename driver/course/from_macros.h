@@ -1,5 +1,6 @@
-/* Reads a course's constants from the config.h that came before this: ours in the driver, and a
- * handout's in print_constants.h. Each #error completes the sentence "config.h lacks ...". */
+/* Reads a course's constants from the macros of the config.h that was included before this file:
+ * ours in the driver, or a handout's in print_constants.h. Each #error completes the message
+ * "config.h does not define ...". */
 #include "constants.h"
 
 #ifndef ALIGNMENT
@@ -63,7 +64,7 @@ static constants_t constants_from_macros(void)
     c.min_speed = MIN_THROUGHPUT * 1e3;
     c.max_speed = MAX_THROUGHPUT * 1e3;
     c.mean = MEAN_GEOMETRIC;
-#elif defined MAX_SPEED      /* the oldest ramps start at 0 */
+#elif defined MAX_SPEED      /* the oldest formulas have no MIN_SPEED */
     c.max_speed = MAX_SPEED;
 #elif defined AVG_LIBC_THRUPUT
     c.max_speed = AVG_LIBC_THRUPUT;

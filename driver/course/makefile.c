@@ -1,5 +1,5 @@
-/* It knows variables, conditionals and rules, which is all that the courses use for their flags. A
- * call of a function, such as $(shell ...), gives nothing. */
+/* This parser supports variables, conditionals and rules, which is all that courses use to set
+ * their flags. A function call, such as $(shell ...), expands to nothing. */
 #include "makefile.h"
 
 #include <stdlib.h>
@@ -7,16 +7,16 @@
 
 enum { MAX_BYTES = 1 << 20, MAX_EXPANSIONS = 10 * 1000 };
 
-/* The targets that lead from `make` to the allocator's object, with the most exact last. */
+/* The targets that `make` follows to reach the allocator's object file, the most specific last. */
 static const char *const TARGETS[] = {"all", "mdriver", ".c.o", "%.o", "mm.o", "mm-native.o"};
 enum { LINK = 1, FIRST_OBJECT, TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
 
 typedef struct {
-    list_t names, values;   /* a later entry hides an earlier one */
-    list_t target_settings; /* of those targets, which hold over all others */
+    list_t names, values;   /* the variables; a later entry overrides an earlier one */
+    list_t target_settings; /* assignments specific to TARGETS, which override all others */
     list_t recipes[TARGET_COUNT];
     bool in_rule[TARGET_COUNT];
-    size_t skipped; /* the depth of conditionals within one that is false; or 0 */
+    size_t skipped; /* how deeply nested we are in a false conditional, or 0 */
     size_t expansions;
 } makefile_t;
 
@@ -59,7 +59,7 @@ static const char *value_of(const makefile_t *m, const char *name)
     return NULL;
 }
 
-/* Replaces the last reference first, so that a reference within another comes before it. */
+/* Expands variable references. The last one is replaced first, so that nested references work. */
 static char *expand(makefile_t *m, const char *given)
 {
     char *text = must_copy(given);
@@ -106,7 +106,7 @@ static bool starts(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0 && strchr(" \t(", line[strlen(word)]) != NULL;
 }
 
-/* For "ifdef NAME" and "ifeq (A,B)", and their opposites. */
+/* Evaluates an ifdef, ifndef, ifeq or ifneq line. */
 static bool condition_is_true(makefile_t *m, const char *line)
 {
     char *const text = expand(m, line + strcspn(line, " \t("));
@@ -123,7 +123,7 @@ static bool condition_is_true(makefile_t *m, const char *line)
     return is_true == (line[2] != 'n');
 }
 
-/* Returns whether the line is part of a conditional, or lies in one that is false. */
+/* Returns whether to skip the line: it is a conditional directive, or is inside a false branch. */
 static bool follow_conditionals(makefile_t *m, const char *line)
 {
     if (starts(line, "ifdef") || starts(line, "ifndef") || starts(line, "ifeq") ||

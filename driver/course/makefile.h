@@ -1,11 +1,11 @@
-/* Reads a handout's Makefile, which is never run. */
+/* Finds the compiler flags in a handout's Makefile, without running make. */
 #ifndef DRIVER_MAKEFILE_H
 #define DRIVER_MAKEFILE_H
 
 #include "driver/os/util.h"
 
-/* Adds the words of the commands with which it would link mdriver and then compile mm.c. Returns
- * false if there is no Makefile. */
+/* Adds to `words` the words of the command that links mdriver, and then those of the command that
+ * compiles mm.c. Returns false if there is no Makefile. */
 bool makefile_read(const char *folder, list_t *words);
 
 #endif

@@ -1,6 +1,5 @@
-/* A whole program, which the driver compiles against a handout's headers. It writes the course's
- * constants to the file that its argument names, and prints its folder of traces and their names.
- */
+/* A complete program, which the driver compiles with a handout's headers. It writes the course's
+ * constants to the file named by its argument, and prints the trace folder and the trace names. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,7 +10,7 @@
 
 #ifdef MDRIVER_HAS_CONFIG
 #include "config.h"
-#else /* memlib.h gives the heap, and nothing gives a score or a list of traces */
+#else /* memlib.h has the heap's constants; there is no score formula or list of traces */
 #define UTIL_WEIGHT 0
 #define AVG_LIBC_THRUPUT 0
 #define DEFAULT_TRACEFILES ""

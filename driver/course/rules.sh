@@ -1,14 +1,14 @@
 #!/bin/sh
 # usage: rules.sh OBJECT SOURCE GLOBALS
-# Prints a line for each breach of a course's rules in an unoptimised object with debug information.
-# GLOBALS is what the course allows of them: "scalars", "any", or a number of writable bytes.
+# Prints a line for each rule violation in an unoptimised object file with debug information.
+# GLOBALS says which globals the course allows: "scalars", "any", or a number of writable bytes.
 set -e
 object=$1
 export LC_ALL=C source="$2"
 entries=$(readelf --debug-dump=info "$object" 2>/dev/null)
 symbols=$(nm --line-numbers "$object" 2>/dev/null)
 
-# Variables with a fixed address, whose type is an aggregate under any typedefs and qualifiers.
+# Reports global and static arrays, structs and unions, looking through typedefs and qualifiers.
 aggregates() {
     printf '%s\n' "$entries" | awk '
         /^ *<[0-9]+><[0-9a-f]+>:/ {
@@ -44,7 +44,8 @@ aggregates() {
         }'
 }
 
-# Calls that manage memory; and compound literals, which have a symbol but no debug information.
+# Reports calls that manage memory. Also reports compound literals outside functions, which
+# aggregates() misses because they have a symbol but no debug information.
 forbidden() {
     printf '%s\n' "$symbols" | awk '
         BEGIN {

@@ -7,7 +7,9 @@ static bool counts_for(const measurement_t *one, weight_t part, bool weighted)
     return !weighted || one->weight == WEIGHT_BOTH || one->weight == part;
 }
 
-/* Where no trace has weight, as when one is run alone, they all count: 0 would tell nothing. */
+/* Whether the traces' weights apply to this part of the score. If no trace counts for the part, for
+ * example when one trace is run alone, then all traces count, because a score of 0 would be
+ * useless. */
 static bool is_weighted(const constants_t *course, const measurement_t *all, size_t count,
                         weight_t part)
 {
@@ -51,7 +53,7 @@ static double ramp(double x, double low, double high)
     return x >= high ? 1 : x <= low ? 0 : (x - low) / (high - low);
 }
 
-/* `speed` is the share of the points for speed that is earned. */
+/* `speed` is the fraction of the points for speed that was earned. */
 static points_t combine(const constants_t *course, double util, double speed)
 {
     const double space = ramp(util, course->min_space, course->max_space);
