@@ -22,7 +22,7 @@ static void restart_with_room_for_peers(char **argv)
                                      others ? tunables : "");
     if (home_program() != NULL && setenv("GLIBC_TUNABLES", wanted, true) == 0)
         execv(home_program(), argv);
-    free(wanted); /* most libraries load without it, and one that does not will say so */
+    free(wanted); /* most libraries load without the setting; any other gives an error */
 }
 
 /* The simulated heap keeps its pages between replays, so the peers are asked to keep theirs. */
@@ -35,7 +35,8 @@ static void keep_peers_warm(void)
     setenv("MIMALLOC_ALLOW_DECOMMIT", "0", false);
 }
 
-/* Stores a function of the library's own in `*function`. dlsym alone would settle for libc's. */
+/* Stores the address of one of the library's own functions in `*function`. dlsym alone is not
+ * enough, because it would also find libc's function of that name. */
 static bool find_function(void *library, const char *prefix, const char *name, void *function)
 {
     char *const symbol = must_format("%s%s", prefix, name);

@@ -1,5 +1,5 @@
-/* unzip and tar both keep to the folder that they are given: they drop or refuse a leading "/" and
- * any "..", and make symbolic links last. */
+/* Neither unzip nor tar writes outside the given folder: they remove or reject a leading "/" and
+ * any "..", and they create symbolic links last. */
 #include "archive.h"
 
 #include <err.h>
@@ -14,7 +14,7 @@
 
 enum { OPEN_FOLDERS = 16 };
 
-/* nftw gives its visitor no argument of ours. */
+/* These are globals because nftw cannot pass extra arguments to its callback. */
 static archive_limit_t allowed;
 static uint64_t bytes, files;
 
@@ -31,7 +31,7 @@ static bool is_over_limit(void)
     return nftw(allowed.folder, count_entry, OPEN_FOLDERS, FTW_PHYS) > 0;
 }
 
-/* Some archivers leave out permissions. */
+/* Sets usable permissions, which some archivers leave out, and removes links and special files. */
 static int make_plain(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)place;
@@ -39,10 +39,10 @@ static int make_plain(const char *path, const struct stat *status, int type, str
         chmod(path, type == FTW_F ? 0600 : 0700);
     else
         unlink(path);
-    return type == FTW_DNR; /* what it holds has not been seen */
+    return type == FTW_DNR; /* the folder was unreadable, so the walk must be repeated */
 }
 
-/* The variable keeps unzip from asking for a password; BusyBox's would refuse that as an option. */
+/* $UNZIP stops unzip from asking for a password. BusyBox's unzip would reject -P as an argument. */
 static list_t command_for(bool is_zip, const char *archive, const char *folder)
 {
     list_t command = {0};
@@ -54,8 +54,8 @@ static list_t command_for(bool is_zip, const char *archive, const char *folder)
     return command;
 }
 
-/* unzip's status does not tell a warning from an error, so it is believed only if nothing came out.
- */
+/* unzip's exit status is nonzero for warnings as well as for errors. So a zip counts as damaged
+ * only if nothing was unpacked, or if the output names a known error. */
 static bool is_damaged(bool is_zip, bool succeeded, const char *output, const char *folder)
 {
     list_t names = {0};
@@ -75,8 +75,8 @@ char *archive_unpack(const char *archive, const char *folder, archive_limit_t li
     if (start == NULL || real == NULL)
         err(EXIT_TROUBLE, "cannot read %s", archive);
     const bool is_zip = strcmp(start, "PK") == 0;
-    /* unzip would take the brackets in "hand-in[1].zip" for a pattern, and tar a colon for a host.
-     */
+    /* Use a link with a simple name. unzip would treat the brackets in "hand-in[1].zip" as a
+     * pattern, and tar would treat the text before a colon as a host name. */
     char *const link = scratch_path("archive");
     if (symlink(real, link) != 0)
         err(EXIT_TROUBLE, "cannot write %s", link);

@@ -1,4 +1,4 @@
-/* Empty definitions, which those of a built-in allocator replace. */
+/* Empty weak definitions. The linker replaces them if there is a built-in allocator. */
 #include "builtin.h"
 #include "compat/mdriver_exports.h"
 

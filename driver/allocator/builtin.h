@@ -1,13 +1,14 @@
-/* The allocator that make links into the driver. tools/compile writes its description, and the
- * 32-bit driver has none. */
+/* Describes the allocator that make links into the driver. tools/compile writes the description.
+ * The 32-bit driver has no built-in allocator. */
 #ifndef DRIVER_BUILTIN_H
 #define DRIVER_BUILTIN_H
 
-/* Lists have a line for each item. */
+/* The flags and the violations are lists with one item on each line. */
 typedef struct {
     const char *name, *folder, *text;
-    const char *flags;        /* make's, with which to compile it again */
-    const char *course_flags; /* those of the code that is linked in; NULL if none is */
+    const char *flags; /* make's flags, for compiling the file again */
+    /* The result of compile_course_flags for the linked code; NULL if no code is linked in. */
+    const char *course_flags;
     _Bool in_handout;
     const char *violations; /* NULL if the rules could not be checked */
 } builtin_t;

@@ -15,12 +15,13 @@ static void list_entries(const char *folder, const char *export, list_t *names)
     if (!folder_list(folder, &all))
         err(EXIT_TROUBLE, "cannot read %s", export);
     for (size_t i = 0; i < all.count; i++)
-        if (strcmp(all.items[i], "submission_metadata.yml") != 0) /* Gradescope's own */
+        if (strcmp(all.items[i], "submission_metadata.yml") != 0) /* added by Gradescope */
             list_add(names, all.items[i]);
     list_free(&all);
 }
 
-/* Whether the only entry is a folder around the class, and not the submission of a class of one. */
+/* For an export with a single entry: whether that entry is a folder that contains the submissions,
+ * rather than being the only submission. */
 static bool is_outer_folder(const char *path)
 {
     const char *const name = path_name(path);

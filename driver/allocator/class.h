@@ -4,8 +4,8 @@
 
 #include "driver/os/util.h"
 
-/* `export` is a folder or an archive. Adds its entries' names in order, and their paths. Ends the
- * driver if it cannot be read, or has none. */
+/* `export` is a folder or an archive. Adds the name and the path of each entry, sorted by name.
+ * Exits if `export` cannot be read or is empty. */
 void class_list(const char *export, list_t *names, list_t *paths);
 
 #endif

@@ -1,7 +1,7 @@
-/* A file is first compiled alone and without optimisation, which is quick, against each version of
- * the headers until one fits. That object shows which optional functions it has. The real build is
- * then of the same text followed by compat/mdriver_adapter.h, which gives the driver one interface.
- */
+/* A file is first compiled alone and without optimisation, which is quick, with each version of the
+ * headers until one works. That object file shows which optional functions exist. The real build
+ * then compiles the same source followed by compat/mdriver_adapter.h, which gives every allocator
+ * the same interface. */
 #include "compile.h"
 
 #include <err.h>
@@ -18,17 +18,17 @@
 enum {
     MAX_HEADER_BYTES = 1 << 20,
     SEARCH_SECONDS = 3,
-    WRONG_TYPES = 1000 /* counts as so many errors */
+    WRONG_TYPES = 1000 /* a wrong type for mm_init or mm_malloc counts as this many errors */
 };
 
-/* The library's memlib calls are the driver's. */
+/* The library's memlib symbols stay undefined, and resolve to the driver's when it is loaded. */
 #ifdef __APPLE__
 static const char LIBRARY_FLAGS[] = "-shared\n-Wl,-undefined,dynamic_lookup\n-lm";
 #else
 static const char LIBRARY_FLAGS[] = "-shared\n-lm";
 #endif
 
-/* Lets clang take with a warning what gcc 12 does. compat/lenient.h does that for a newer gcc. */
+/* Makes clang only warn about code that gcc 12 only warns about. See also compat/lenient.h. */
 static const char LENIENT_CLANG[] =
     "-Wno-unknown-warning-option\n-Wno-error=implicit-function-declaration\n"
     "-Wno-error=implicit-int\n-Wno-error=incompatible-function-pointer-types\n"
@@ -39,7 +39,8 @@ static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 /* ---- The text ---- */
 
-/* The copy lies away from the headers beside the file, but keeps the file's name in messages. */
+/* The source is copied so that the compiler does not automatically find the headers next to it. A
+ * #line directive keeps the original name in messages. */
 static void write_copy(const char *path, const char *file, const char *text)
 {
     FILE *const out = must_create(path);
@@ -51,8 +52,8 @@ static void write_copy(const char *path, const char *file, const char *text)
     must_close(out, path);
 }
 
-/* Whether a line of nm's starts with this text, and is of a name that the file defines, or else of
- * one that it only uses. Some systems put an underscore before every name. */
+/* Whether the file has a symbol whose line in nm's output begins with `start`. `defined` chooses
+ * between defined and undefined symbols. Some systems put an underscore before every symbol. */
 static bool has_symbol(const build_t *build, const char *start, bool defined)
 {
     for (const char *line = build->symbols, *end; (end = strchr(line, '\n')) != NULL;
@@ -86,7 +87,7 @@ static void write_unit(build_t *build, const char *folder)
 
 /* ---- The flags ---- */
 
-/* So that no folder's name can pass for an option. */
+/* Puts "./" before a folder whose name starts with "-", so that it is not read as an option. */
 static void add_folder(list_t *flags, const char *option, const char *folder)
 {
     if (folder == NULL)
@@ -114,7 +115,8 @@ char *compile_course_flags(const course_t *course)
     return text;
 }
 
-/* `own_headers` is the folder of those that came with the file, or NULL for those in lone/. */
+/* `own_headers` is the folder of the headers that came with the file, or NULL to use
+ * compat/lone/. */
 static list_t flags_for(const build_t *build, const char *text, const char *own_headers,
                         int version)
 {
@@ -141,21 +143,21 @@ static list_t flags_for(const build_t *build, const char *text, const char *own_
     add_course_flags(&flags, build->course);
     list_add_list(&flags, &build->source->flags);
     list_add_list(&flags, &build->course->flags);
-    if (list_has(&build->source->flags, "-O0")) /* for a debugger, whatever the course does */
+    if (list_has(&build->source->flags, "-O0")) /* a debug build overrides the course's -O */
         list_add(&flags, "-O0");
     free(lone);
     free(compat);
     return flags;
 }
 
-/* ---- The survey ---- */
+/* ---- The survey: finding headers with which the file compiles ---- */
 
 typedef struct {
     build_t *build;
     char *text, *copy;
-    char *errors; /* with the headers that fit best so far, */
+    char *errors; /* from the attempt with the fewest errors so far */
     size_t error_count;
-    deadline_t deadline; /* after which no other headers are tried */
+    deadline_t deadline; /* no more headers are tried after this */
 } survey_t;
 
 static size_t count_errors(const char *output)
@@ -181,7 +183,7 @@ static bool try_headers(survey_t *survey, const char *own_headers, int version)
     list_add_each(&command, "-w", "-fmax-errors=100", "-O0", "-g", "-fno-builtin",
                   "-fno-sanitize=all", "-c", survey->copy, "-o", build->plain_object, NULL);
     if (build->is_clang)
-        list_add(&command, "-femit-all-decls"); /* or it leaves out unused statics */
+        list_add(&command, "-femit-all-decls"); /* otherwise clang leaves out unused statics */
     char *output = NULL;
     const bool fits = process_run(&command, &output);
     if (!fits && (survey->errors == NULL || count_errors(output) < survey->error_count)) {
@@ -297,7 +299,7 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     if (*messages != NULL)
         return false;
 
-    /* With no PLT, a call of memlib costs what it does in one program. */
+    /* With -fno-plt, a call to memlib costs about the same as in a single executable. */
     char *const list_c = find_list_c(build);
     list_t command = compiler_command(build->compiler);
     list_add_list(&command, &build->flags);
@@ -307,11 +309,12 @@ static bool compile(build_t *build, const list_t *flags, bool shared, const char
     if (build->is_clang)
         list_add(&command, "-Qunused-arguments"); /* macOS has no PLT */
     if (build->is_clang && (list_has(flags, "-g3") || list_has(&build->flags, "-g3")))
-        list_add(&command, "-fdebug-macro"); /* which gcc's -g3 includes */
-    /* A debugger cannot look inside a zip, or know where make ran. */
+        list_add(&command, "-fdebug-macro"); /* gcc's -g3 already includes this */
+    /* Give the debugger the source's real path: it cannot look inside a zip, and does not know the
+     * folder in which make ran. */
     if (strcmp(source->file, source->path) != 0 && strchr(source->file, '=') == NULL)
         list_take(&command, must_format("-fdebug-prefix-map=%s=%s", source->file, source->path));
-    /* It finds a macro by the name of the file that was included, whatever #line says. */
+    /* The debugger finds macros by the name of the included file (copy.c), and ignores #line. */
     const int folder = (int)(path_name(build->unit) - build->unit);
     if (strchr(source->path, '=') == NULL && strchr(build->unit, '=') == NULL)
         list_take(&command, must_format("-fdebug-prefix-map=%.*scopy.c=%s", folder, build->unit,

@@ -1,4 +1,5 @@
-/* The one way in which an allocator is compiled: for the driver, by make, and for mmrun. */
+/* Compiles an allocator. The driver and make (also when it builds for mmrun) both use this code, so
+ * a file is always compiled in the same way. */
 #ifndef DRIVER_COMPILE_H
 #define DRIVER_COMPILE_H
 
@@ -12,33 +13,36 @@ typedef struct {
     compiler_t compiler;
 
     /* compile_survey fills in the rest. */
-    list_t flags;       /* with which the file compiles */
-    char *plain_object; /* unoptimised, so that it has all that the text has */
-    char *symbols;      /* that object's, as nm -P lists them */
-    char *unit;         /* the text and its adapter, as one C file */
+    list_t flags;       /* flags with which the file compiles */
+    char *plain_object; /* an unoptimised object file, so no function or variable is removed */
+    char *symbols;      /* the symbols of plain_object, as nm -P lists them */
+    char *unit;         /* the path of a C file that includes the source and the adapter */
     bool is_clang;
 } build_t;
 
-/* Finds which version of the lab's headers the file fits, and what it defines. It does that once,
- * and the two functions below call it. Returns NULL, or the compiler's errors for the caller to
- * free. */
+/* Finds the version of the lab's headers with which the file compiles, and the symbols that it
+ * defines. After a success, further calls do nothing. compile_object and compile_library call this
+ * themselves. Returns NULL, or the compiler's errors, which the caller frees. */
 char *compile_survey(build_t *build);
 
-/* Makes an object whose entry is mdriver_exports. `flags` come last, and so prevail. `*messages`,
- * for the caller to free, gets the compiler's warnings or its errors. */
+/* Compiles an object file that defines mdriver_exports. `flags` come last, so they override other
+ * flags. `*messages` gets the compiler's warnings or errors, and the caller frees it. */
 bool compile_object(build_t *build, const list_t *flags, const char *object, char **messages);
 
-/* The same as a shared library, whose path it returns for the caller to free; or NULL. */
+/* Like compile_object, but makes a shared library. Returns its path, which the caller frees, or
+ * NULL on failure. */
 char *compile_library(build_t *build, const list_t *flags, char **messages);
 
-/* Links an object, and another unless that is NULL. Returns as compile_library does. */
+/* Links `object`, and `other` unless it is NULL, into a shared library. Returns its path or
+ * NULL. */
 char *compile_link(const build_t *build, const char *object, const char *other);
 
-/* As compile_library, and from the one compilation a second library that holds the handout's
- * memlib.c too. That is left alone, or NULL, if there is no memlib.c that builds. */
+/* Like compile_library, but also links a second library that includes the handout's memlib.c, and
+ * stores its path in `*with_memlib`. If memlib.c does not build, that is NULL. If memlib.c is
+ * missing or the allocator does not compile, `*with_memlib` is not changed. */
 char *compile_for_course(build_t *build, const list_t *flags, char **messages, char **with_memlib);
 
-/* All that the course changes in a build, as one text for the caller to free. */
+/* All the compiler flags that depend on the course, as one string that the caller frees. */
 char *compile_course_flags(const course_t *course);
 
 void compile_free(build_t *build);

@@ -5,10 +5,11 @@
 #include "driver/os/util.h"
 #include "memlib.h"
 
-/* A global of the courses' drivers, which some solutions read. */
+/* The courses' drivers define this global, and some allocators read it. */
 int verbose;
 
-/* The courses' own copies forward a word at a time, so solutions slide blocks down with it. */
+/* This must be memmove. The courses' mem_memcpy copies forwards a word at a time, so some
+ * allocators use it to move a block to a lower, overlapping address. */
 void *mem_memcpy(void *to, const void *from, size_t size)
 {
     return memmove(to, from, size);
@@ -34,7 +35,7 @@ void mem_write(void *address, uint64_t value, size_t size)
 void *mdriver_sbrk(intptr_t incr)
 {
     const int narrow = (int)incr;
-    return mem_sbrk(narrow == incr ? narrow : INT_MIN); /* which is refused */
+    return mem_sbrk(narrow == incr ? narrow : INT_MIN); /* mem_sbrk rejects INT_MIN */
 }
 
 void *mm_sbrk(intptr_t incr)

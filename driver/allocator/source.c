@@ -79,7 +79,7 @@ char *source_text(const source_t *source)
     return text;
 }
 
-/* A file is for another lab if it has either word, and lacks the one that ours would have. */
+/* A file is for another lab if it contains `word` or `other_word`, and does not contain `ours`. */
 typedef struct {
     const char *interface, *word, *other_word, *ours;
 } other_lab_t;

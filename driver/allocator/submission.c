@@ -12,13 +12,13 @@
 
 enum { MAX_MIB = 256, MAX_FILES = 20 * 1000, MAX_NESTING = 3 };
 
-/* A starter's mm_free does nothing, and has at most so many characters of code. */
+/* The starter code's mm_free does nothing, so its body has at most this many characters. */
 enum { STARTER_FREE_LENGTH = 20 };
 
 /* ---- Reading a file ---- */
 
-/* Returns its text without blanks or comments, for the caller to free. A file that does not compile
- * must be found too, so the compiler is not asked. */
+/* Returns the file's text without blanks or comments. The caller frees the result. This does not
+ * use the compiler, because a file that does not compile must be found too. */
 static char *read_code(const char *path)
 {
     char *const text = read_file(path, MAX_SOURCE_BYTES, NULL);
@@ -38,7 +38,8 @@ static char *read_code(const char *path)
     return text;
 }
 
-/* The brace that starts a function whose name ends so, or NULL. The later labs leave out "mm_". */
+/* Finds the definition of a function, given a `start` such as "free(", and returns its opening
+ * brace or NULL. The name may have the prefix "mm_", which the later labs leave out. */
 static const char *find_body(const char *code, const char *start)
 {
     for (const char *at = code; (at = strstr(at, start)) != NULL; at++) {
@@ -72,14 +73,16 @@ static bool is_in_handout(const char *code, const char *handout)
 
 typedef struct {
     const char *handout;
-    char *unpacked;           /* the folder for all its archives */
-    char *error;              /* of the first that could not be unpacked */
-    list_t files, allocators; /* by their names within the submission */
+    char *unpacked; /* the folder into which its archives are unpacked */
+    char *error;    /* the error for the first archive that could not be unpacked */
+    /* All files, and the allocators among them, by their paths in the submission. */
+    list_t files, allocators;
     uint32_t best_rank;
     char *best_name, *best_path;
 } search_t;
 
-/* 0 if it is no allocator, and else the higher the likelier. Each test outweighs all after it. */
+/* Returns 0 if the file is not an allocator. Otherwise, a higher rank means that it is more likely
+ * to be the student's allocator. Each test counts for more than all the later ones together. */
 static uint32_t rank_of(const search_t *search, const char *path, const char *name)
 {
     char *const code = read_code(path);

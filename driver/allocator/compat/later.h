@@ -1,4 +1,4 @@
-/* The calls that later versions of the lab add to memlib. */
+/* The functions that later versions of the lab (2014 and after) add to memlib. */
 #ifndef DRIVER_LATER_H
 #define DRIVER_LATER_H
 
@@ -10,7 +10,7 @@ void *mem_memset(void *to, int byte, size_t size);
 uint64_t mem_read(const void *address, size_t size);
 void mem_write(void *address, uint64_t value, size_t size);
 
-/* Stands for a handout's mem_sbrk that takes a whole word. */
+/* Replaces mem_sbrk if the handout's mem_sbrk takes a pointer-sized integer. */
 void *mdriver_sbrk(intptr_t incr);
 
 /* Penn State's names. */

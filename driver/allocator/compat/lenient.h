@@ -1,4 +1,4 @@
-/* Lets a newer gcc take what gcc 12 takes with a warning. */
+/* Makes gcc 14 and later only warn about code that gcc 12 only warns about. */
 #if __GNUC__ >= 14 && !defined __clang__
 #pragma GCC diagnostic warning "-Wdeclaration-missing-parameter-type"
 #pragma GCC diagnostic warning "-Wimplicit-function-declaration"

@@ -1,10 +1,11 @@
-/* Follows the allocator's text, where even its statics are in sight, and fills in its exports.
- * compile.c says which optional parts it defines, and the compiler knows their types. The
- * allocator's macros are still in force, so every name here is prefixed or the compiler's own. */
+/* Included after the allocator's source, so that it can see even static functions, and defines
+ * mdriver_exports. compile.c defines an MDRIVER_HAS_ macro for each optional part, and the
+ * compiler's built-ins detect the types. The allocator's macros are still defined here, so every
+ * name must have the mdriver prefix or belong to the compiler. */
 
 #define MDRIVER_IS(function, type) __builtin_types_compatible_p(__typeof__(function), type)
 
-/* Whether a call succeeded, if it returns anything that can say. */
+/* If `call` has this `type`, applies `test` to its result. If not, evaluates `otherwise`. */
 #define MDRIVER_ANSWER(call, type, test, otherwise)                                                \
     __builtin_choose_expr(MDRIVER_IS(call, type),                                                  \
                           __builtin_choose_expr(MDRIVER_IS(call, type), call, 0) test, otherwise)
@@ -15,7 +16,8 @@ static _Bool mdriver_init(void)
                           MDRIVER_ANSWER(mm_init(), _Bool, != 0, (mm_init(), 1)));
 }
 
-/* These stand in only for a function of another type, so that the usual one is timed bare. */
+/* The wrappers below are used only if a function has an unusual type, so that a normal function is
+ * timed without the extra call. */
 #define MDRIVER_EITHER(function, type, stand_in)                                                   \
     __builtin_choose_expr(MDRIVER_IS(function, type), function, stand_in)
 
@@ -36,7 +38,8 @@ __attribute__((unused)) static void *mdriver_realloc(void *mdriver_ptr, __SIZE_T
 }
 #endif
 
-/* A checker takes nothing, or a line number or a verbosity, for which it gets 0. */
+/* A checker takes no argument, or one number (a line number or a verbosity). The driver passes
+ * 0. */
 #define MDRIVER_TAKES(f, argument)                                                                 \
     (MDRIVER_IS(f, int(argument)) || MDRIVER_IS(f, _Bool(argument)) ||                             \
      MDRIVER_IS(f, void(argument)))
@@ -55,7 +58,7 @@ __attribute__((unused)) static void *mdriver_realloc(void *mdriver_ptr, __SIZE_T
 #ifdef MDRIVER_HAS_mm_check
 #define MDRIVER_FIRST mm_check
 #else
-#define MDRIVER_FIRST mdriver_malloc /* which is not usable */
+#define MDRIVER_FIRST mdriver_malloc /* a placeholder for which MDRIVER_USABLE is false */
 #endif
 #ifdef MDRIVER_HAS_mm_checkheap
 #define MDRIVER_SECOND mm_checkheap

@@ -1,14 +1,14 @@
-/* All that the driver sees of a compiled allocator, whichever version of the lab it is for.
- * This comes before the allocator's own text, so it includes nothing. */
+/* The driver's interface to a compiled allocator, which is the same for every version of the lab.
+ * This file is included before the allocator's source, so it must not include any header. */
 #ifndef DRIVER_EXPORTS_H
 #define DRIVER_EXPORTS_H
 
 struct mdriver_exports {
-    _Bool (*init)(void); /* true for success, as is `check` */
+    _Bool (*init)(void); /* `init` and `check` return true for success */
     void *(*allocate)(__SIZE_TYPE__ size);
     void (*release)(void *ptr);
-    void *(*resize)(void *ptr,
-                    __SIZE_TYPE__ size); /* NULL if there is none, as are the next three */
+    /* `resize`, `check` and `team` are NULL if the allocator does not have them. */
+    void *(*resize)(void *ptr, __SIZE_TYPE__ size);
     _Bool (*check)(void);
     const char *check_name;
     const void *team;
@@ -19,7 +19,7 @@ struct mdriver_exports {
 
 extern const struct mdriver_exports mdriver_exports;
 
-/* The same of a handout's memlib, in a library that holds one. */
+/* The driver's interface to a handout's memlib, in a library that contains one. */
 struct mdriver_memlib {
     void (*open)(void);
     void (*close)(void);

@@ -1,9 +1,10 @@
-/* A C file that the driver compiles with a handout's memlib.c, and that fills in its exports. */
+/* The driver compiles this file with a handout's memlib.c, to define mdriver_memlib. */
 #include "mdriver_exports.h"
 
 #include "memlib.c"
 
-/* Some take a flag that asks for another kind of heap. */
+/* In some handouts, mem_init takes a flag that selects another kind of heap. The driver passes
+ * 0. */
 #define MDRIVER_TAKES_NOTHING __builtin_types_compatible_p(__typeof__(mem_init), void(void))
 
 static void mdriver_ignore(int flag)
@@ -21,7 +22,7 @@ static void mdriver_open(void)
     __builtin_choose_expr(MDRIVER_TAKES_NOTHING, mdriver_ignore, mem_init)(0);
 }
 
-/* compile.c gives the allocator's calls this name, if mem_sbrk takes a whole word. */
+/* If mem_sbrk takes a long, compile.c renames the allocator's calls of it to mdriver_sbrk. */
 #ifdef MDRIVER_WIDE_SBRK
 void *mdriver_sbrk(long incr)
 {

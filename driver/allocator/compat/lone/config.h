@@ -1,4 +1,5 @@
-/* A file that came without its handout is judged by our constants, but expects the lab's limit. */
+/* config.h for a file that came without its handout. It has our constants, except that MAX_HEAP is
+ * the classic lab's limit, which such a file expects. */
 #include "../../../../config.h"
 
 #undef MAX_HEAP

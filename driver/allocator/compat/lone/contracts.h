@@ -1,4 +1,4 @@
-/* The assertions that CMU's handouts of 2014 bring, which are off in the course's own build. */
+/* The assertion macros of CMU's 2014 handouts. They do nothing, as in the course's own build. */
 #include <assert.h>
 
 #define ASSERT(condition) ((void)0)

@@ -9,6 +9,6 @@
 #include <stdbool.h>
 #endif
 #if MDRIVER_VERSION == MDRIVER_NO_CONFIG
-#define ALIGNMENT 16 /* what such files count on, though ours is checked */
+#define ALIGNMENT 16 /* such files assume 16, but the driver checks our own alignment */
 #define MAX_HEAP (100 << 20)
 #endif
