@@ -9,7 +9,7 @@
 #include "verify.h"
 
 typedef struct {
-    size_t next; /* the trace that is under way */
+    size_t next; /* the index of the trace that is running */
     bool opening_heap;
     result_t results[];
 } shared_t;
@@ -17,8 +17,8 @@ typedef struct {
 static const sequence_t *current_sequence;
 static shared_t *shared;
 
-/* The course checks the first pass, measures the heap after a second in which it leaves the
- * payloads alone, and then times. */
+/* A course's driver checks the first pass. It measures the heap after a second pass, which does not
+ * write the payloads. Then it times the trace. */
 static bool run_passes(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     plan_t unfilled = *plan;

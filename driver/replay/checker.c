@@ -6,7 +6,8 @@
 
 #include "driver/os/output.h"
 
-/* Its output goes into a pipe, and then on to the user. What the pipe cannot hold is lost. */
+/* Calls the checker and returns whether it printed anything. Its output goes through a pipe to the
+ * user. Output that does not fit in the pipe is lost. */
 static bool prints(bool (*check)(void))
 {
     static int ends[2] = {-1, -1};

@@ -8,11 +8,11 @@
 #include "replay.h"
 #include "sandbox.h"
 
-/* Jobs take no argument of ours. */
+/* These are globals because a sandbox job cannot take extra arguments. */
 static inspection_t *seen;
 static const char *library;
 
-/* Courses differ in the members' types and number, but each is a pointer to text. */
+/* Courses differ in the number and types of team_t's fields, but each field points to a string. */
 static void read_team(const struct mdriver_exports *exports)
 {
     const char *fields[TEAM_FIELDS] = {0};
@@ -43,7 +43,7 @@ static void read_exports(const trace_t *trace, const plan_t *plan, result_t *res
         read_team(exports);
 }
 
-/* If mm_init itself goes wrong, the traces will say so. */
+/* A failure of mm_init is ignored here, because running the traces will report it. */
 static void try_checker(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     const allocator_t *const allocator = &plan->allocators.all[MM];
@@ -70,7 +70,7 @@ inspection_t inspect_allocator(plan_t *plan)
              "it crashed, exited or hung while it was being loaded");
 
     library = plan->library;
-    plan->library = NULL; /* so that the job loads it, and can say why that fails */
+    plan->library = NULL; /* so that the job loads the library, and can report an error */
     sandbox_run(read_exports, &empty, plan, 0);
     plan->library = library;
     if (seen->later && plan->heap_address == 0)

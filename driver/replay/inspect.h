@@ -1,4 +1,5 @@
-/* A first look at a compiled allocator, from a child process, before any trace runs. */
+/* Loads a compiled allocator in a child process before any trace runs, to find out whether it
+ * loads, what its team is, and how its checker reports errors. */
 #ifndef DRIVER_INSPECT_H
 #define DRIVER_INSPECT_H
 
@@ -12,15 +13,15 @@ enum { TEAM_FIELDS = 5, INSPECTED_TEXT = 400 };
 
 typedef struct {
     bool loaded;
-    char error[INSPECTED_TEXT]; /* why not */
-    bool later;                 /* as in its exports */
+    char error[INSPECTED_TEXT]; /* why it could not be loaded */
+    bool later;                 /* copied from mdriver_exports */
     bool has_team;
     char team[TEAM_FIELDS][INSPECTED_TEXT]; /* its name, then each member's name and id */
-    checker_t checker;                      /* tried only if the plan has a use for it */
+    checker_t checker; /* the checker is called to find this only under --check */
     char check_name[sizeof "mm_checkheap"];
 } inspection_t;
 
-/* Also fits the plan's heap address and checks to what it finds. */
+/* Also updates the plan's heap_address, checker and check_every to suit the allocator. */
 inspection_t inspect_allocator(plan_t *plan);
 
 #endif

@@ -1,12 +1,12 @@
-/* Every payload is a stretch of one endless, repeating sequence of noise, so filling and comparing
- * are memcpy and memcmp. */
+/* Every payload holds part of one repeating pseudo-random sequence, so filling and checking need
+ * only memcpy and memcmp. */
 #include "pattern.h"
 
 #include <string.h>
 
 #include "driver/os/util.h"
 
-enum { PERIOD = 8191 }; /* a prime, so that no likely shift lines the sequence up with itself */
+enum { PERIOD = 8191 }; /* a prime, so that data shifted by a typical distance does not match */
 
 /* Returns the `length` bytes, up to PERIOD, that the block should hold from `at` on. */
 static const uint8_t *expected(pattern_t pattern, const block_t *block, size_t at, size_t length)
@@ -35,7 +35,7 @@ static size_t next_used(const block_t *block, size_t at)
     return block->size > TRACE_MAX_SIZE && at >= PERIOD && at < tail ? tail : at;
 }
 
-/* How many bytes from `at` on, and before `to`, are dealt with at once. */
+/* How many bytes to fill or compare in one step, starting at `at` and not going past `to`. */
 static size_t piece_at(size_t at, size_t to)
 {
     return smaller_of(to - at, PERIOD - at % PERIOD);

@@ -1,6 +1,6 @@
-/* The bytes that the driver keeps in payloads. Noise differs from block to block, from place to
- * place and from pass to pass, and no byte of it is zero, so stale, shifted or cleared data cannot
- * pass for it. Of a block above TRACE_MAX_SIZE, only the ends are filled and compared. */
+/* Fills payloads with known bytes, and checks them later. The pseudo-random pattern (FILL_NOISE)
+ * differs between blocks, offsets and passes, and has no zero byte, so old, shifted or cleared data
+ * does not match it. For a block above TRACE_MAX_SIZE, only the two ends are filled and checked. */
 #ifndef DRIVER_PATTERN_H
 #define DRIVER_PATTERN_H
 

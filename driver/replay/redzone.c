@@ -8,21 +8,21 @@
 #include "memlib.h"
 
 enum {
-    MIN_ALIGNMENT = 8, /* memlib's own */
-    STRIDE =
-        64 * 1024, /* whole pages on any machine; at least this much filler follows the break */
-    EDGE = 32,     /* so much of it is inspected after every request */
+    MIN_ALIGNMENT = 8, /* the alignment that memlib requires */
+    /* A whole number of pages on any machine. At least this much filler follows the break. */
+    STRIDE = 64 * 1024,
+    EDGE = 32, /* the bytes of filler on each side that are checked after every request */
 };
 
-/* A fixed place makes a failure repeat exactly. On a 64-bit machine this one lies where neither
- * half of an address is a valid pointer, or looks like NULL. */
+/* A fixed address makes failures repeat exactly. On a 64-bit machine, this one is chosen so that
+ * neither 32-bit half of a heap address is a valid pointer or looks like NULL. */
 static const uint64_t PREFERRED_ADDRESS = 0x200040010000;
 
 /* Offsets count from `base`, the first accessible byte. */
 static struct {
     unsigned char *base;
-    size_t span;       /* of all that may become accessible */
-    size_t start, end; /* of the heap */
+    size_t span;       /* the size of the region that may become accessible */
+    size_t start, end; /* the heap's bounds */
     size_t filled;     /* where the filler ends; 0 while the redzone is off */
     size_t expected_size;
     int refusal;

@@ -18,7 +18,7 @@ enum {
 /* Many allocators keep offsets in 32 bits, and a 32-bit process needs room for libc's heap too. */
 static const size_t LARGEST_HEAP = (size_t)(NATIVE_BITS == 32 ? 1536 : 4095) * MIB;
 
-/* With some to spare, for the driver's own tables. */
+/* Asks for half as much again, to leave space for the driver's own tables. */
 static bool can_reserve(size_t bytes)
 {
     bytes += bytes / 2;
@@ -31,7 +31,7 @@ size_t replay_heap_limit(const trace_t *trace, const plan_t *plan)
 {
     if (plan->heap_limit != 0)
         return plan->heap_limit;
-    /* Enough for an allocator that reuses nothing, and pads much. */
+    /* Enough for an allocator that reuses nothing and adds a lot of padding. */
     uint64_t wanted = BASE_BYTES + BYTES_PER_BYTE_REQUESTED * trace->total_bytes +
                       (uint64_t)BYTES_PER_REQUEST * trace->requests;
     wanted -= wanted % MIB;
@@ -48,8 +48,8 @@ bool replay_heap_is_full(const result_t *result)
     return result->refused_sbrk > 0 && (wide_t)result->refused_sbrk <= result->heap_limit;
 }
 
-/* The second pass finds state that mm_init fails to reset. The last finds what takes many replays
- * to go wrong, and so would have earned its speed unchecked. */
+/* The second pass finds state that mm_init does not reset. The last pass finds bugs that appear
+ * only after many replays, which the timed pass does not check for. */
 static void run_passes(const trace_t *trace, const plan_t *plan, result_t *result)
 {
     sandbox_open_heap(plan, result);

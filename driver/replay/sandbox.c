@@ -45,7 +45,8 @@ streams_t sandbox_mute(void)
     return streams;
 }
 
-/* Two streams that go to one place share a file, which keeps their order. */
+/* If standard output and standard error have the same destination, they share one buffer file, so
+ * that their order is kept. */
 static char *held_file(const plan_t *plan, int descriptor)
 {
     const bool apart = descriptor == STDERR_FILENO && !same_file("/dev/stdout", "/dev/stderr");
@@ -84,7 +85,7 @@ static void record_crash(int signal, siginfo_t *info, void *context)
     _exit(EXIT_FAULT);
 }
 
-/* The handler has a stack of its own, because endless recursion leaves it no other. */
+/* The handler runs on a separate stack, so that it still works after a stack overflow. */
 static void catch_crashes(void)
 {
     static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
@@ -96,8 +97,9 @@ static void catch_crashes(void)
         sigaction(SIGNALS[i], &action, NULL);
 }
 
-/* A write past the limit fails, so a debugging log is cut short and does no other harm. The limit
- * also holds for a file that the user has sent the output to, and so starts at that file's end. */
+/* Limits the size of files, so that a large debugging log is cut short and does not fill the disk.
+ * The limit also applies to a file to which the user redirected the output, so that file's current
+ * size is added. */
 static void limit_files(void)
 {
     rlim_t most = (rlim_t)SANDBOX_FILE_MIB << 20;
@@ -147,7 +149,7 @@ static bool in_same_call(position_t a, position_t b)
            a.replay == b.replay;
 }
 
-/* The heap may be full, and so may libc's and each peer's if they are touched. */
+/* The limit allows for a full heap. Under --touch, it allows the same for libc and each peer. */
 static bool uses_too_much_memory(child_t child, const plan_t *plan)
 {
     const uint64_t heap =
@@ -157,9 +159,9 @@ static bool uses_too_much_memory(child_t child, const plan_t *plan)
            process_resident_bytes(getpid()) + heaps + ((uint64_t)SANDBOX_MEMORY_MIB << 20);
 }
 
-/* Waits for the child to end. Kills it, and says why, once a single call has lasted the timeout or
- * the deadline has come. The wall clock is counted in ticks, so that a suspended driver sees no
- * hang. */
+/* Waits for the child to end. If one call exceeds the timeout, the child uses too much memory or
+ * the deadline passes, kills the child and returns that fault. Wall-clock time is counted in
+ * polling ticks, so that suspending the driver does not look like a hang. */
 static fault_t await(child_t child, const plan_t *plan, int *status)
 {
     position_t call = {.activity = IN_DRIVER};
@@ -188,7 +190,7 @@ static fault_t await(child_t child, const plan_t *plan, int *status)
 
 static _Noreturn void exit_after_driver_error(const plan_t *plan)
 {
-    sandbox_show_held_output(plan); /* in which it has said what that was */
+    sandbox_show_held_output(plan); /* the child's error message is in that output */
     exit(EXIT_TROUBLE);
 }
 

@@ -54,8 +54,8 @@ static inline void perform(const allocator_t *allocator, op_t op, size_t size, v
         *block = allocator->resize(op.kind == OP_REALLOC ? *block : NULL, size);
 }
 
-/* The loop that is measured. Its one extra is a store, which lets a crash name its line. It is
- * aligned so that its speed does not depend on what it is linked with. */
+/* The loop that is timed. Its only extra work is to store the op's index, so that a crash can be
+ * reported with its line. It is aligned so that its speed does not depend on the link order. */
 __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t *bench,
                                                                   allocator_t allocator)
 {
@@ -68,7 +68,8 @@ __attribute__((noinline, aligned(CACHE_LINE))) static void replay(const bench_t 
     }
 }
 
-/* The same, but it writes all the bytes that a block gains, and reads a block before its free. */
+/* The loop for --touch. It also writes every new byte of a block, and reads a block before its
+ * free. */
 static void replay_touching(const bench_t *bench, allocator_t allocator)
 {
     for (uint32_t i = 0; i < bench->trace->op_count; i++) {
@@ -87,7 +88,7 @@ static void replay_touching(const bench_t *bench, allocator_t allocator)
     }
 }
 
-/* The same for a trace with huge blocks, which are never touched. */
+/* The loop for a trace with huge blocks. It ignores --touch. */
 static void replay_huge(const bench_t *bench, allocator_t allocator)
 {
     const trace_t *const trace = bench->trace;
@@ -108,8 +109,9 @@ static bool restart_mm(bench_t *bench)
     return bench->fault == FAULT_NONE;
 }
 
-/* Only mm.c can start afresh. The others must be given back what a trace leaves live, and are not
- * charged for that: this returns the seconds that it took. */
+/* Only mm.c can be reset with mm_init. For the other allocators, this frees the blocks that the
+ * trace leaves live. Returns the seconds taken, which the caller leaves out of the measured
+ * time. */
 static double free_leftovers(const bench_t *bench, const allocator_t *allocator)
 {
     if (bench->trace->leftover_count == 0)
@@ -138,17 +140,17 @@ static double time_batch(bench_t *bench, size_t who, uint32_t replays)
         if (who != MM)
             start += free_leftovers(bench, allocator);
         else if (heap_size() < bench->trace->peak_bytes)
-            bench->fault = FAULT_TOO_SMALL; /* it cannot have done the work */
+            bench->fault = FAULT_TOO_SMALL; /* the live blocks cannot all have fitted */
     }
     return seconds_now() - start;
 }
 
-/* One allocator's turn: two batches that are long enough to measure, so that at least one finds
- * the caches warm. A batch that is too short doubles `*replays`. */
+/* One allocator's turn: two batches that are long enough to measure, so that at least one runs with
+ * warm caches. If a batch is too short, `*replays` is doubled. */
 static void take_turn(bench_t *bench, size_t who, uint32_t *replays, double *best)
 {
-    /* A course's driver makes about ten replays, and a fault that needs more must not cost the
-     * grade. */
+    /* A course's driver makes about ten replays. A bug that appears only after more replays must
+     * not affect the grade. */
     const bool only_once = who == MM && bench->plan->as_course;
     for (int batches = 0; batches < 2 && bench->fault == FAULT_NONE;) {
         const double seconds = time_batch(bench, who, *replays);
@@ -192,8 +194,8 @@ bool timing_pass(const trace_t *trace, const plan_t *plan, result_t *result)
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     mallopt(M_MMAP_MAX, 0);
 
-    static char
-        output[BUFSIZ]; /* an allocator that prints pays what it would in the course's driver */
+    /* Buffer the output, so that printing costs the same as in the course's driver. */
+    static char output[BUFSIZ];
     setvbuf(stdout, output, _IOFBF, sizeof output);
 
     uint32_t replays[MAX_ALLOCATORS];

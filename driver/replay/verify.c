@@ -9,8 +9,9 @@
 #include "heap.h"
 #include "pattern.h"
 
-/* A larger block that realloc leaves in place is not compared until it moves, is freed or the
- * trace ends. Otherwise growing it in small steps would take quadratic time. */
+/* If realloc keeps more than this many bytes in place, they are not checked until the block moves,
+ * is freed or the trace ends. Otherwise, growing a block in small steps would take quadratic
+ * time. */
 enum { ALWAYS_COMPARED = 4096 };
 
 typedef struct {
@@ -18,13 +19,13 @@ typedef struct {
     const plan_t *plan;
     const allocator_t *allocator;
     size_t alignment;
-    const fault_t *suspect; /* the plan's, if it belongs to this pass */
+    const fault_t *suspect; /* the plan's suspect, if it is from this pass */
     pass_t pass;
     pattern_t pattern;
     result_t *result;
     block_t *blocks; /* by handle */
-    uint8_t *taken;  /* for each unit of alignment in the heap, whether a payload lies on it */
-    size_t requests; /* made so far */
+    uint8_t *taken;  /* for each alignment unit of the heap, whether a payload covers it */
+    size_t requests; /* the requests made so far */
 } verifier_t;
 
 static bool fail(verifier_t *v, fault_kind_t kind)
@@ -44,7 +45,7 @@ static size_t offset_of(const verifier_t *v, const block_t *block)
     return (size_t)(block->address - v->result->heap_start);
 }
 
-/* ---- Where blocks lie ---- */
+/* ---- Checking addresses ---- */
 
 static size_t units(const verifier_t *v, size_t bytes)
 {
@@ -59,7 +60,7 @@ static void vacate(verifier_t *v, const block_t *block, size_t kept)
                units(v, (size_t)block->size) - units(v, kept));
 }
 
-/* Fails if a live block has any of these bytes. */
+/* Records an overlap and returns false if any of these bytes is in a live payload. */
 static bool is_unused(verifier_t *v, wide_t address, wide_t size)
 {
     for (const block_t *block = v->blocks; block < v->blocks + v->trace->handle_count; block++)
@@ -71,7 +72,7 @@ static bool is_unused(verifier_t *v, wide_t address, wide_t size)
     return true;
 }
 
-/* Checks where a block lies, and marks its bytes after the first `kept` as taken. */
+/* Checks a block's address, and marks its bytes after the first `kept` as taken. */
 static bool occupy(verifier_t *v, const block_t *block, size_t kept)
 {
     const size_t offset = offset_of(v, block);
@@ -94,7 +95,7 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
     return true;
 }
 
-/* ---- What was written ---- */
+/* ---- Checking contents ---- */
 
 static bool intact(verifier_t *v, const block_t *block, size_t from, size_t to)
 {
@@ -119,7 +120,7 @@ static bool redzone_intact(verifier_t *v, bool thorough)
     return fail(v, FAULT_WRITE_OUTSIDE);
 }
 
-/* Watches the one byte that an earlier run found damaged, wherever realloc has taken it. */
+/* Checks the byte that an earlier run found damaged, even if realloc has moved its block. */
 static bool suspect_intact(verifier_t *v)
 {
     if (v->suspect == NULL || v->suspect->kind != FAULT_DAMAGE)
@@ -132,8 +133,8 @@ static bool suspect_intact(verifier_t *v)
 
 /* ---- The checker ---- */
 
-/* It is slow, so the later passes call it only at their end, unless they are looking for a fault.
- */
+/* The checker is slow, so passes after the first call it only at their end, unless this run is
+ * looking for the request that made it fail. */
 static bool check_is_due(const verifier_t *v)
 {
     const uint32_t every = v->plan->check_every;
@@ -268,8 +269,9 @@ bool verify_pass(const trace_t *trace, const plan_t *plan, pass_t pass, result_t
         .result = result,
         .blocks = must_calloc(trace->handle_count, sizeof(block_t)),
     };
-    /* Not from calloc, which might clear it all, though the heap seldom nears its limit. A trace
-     * with huge blocks is short, and does without. */
+    /* Use mmap, because calloc might touch the whole table, and usually little of it is needed. A
+     * trace with huge blocks is short, so it searches the live blocks instead of using the
+     * table. */
     const size_t taken_bytes = units(&v, (size_t)result->heap_limit);
     if (trace->huge_sizes == NULL) {
         v.taken = mmap(NULL, taken_bytes, PROT_READ | PROT_WRITE,
