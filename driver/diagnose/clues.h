@@ -1,4 +1,5 @@
-/* What running a failing trace again found out: facts alone, which the report puts into words. */
+/* What the driver learned by running a failing trace again. This is only data; report/evidence.c
+ * turns it into messages. */
 #ifndef DRIVER_CLUES_H
 #define DRIVER_CLUES_H
 
@@ -6,16 +7,16 @@
 
 enum {
     MAX_FRAMES = 8,
-    MAX_SITES = 13 * MAX_FRAMES, /* of the accesses in the clues, and of what wrote their bytes */
+    MAX_SITES = 13 * MAX_FRAMES, /* enough for the 13 call stacks in clues_t */
     DEEP_CALLS = 1000,           /* a depth that only endless recursion reaches */
 };
 
-/* A place in the allocator, and then its callers. Unused frames are 0. */
+/* A call stack in the allocator, innermost frame first. Unused frames are 0. */
 typedef struct {
     site_t frames[MAX_FRAMES];
 } callers_t;
 
-/* One call of the allocator. */
+/* Identifies one call of the allocator. */
 typedef struct {
     uint32_t replay, op;
     activity_t activity;
@@ -27,13 +28,14 @@ static inline bool same_moment(moment_t a, moment_t b)
     return a.replay == b.replay && a.op == b.op && a.activity == b.activity;
 }
 
+/* Who last wrote a byte. BY_USER means a live payload, and BY_FREED_PAYLOAD a freed payload. */
 typedef enum { BY_NOTHING, BY_ALLOCATOR, BY_USER, BY_FREED_PAYLOAD } writer_t;
 
-/* What last wrote a byte. A user's data has the moment at which its block was returned. */
+/* The last write to a byte. For the user's data, `moment` is the call that returned the block. */
 typedef struct {
     writer_t writer;
     moment_t moment;
-    uint32_t byte;  /* of a payload */
+    uint32_t byte;  /* the byte's offset in its payload */
     uint32_t order; /* larger for a later write */
     callers_t code;
 } origin_t;
@@ -43,42 +45,45 @@ typedef enum {
     ACCESS_READ,
     ACCESS_WRITE,
     ACCESS_COPY,    /* the reading half of memcpy or memmove */
-    ACCESS_RETURN,  /* of a payload, at `address` */
+    ACCESS_RETURN,  /* the allocator returned the payload at `address` */
     ACCESS_REFUSED, /* a call of mem_sbrk that failed */
     ACCESS_STOP,    /* a call that never returns, such as abort or exit */
-    ACCESS_STEP,    /* the start of a run of statements without a branch */
+    ACCESS_STEP,    /* the start of a basic block (statements with no branch) */
 } access_kind_t;
 
-/* What a read has to do with a later access, from the weakest to the strongest. A test shows the
- * last two. */
+/* How a read is related to a later access, from the weakest relation to the strongest. The last two
+ * are confirmed by changing the value that is read. */
 typedef enum {
     NO_INFLUENCE,
-    HEADER_OF_LINK, /* it is no read, but the header of the free block that is read */
-    NEWEST_IN_LOOP, /* of the words that an endless loop reads, it was written last */
+    HEADER_OF_LINK, /* not a read, but the header of the free block that the access reads */
+    NEWEST_IN_LOOP, /* the most recently written of the words that an endless loop reads */
+    /* The value read equals the payload address that the call returns. */
     SAME_POINTER,
     SETS_ADDRESS,
     SETS_SIZE
 } influence_t;
 
-/* How a call ended. If it never returned, the serial is 0, and the payload is that of the free
- * block that it was taking. */
+/* How a call ended. If it never returned, `serial` is 0, and `payload` is in the free block that
+ * the call was allocating. */
 typedef struct {
     wide_t serial, payload;
-    wide_t digest; /* of the place and address of every access so far */
+    wide_t digest; /* a hash of the instruction and address of every access so far */
 } call_end_t;
 
 typedef struct {
     access_kind_t kind;
-    wide_t serial; /* counts the run's accesses */
+    wide_t serial; /* numbers the accesses of the run in order */
     moment_t moment;
     callers_t code;
     wide_t address, size;
-    wide_t value;     /* that a read found */
-    wide_t heap_size; /* at the time */
+    wide_t value;     /* the value that a read returned */
+    wide_t heap_size; /* the heap's size at the time of the access */
     bool in_heap, is_global;
-    influence_t influence; /* of a source */
-    origin_t origin; /* of the first byte that was not the allocator's, or else of the newest */
-    call_end_t end;  /* of its call; known for doubtful reads, wrong writes and bad tags */
+    influence_t influence; /* set if this access is the source of another (see clues_t) */
+    /* The last write to the first byte that the allocator did not write; if it wrote them all, the
+     * most recent write. */
+    origin_t origin;
+    call_end_t end; /* how its call ended; set for suspect reads, wrong writes and bad tags */
 } access_t;
 
 /* The ways in which the headers and footers can fail to describe the heap. */
@@ -93,41 +98,42 @@ typedef enum {
 
 typedef struct {
     tag_fault_t kind;
-    access_t header; /* as it was at the end of a call, whose moment it has */
+    access_t header; /* the header at the end of the call in `header.moment` */
     access_t other;  /* the next header, the footer, or a word of the payload */
 } bad_tags_t;
 
-/* What lay at an address just before a call. */
+/* The block that was at an address just before a call. */
 typedef struct {
     enum {
         BLOCK_UNKNOWN,
-        BLOCK_ONE_WORD,  /* only the word before the payload is known, as the call left it */
-        BLOCK_FREE,      /* the start of a free block, or nothing that is wrong */
-        BLOCK_TOO_SMALL, /* the same, but the call's request cannot fit */
+        /* Only the word before the payload is known, with its value after the call. */
+        BLOCK_ONE_WORD,
+        BLOCK_FREE,      /* the start of a free block, or any other state that is not an error */
+        BLOCK_TOO_SMALL, /* the start of a free block that is too small for the request */
         BLOCK_LIVE,      /* a block that holds a live payload */
-        BLOCK_COALESCED, /* the middle of a free block, where an old header still lay */
-        BLOCK_INSIDE,    /* the same, but with no such header */
+        BLOCK_COALESCED, /* inside a free block, at the old header of a coalesced block */
+        BLOCK_INSIDE,    /* inside a free block, with no old header there */
     } kind;
     wide_t address;
-    access_t header;  /* of the block that held it */
+    access_t header;  /* the header of the block that contained the address */
     callers_t reader; /* the first code in that call to read the word before the address */
 } block_state_t;
 
 typedef enum {
-    RERUN_NONE,      /* the fault is of a kind that watching would not explain */
-    RERUN_NOT_BUILT, /* the compiler cannot make a watched build */
+    RERUN_NONE,      /* the instrumented build cannot explain this kind of fault */
+    RERUN_NOT_BUILT, /* the compiler cannot make an instrumented build */
     RERUN_TOO_SLOW,
-    RERUN_SAME,  /* the watched build failed at the same request */
-    RERUN_OTHER, /* it failed otherwise, and the clues are to that failure */
+    RERUN_SAME,  /* the instrumented build failed at the same request */
+    RERUN_OTHER, /* it failed in a different way, and the clues describe that failure */
     RERUN_PASSED,
 } rerun_t;
 
 /* The earliest thing that was seen to go wrong. */
 typedef enum {
     CAUSE_NONE,
-    CAUSE_OVERLAPPING_COPY, /* `first` is a memcpy, whose `value` is where it copies to */
+    CAUSE_OVERLAPPING_COPY, /* `first` is a memcpy, and its `value` is the destination */
     CAUSE_OLD_GLOBAL,       /* `first` read a global that an earlier replay had set */
-    CAUSE_WRONG_BLOCK,      /* the call of `first` took `block` */
+    CAUSE_WRONG_BLOCK,      /* the call that contains `first` allocated `block` */
     CAUSE_BAD_TAGS,
     CAUSE_WRONG_READ,  /* `first` read bytes that the allocator had not written, and used them */
     CAUSE_WRONG_WRITE, /* `first` wrote to a live payload, or outside the heap */
@@ -138,14 +144,19 @@ typedef enum { FIX_UNTESTED, FIX_WORKS, FIX_FAILS } fix_result_t;
 
 typedef struct {
     rerun_t rerun;
-    result_t instrumented; /* how the watched build failed */
+    result_t instrumented; /* how the instrumented build failed */
     cause_kind_t cause;
-    access_t first;      /* a wrong read has the influence that it had on what followed */
-    access_t source;     /* the last of the reads with the strongest influence on `first` */
-    bad_tags_t tags;     /* for CAUSE_BAD_TAGS */
-    block_state_t block; /* that the call took, or else that the source points to */
-    access_t last;       /* where it crashed, stopped or looped, or its wrong answer or copy */
-    uint32_t depth;      /* of the calls there */
+    /* The access that is the cause; for a wrong read, `influence` says how its value was used. */
+    access_t first;
+    /* The read that `first` depends on most strongly; the latest, if there are several. */
+    access_t source;
+    bad_tags_t tags; /* for CAUSE_BAD_TAGS */
+    /* The block that the call allocated, or else the one that `source` points to. */
+    block_state_t block;
+    /* Where the allocator crashed, stopped or looped, or its wrong result or copy. */
+    access_t last;
+    uint32_t depth; /* the call depth at `last` */
+    /* Whether the trace passes with each of these changes. */
     fix_result_t fresh_globals, no_optimisation, no_strict_aliasing;
     uint32_t symbol_count;
     symbol_t symbols[MAX_SITES]; /* for every site above */

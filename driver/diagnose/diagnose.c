@@ -11,18 +11,19 @@
 #include "memlib.h"
 #include "watch.h"
 
-/* A watched call is slow, and one that loops is stopped by counting. This is for one that waits. */
+/* Calls are slow in an instrumented build, and an endless loop is stopped by counting its steps.
+ * This timeout is for a call that blocks. */
 static const double INSTRUMENTED_TIMEOUT = 2;
 
-/* The first watched run gives the source line, and so may take this many times the seconds. */
+/* The first instrumented run gives the source line, so its time limit is this many times longer. */
 static const double FIRST_RUN_FACTOR = 5;
 
 typedef struct {
     const trace_t *trace;
     plan_t plan;
     build_t *build;
-    const char *library;     /* the watched build that the clues come from, or NULL */
-    const result_t *failure; /* that the watched runs expect */
+    const char *library;     /* the instrumented build that the clues come from, or NULL */
+    const result_t *failure; /* the failure that the instrumented runs should repeat */
     double seconds;
     access_t old_global;
     clues_t clues;
@@ -55,7 +56,7 @@ static bool same_failure(const result_t *a, const result_t *b)
 
 /* ---- The accesses ---- */
 
-/* Whether the last access is what the crash came from. */
+/* Whether this access, the last one of the run, caused the crash. */
 static bool is_fatal(const access_t *access, const result_t *result)
 {
     const fault_t *const fault = &result->fault;
@@ -98,14 +99,15 @@ static access_t last_access(const watch_result_t *seen)
     }
 }
 
-/* The access that does the harm: the first wrong write, or else the failure itself. */
+/* The access that does the damage: the first wrong write, or else the failure itself. */
 static access_t damaging_access(const watch_result_t *seen)
 {
     return seen->wrong_write.kind != ACCESS_NONE ? seen->wrong_write : last_access(seen);
 }
 
-/* With other bytes, the read sends its own call another way or moves the harm. A read that is only
- * copied, as an unset field of a struct is, does neither. */
+/* Tests a suspect read by running again with its bytes inverted. The read matters if its call then
+ * behaves differently, or if the damage moves. A value that is only copied, such as an unset field
+ * of a struct, has neither effect. */
 static bool read_matters(const diagnosis_t *in, const watch_result_t *seen, size_t index)
 {
     const watch_result_t other =
@@ -134,7 +136,8 @@ static bool reads_unwritten_bytes(const access_t *read)
 
 /* ---- The cause ---- */
 
-/* Tags that nothing has read yet count only if they come with a misplaced payload. */
+/* Whether the tags were already bad before this access. Bad tags that were never read count only if
+ * the same call also returned a bad payload. */
 static bool tags_came_before(const watch_result_t *seen, const access_t *access)
 {
     const bad_tags_t *const tags = &seen->tags;
@@ -175,7 +178,7 @@ static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
         clues->first = read;
         clues->source = source_of(in, &read);
         if (clues->source.is_global && clues->source.origin.moment.activity == IN_INIT)
-            clues->source.kind = ACCESS_NONE; /* it only says where a table lies */
+            clues->source.kind = ACCESS_NONE; /* the global only holds the address of a table */
     } else if (damage.kind != ACCESS_NONE) {
         clues->cause = seen->wrong_write.kind != ACCESS_NONE ? CAUSE_WRONG_WRITE : CAUSE_FAILURE;
         clues->first = damage;
@@ -207,7 +210,8 @@ static void find_block(diagnosis_t *in)
         clues->block = taken;
         clues->source = source_of(in, &returned);
         if (clues->source.value != taken.address || taken.kind == BLOCK_TOO_SMALL)
-            clues->source.kind = ACCESS_NONE; /* only a pointer to the block says anything */
+            /* The source is useful only if it points to the block. */
+            clues->source.kind = ACCESS_NONE;
     } else if (clues->source.kind != ACCESS_NONE &&
                !same_moment(clues->source.origin.moment, clues->first.moment)) {
         const block_state_t target = block_before(in, clues->source.value);
@@ -226,7 +230,7 @@ static void gather_clues(diagnosis_t *in, const char *library, watch_result_t se
     clues->instrumented = seen.result;
     in->library = library;
     if (clues->rerun == RERUN_OTHER || in->failure->at.pass >= PASS_TIMED) {
-        in->failure = &clues->instrumented; /* so that it is watched closely there */
+        in->failure = &clues->instrumented; /* so that all hooks are on near this failure */
         const watch_result_t again = watch(in, library, (experiment_t){0});
         seen = hit_limit(&again.result) ? seen : again;
     }
@@ -240,7 +244,7 @@ static void gather_clues(diagnosis_t *in, const char *library, watch_result_t se
         find_block(in);
 }
 
-/* ---- Remedies ---- */
+/* ---- Changes that may make the failure go away ---- */
 
 static fix_result_t try_build(const diagnosis_t *in, variant_t variant)
 {
@@ -254,9 +258,9 @@ static fix_result_t try_build(const diagnosis_t *in, variant_t variant)
 }
 
 static struct {
-    unsigned char *bytes; /* shared: the heap as the earlier replays leave it */
+    unsigned char *bytes; /* shared memory: the heap's contents after the earlier replays */
     size_t size;
-    uint32_t replay; /* that fails */
+    uint32_t replay; /* the number of the replay that fails */
 } saved_heap;
 
 static void run_earlier_replays(const trace_t *trace, const plan_t *plan, result_t *result)
@@ -275,8 +279,10 @@ static void run_failing_replay(const trace_t *trace, const plan_t *plan, result_
     watch_replay(trace, *plan, saved_heap.replay, result);
 }
 
-/* A later replay differs from the first in its payloads, in the heap's old bytes and in the
- * allocator's globals. A new process that inherits the heap differs in all but the last. */
+/* Tests whether the failure comes from globals that mm_init does not reset. A later replay differs
+ * from the first in three ways: its payload bytes, the heap's old contents, and the allocator's
+ * globals. This runs it in a new process with a copy of the heap, so that only the globals are
+ * reset. */
 static fix_result_t try_fresh_globals(const diagnosis_t *in, const result_t *failure)
 {
     const size_t limit = (size_t)failure->heap_limit;
@@ -311,7 +317,7 @@ static void find_symbols(diagnosis_t *in)
     symbols_find(in->build->source, in->library, clues->symbols, clues->symbol_count);
 }
 
-/* ---- The whole ---- */
+/* ---- The whole diagnosis ---- */
 
 static bool can_be_diagnosed(const result_t *failure)
 {
@@ -319,7 +325,8 @@ static bool can_be_diagnosed(const result_t *failure)
            failure->fault.kind != FAULT_NOT_NULL && !hit_limit(failure);
 }
 
-/* The watched build copies as memmove does, so it keeps a payload that memcpy lost. */
+/* The instrumented build replaces memcpy with memmove, so a payload that an overlapping memcpy
+ * damaged is intact there. */
 static bool memmove_fixes(const watch_result_t *seen, const result_t *failure)
 {
     return failure->fault.kind == FAULT_DAMAGE && seen->overlap.kind != ACCESS_NONE &&
@@ -382,7 +389,7 @@ clues_t diagnose_fault(const trace_t *trace, const plan_t *plan, build_t *build,
 
     in.plan.deadline = deadline;
     run_instrumented_builds(&in);
-    /* A timed replay cannot be run alone, but the checked one that stood for it can. */
+    /* A timed replay cannot be run alone, but the checked replay that replaced it can. */
     if (in.failure->at.pass != PASS_FIRST && in.failure->at.pass != PASS_TIMED)
         in.clues.fresh_globals = try_fresh_globals(&in, in.failure);
     if (in.clues.fresh_globals == FIX_WORKS && in.old_global.kind != ACCESS_NONE)

@@ -21,15 +21,16 @@ static const char *const FLAGS[VARIANTS] = {
     [VARIANT_ALIASING] = "-fno-strict-aliasing",
 };
 
-/* Each compiler's way to ask for a call at every access, and for nothing else. gcc's address
- * sanitizer leaves out a word that was just used, and clang has no thread sanitizer for 32-bit. */
+/* The flags that make each compiler insert a call at every access, and nothing else. They differ
+ * because gcc's address sanitizer skips a word that was just accessed, and clang has no thread
+ * sanitizer for 32-bit. */
 static const char CLANG_FLAGS[] = "-fsanitize=kernel-address\n"
                                   "-mllvm\n-asan-instrumentation-with-call-threshold=0\n"
                                   "-mllvm\n-asan-stack=0\n-mllvm\n-asan-globals=0\n"
                                   "-mllvm\n-asan-opt=0";
 static const char GCC_FLAGS[] = "-fsanitize=thread";
 
-enum { LARGEST_LIBRARY = 1 << 20 }; /* with its globals */
+enum { LARGEST_LIBRARY = 1 << 20 }; /* including its globals */
 
 hooks_t mdriver_hooks;
 
@@ -45,7 +46,7 @@ void *mdriver_memset(void *to, int byte, size_t size)
     return memset(to, byte, size);
 }
 
-/* It is compiled apart, as it must get no hooks itself. */
+/* relay.c is compiled separately, because it must not be instrumented itself. */
 static const char *relay_object(compiler_t compiler)
 {
     static char *object;
@@ -61,7 +62,7 @@ static const char *relay_object(compiler_t compiler)
 
 static char *compile_variant(build_t *build, variant_t variant)
 {
-    free(compile_survey(build)); /* which settles the compiler */
+    free(compile_survey(build)); /* this may change build->compiler */
     list_t flags = {0};
     list_add_lines(&flags, FLAGS[variant]);
     const bool hooked = variant < VARIANT_UNOPTIMISED;
@@ -103,7 +104,7 @@ site_t hooks_function(const void *function)
     return (site_t)((uintptr_t)function - library_base);
 }
 
-/* A return address may belong to the next line already. */
+/* Subtracts 1, because a return address may already belong to the next source line. */
 site_t hooks_site(const void *pc)
 {
     return pc != NULL ? hooks_function(pc) - 1 : 0;

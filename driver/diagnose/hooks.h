@@ -1,4 +1,5 @@
-/* Watched builds: the allocator compiled again, so that it calls the driver at every access. */
+/* Makes instrumented builds: the allocator is compiled again, so that it calls a hook function in
+ * the driver at every memory access. */
 #ifndef DRIVER_HOOKS_H
 #define DRIVER_HOOKS_H
 
@@ -12,25 +13,25 @@
 typedef uint32_t site_t;
 
 typedef enum {
-    VARIANT_COUNTED,           /* unoptimised, with hooks at accesses and calls */
-    VARIANT_INSTRUMENTED,      /* and at every branch */
-    VARIANT_INSTRUMENTED_FAST, /* optimised, and so without hooks at calls */
-    VARIANT_UNOPTIMISED,       /* no hooks, as for the next */
-    VARIANT_ALIASING,          /* optimised, but with -fno-strict-aliasing */
+    VARIANT_COUNTED,           /* unoptimised, with hooks at accesses and function calls */
+    VARIANT_INSTRUMENTED,      /* the same, with hooks at every branch too */
+    VARIANT_INSTRUMENTED_FAST, /* optimised, with hooks at accesses and branches only */
+    VARIANT_UNOPTIMISED,       /* unoptimised, with no hooks */
+    VARIANT_ALIASING,          /* optimised with -fno-strict-aliasing, with no hooks */
     VARIANTS
 } variant_t;
 
-/* The library, or NULL if it does not compile. A process has one allocator, and builds each once.
- */
+/* Returns the path of the variant's library, or NULL if it does not compile. Each variant is built
+ * once and cached, so a process can use this for only one allocator. */
 const char *hooks_library(build_t *build, variant_t variant);
 
-/* For a job whose plan names such a library. */
+/* Installs the hooks. Call this inside a job whose plan names an instrumented library. */
 void hooks_attach(const plan_t *plan, const hooks_t *hooks);
 
 site_t hooks_site(const void *pc);
 site_t hooks_function(const void *function);
 
-/* Whether an address that is not in the heap lies in the library. */
+/* For an address outside the heap: whether it is in the allocator's library, as a global is. */
 bool hooks_is_global(const void *at);
 
 #endif

@@ -7,10 +7,10 @@
 
 enum {
     DELTA = 16,         /* changes neither a pointer's alignment nor a header's flags */
-    FIRST_STATUS = 100, /* a copy exits with this and its conclusion */
+    FIRST_STATUS = 100, /* the child exits with this plus its conclusion */
 };
 
-static word_t altered; /* with its new value */
+static word_t altered; /* the altered word, with its new value */
 static uint64_t true_value;
 
 void perturb_alter(word_t word, uint64_t value)
@@ -49,7 +49,7 @@ bool perturb_branch(word_t word, influence_t *conclusion)
                                                                         : NO_INFLUENCE;
         return false;
     }
-    /* The sandbox's handler would record the copy's crash as the allocator's. */
+    /* Replace the sandbox's handler, which would record this child's crash as the allocator's. */
     static const int SIGNALS[] = {SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,
                                   SIGILL,  SIGTRAP, SIGALRM, SIGVTALRM};
     const struct sigaction action = {.sa_handler = give_up, .sa_flags = SA_ONSTACK};

@@ -1,5 +1,6 @@
-/* A byte of state for each byte of heap. The details of a small write are kept with the words that
- * it covers; those of payloads and large writes, which would fill that table, are kept in a log. */
+/* There is one byte of state for each byte of the heap. The origin of a small write is stored in a
+ * table, with each word that it covers. Payloads and large writes would fill that table, so their
+ * origins go in a log. */
 #include "shadow.h"
 
 #include <stdlib.h>
@@ -18,13 +19,13 @@ typedef struct {
 
 static struct {
     uint8_t *state;
-    origin_t **pages; /* of words, made on demand */
+    origin_t **pages; /* a record for each word, in pages allocated on demand */
     size_t page_count;
     range_t *log;
     size_t logged, capacity;
 } shadow;
 
-/* Makes the tables reach that far. */
+/* Grows the tables to cover the offsets below `end`. */
 static void cover(size_t end)
 {
     const size_t old = shadow.page_count;

@@ -1,6 +1,6 @@
-/* It tries the trace without each half, then each quarter, and so on down to single requests, and
- * keeps every cut after which the fault remains. A candidate is tested by reading the very text
- * that would be saved. */
+/* The search tries the trace without each half, then without each quarter, and so on down to single
+ * requests. It keeps every cut after which the fault remains. Each candidate is printed and parsed
+ * again, so the test uses exactly the text that would be saved. */
 #include "shrink.h"
 
 #include <stdlib.h>
@@ -12,7 +12,8 @@
 #include "driver/replay/replay.h"
 #include "driver/trace/header.h"
 
-static const double HANG_SECONDS = 0.5; /* a hang is waited for at every successful cut */
+/* Short, because every successful cut waits for a hang. */
+static const double HANG_SECONDS = 0.5;
 
 /* A trace that fills the heap needs most of its requests, so a long search would gain little. */
 static const double SEARCH_SECONDS = 60;
@@ -28,7 +29,7 @@ typedef struct {
     trace_t best;
 } shrinker_t;
 
-/* Copies the requests outside [from, to) that still make sense, and returns how many there are. */
+/* Copies the requests outside [from, to) that are still valid, and returns how many there are. */
 static size_t select_ops(const trace_t *trace, size_t from, size_t to, request_t *kept)
 {
     bool *const live = must_calloc(trace->handle_count, sizeof *live);
@@ -84,7 +85,8 @@ static bool read_without(const trace_t *trace, size_t from, size_t to, trace_t *
     return readable;
 }
 
-/* The same kind of fault; and if it is a crash, an exit or a hang, then in the same function. */
+/* Whether both results have the same kind of fault. A crash, an exit or a hang must also be in the
+ * same kind of call. */
 static bool same_failure(const result_t *a, const result_t *b)
 {
     const fault_kind_t kind = a->fault.kind;
@@ -98,8 +100,8 @@ static bool same_failure(const result_t *a, const result_t *b)
            (a->at.activity != IN_REQUEST || a->request.kind == b->request.kind);
 }
 
-/* Makes `trace` without [from, to) the best so far if it still fails. That is saved at once, so an
- * interrupted search loses nothing. */
+/* If `trace` without [from, to) still fails, makes it the best so far and returns true. The file is
+ * saved at once, so an interrupted search loses nothing. */
 static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t to)
 {
     trace_t candidate;
@@ -121,7 +123,8 @@ static bool try_without(shrinker_t *s, const trace_t *trace, size_t from, size_t
     return still_fails;
 }
 
-/* Works from the end, so that a cut does not move the stretches that are still to be tried. */
+/* Tries to remove each range of `length` ops. It starts at the end, so that a cut does not move the
+ * ranges that are still to be tried. */
 static bool cut_ranges(shrinker_t *s, size_t length)
 {
     bool shrank = false;

@@ -7,9 +7,10 @@
 typedef void progress_t(size_t requests, size_t attempts);
 
 typedef struct {
-    wide_t before, after; /* requests; 0 if the failure did not repeat, and nothing was written */
-    double stopped_after; /* the seconds after which the search was ended, or 0 */
-    wide_t heap_limit;    /* the one that it needs in order to fail, or 0 if any will do */
+    /* Numbers of requests; 0 if the failure did not repeat, and nothing was written. */
+    wide_t before, after;
+    double stopped_after; /* the time limit in seconds if the search reached it, or else 0 */
+    wide_t heap_limit;    /* the heap limit that the short trace needs to fail, or 0 for any */
 } shrunk_t;
 
 /* Writes the smallest trace that it finds to `path`. */

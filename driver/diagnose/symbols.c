@@ -21,7 +21,7 @@ static void read_text(const char *path, symbol_t *symbol)
     fclose(file);
 }
 
-/* `place` is "FILE:LINE", perhaps with a remark after it. */
+/* `place` is "FILE:LINE", possibly followed by more text. */
 static void parse(const source_t *source, const char *function, char *place, symbol_t *symbol)
 {
     char *const line = strrchr(place, ':');

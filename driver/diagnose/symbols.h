@@ -1,4 +1,4 @@
-/* From an instruction of a watched build to its source, by binutils' addr2line. */
+/* Finds the source line of an instruction in an instrumented build, with binutils' addr2line. */
 #ifndef DRIVER_SYMBOLS_H
 #define DRIVER_SYMBOLS_H
 
@@ -8,7 +8,7 @@ enum { SYMBOL_TEXT = 128 };
 
 typedef struct {
     site_t site;
-    uint32_t line; /* 0 if the instruction is none of the allocator's, or there is no addr2line */
+    uint32_t line; /* 0 if the instruction is not in the allocator, or addr2line is missing */
     char function[80], file[256];
     char text[SYMBOL_TEXT]; /* the start of that line, after its indentation */
 } symbol_t;

@@ -7,20 +7,21 @@
 
 enum {
     PAYLOAD_STEP = 8,        /* every payload is aligned to this */
-    MAX_FIRST_OFFSET = 4096, /* the tables before the first block are no larger */
-    MAX_PADDING = 32,        /* after the last header */
-    MAX_WITHOUT_FOOTER = 32, /* larger free blocks have footers, if any has */
+    MAX_FIRST_OFFSET = 4096, /* the first block must start before this offset */
+    MAX_PADDING = 32,        /* bytes after the last header */
+    MAX_WITHOUT_FOOTER = 32, /* free blocks above this size are expected to have footers */
     MAX_BAD_FOOTERS = 64,
-    MAX_SEARCHES = 4, /* calls after which to look for the first block */
+    MAX_SEARCHES = 4, /* the first block is searched for only after this many first calls */
 };
 
 static struct {
-    size_t width, first; /* the offset of the first header */
+    size_t width, first; /* a header's size, and the offset of the first header */
     bool known;
     uint32_t searches;
     tagged_block_t with_bad_footer[MAX_BAD_FOOTERS];
     size_t bad_footers;
-    size_t least_with_footer[2]; /* of free blocks, and of allocated ones */
+    /* The smallest size that needs a footer, indexed by `allocated`. */
+    size_t least_with_footer[2];
 } tags;
 
 void tags_reset(void)
@@ -42,14 +43,14 @@ static bool is_written(size_t offset)
     return offset + tags.width <= mem_heapsize() && shadow_writer(offset) == BY_ALLOCATOR;
 }
 
-/* The upper half of a wide tag may hold something else. */
+/* Reads only 4 bytes, because the upper half of an 8-byte tag may hold something else. */
 static tagged_block_t block_from(size_t header)
 {
     const uint64_t tag = word_load((unsigned char *)mem_heap_lo() + header, sizeof(uint32_t));
     return (tagged_block_t){header, (size_t)tag_size(tag), tag_is_allocated(tag)};
 }
 
-/* What is wrong with the step from this block to the next. */
+/* Checks that this block's size leads to a valid next header. */
 static tag_fault_t check_step(tagged_block_t block)
 {
     const size_t room = mem_heapsize() - block.header;
@@ -84,9 +85,10 @@ static bool find_first_block(void)
     return false;
 }
 
-/* Many allocators give a footer only to some blocks. One is expected where a block of the same
- * kind, and no larger, has had one. The first block does not count, since it may be a prologue.
- * Nothing needs the size in the footer of an allocated block. */
+/* Many allocators give a footer only to some blocks. A footer is expected if a block with the same
+ * allocated flag, and of the same size or smaller, has had one. The first block is ignored, because
+ * it may be a prologue. The size in an allocated block's footer is not checked, because nothing
+ * uses it. */
 static bool lacks_its_footer(tagged_block_t block)
 {
     const size_t footer = block.header + block.size - tags.width;

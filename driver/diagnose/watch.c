@@ -1,5 +1,6 @@
-/* The checked passes run as ever, on an allocator that wraps the watched one. The hooks announce an
- * access before it happens, so what must follow one is done when the next hook is called. */
+/* The usual checked passes run on a wrapper around the instrumented allocator. A hook is called
+ * before its access happens, so any work that must come after an access is done in the next
+ * hook. */
 #include "watch.h"
 
 #include <stdlib.h>
@@ -15,17 +16,22 @@
 #include "tags.h"
 
 enum {
-    ENDLESS = 2 * 1000 * 1000, /* steps in one call that make a hang, */
-    ENDLESS_PER_OP = 64,       /* with these for each op of the trace, as a search may take long */
-    LOOP_SAMPLE = 20 * 1000,   /* further steps, in which the loop is studied */
-    EXTRA_PASSES = 20,         /* stand for the timed replays, with as many as those were */
-    MAX_EFFORT =
-        10 * 1000 * 1000,       /* accesses and checked tags, after which only writes are watched */
-    CLOSE_OPS = 20,             /* until the failure is as near as this */
-    SOURCE_WINDOW = 48,         /* accesses before a target, whose reads are tested as its source */
-    NEAR = 64 * 1024,           /* an access so near the heap is not one to the stack or a global */
-    LINKS = 2 * sizeof(void *), /* a pointer so near the start of a free block may be to a link */
-    STACK_RING = 64,            /* the innermost calls that are remembered */
+    /* A call counts as a hang after ENDLESS steps, plus ENDLESS_PER_OP steps for each op of the
+     * trace, because a correct search takes longer in a larger heap. */
+    ENDLESS = 2 * 1000 * 1000,
+    ENDLESS_PER_OP = 64,
+    LOOP_SAMPLE = 20 * 1000, /* extra steps after that, in which the loop's reads are recorded */
+    EXTRA_PASSES = 20, /* checked replays to run beyond the number of the failing timed replay */
+    /* After this many accesses and tag checks, reads are no longer checked. */
+    MAX_EFFORT = 10 * 1000 * 1000,
+    CLOSE_OPS = 20, /* reads are checked again this many ops before the failure */
+    /* The reads among this many accesses before a target are tested as its source. */
+    SOURCE_WINDOW = 48,
+    /* An access within this distance of the heap is not to the stack or a global. */
+    NEAR = 64 * 1024,
+    /* The bytes at the start of a free block's payload that may hold list links. */
+    LINKS = 2 * sizeof(void *),
+    STACK_RING = 64, /* how many of the innermost calls are remembered */
 };
 
 typedef struct {
@@ -42,20 +48,20 @@ static struct {
     allocator_t mm;
     const trace_t *trace;
     result_t *result;
-    uint32_t *sizes; /* of each handle's payload */
+    uint32_t *sizes; /* for each handle, the size of its payload */
     const plan_t *plan;
-    uint32_t writes, earlier_writes; /* the second is of earlier calls */
+    uint32_t writes, earlier_writes; /* the writes so far, and those before the current call */
     uint64_t serial, steps, effort;
     uint64_t digest;
     bool writes_only;
-    size_t loop_depth; /* one more than the least that an endless loop reaches, or 0 */
+    size_t loop_depth; /* 1 + the smallest call depth seen in an endless loop, or 0 */
     bool just_left;
-    word_t resized;         /* the payload that realloc was given; its value is not used */
-    uintptr_t tracked_byte; /* where the byte that realloc is going to lose now lies, or 0 */
-    const access_t *test;   /* in a process that tests a source: its target */
+    word_t resized;         /* the payload that was passed to realloc; `value` is not used */
+    uintptr_t tracked_byte; /* the current address of the byte that realloc will lose, or 0 */
+    const access_t *test;   /* set only in a child from perturb_branch: the target access */
 } w;
 
-/* ---- Describing the present ---- */
+/* ---- Describing the current access ---- */
 
 static callers_t callers_now(void)
 {
@@ -81,7 +87,7 @@ static size_t offset_of(wide_t address)
     return (size_t)(address - w.result->heap_start);
 }
 
-/* How many of these bytes, from the first on, lie in the heap. */
+/* How many of these bytes, counted from the first, are in the heap. */
 static size_t part_in_heap(wide_t address, size_t size)
 {
     return smaller_of(size, excess_of(mem_heapsize(), offset_of(address)));
@@ -92,7 +98,7 @@ static bool near_heap(wide_t address)
     return offset_of(address) + NEAR < w.result->heap_limit + 2 * NEAR;
 }
 
-/* The first byte that the allocator has not written, or `size`. */
+/* The index of the first byte that the allocator has not written, or `size` if there is none. */
 static size_t first_unwritten(uintptr_t address, size_t size)
 {
     size_t at = 0;
@@ -107,7 +113,8 @@ static bool is_global(uintptr_t address)
     return !near_heap(address) && hooks_is_global((const void *)address); // NOLINT(*-int-to-ptr)
 }
 
-/* The first byte that the allocator has not written, or else the one that it wrote last. */
+/* The index of the first byte that the allocator has not written. If it wrote them all, the index
+ * of the first or the last byte, whichever was written more recently. */
 static size_t relevant_byte(uintptr_t address, size_t size)
 {
     const size_t unwritten = first_unwritten(address, size);
@@ -117,7 +124,7 @@ static size_t relevant_byte(uintptr_t address, size_t size)
     return shadow_origin(offset + size - 1).order > shadow_origin(offset).order ? size - 1 : 0;
 }
 
-/* Fills in where an access lies, and the origin of one of its bytes. */
+/* Fills in the access's in_heap and is_global, and the origin of the byte with index `byte`. */
 static access_t with_origin(access_t access, size_t byte)
 {
     byte = byte < access.size ? byte : 0;
@@ -130,7 +137,7 @@ static access_t with_origin(access_t access, size_t byte)
     return access;
 }
 
-/* The access that is under way, in full. `byte` is the one whose origin is of interest. */
+/* The current access, with its call stack and the origin of the byte with index `byte`. */
 static access_t describe(size_t byte)
 {
     access_t access = shared->seen.last;
@@ -138,7 +145,7 @@ static access_t describe(size_t byte)
     return with_origin(access, byte);
 }
 
-/* A tag, as if the present call read it now. */
+/* Describes the tag at this offset as if the current call read it now. */
 static access_t describe_tag(size_t offset)
 {
     const uintptr_t address = (uintptr_t)w.result->heap_start + offset;
@@ -164,7 +171,8 @@ static bool is_free_header(uintptr_t address)
     return !tag_is_allocated(tag) && tag != 0 && tag < mem_heapsize();
 }
 
-/* If the call crashes, the first free block whose header it rewrote stands for its payload. */
+/* A call that crashes returns no payload. So remember the first free block whose header the call
+ * overwrites, as the block that it was allocating. */
 static void note_block_taken(uintptr_t address, size_t size)
 {
     access_t *const last = &shared->seen.last;
@@ -193,8 +201,9 @@ static void note_write(uintptr_t address, size_t size)
 
 /* ---- Tags ---- */
 
-/* A bad tag that is never read does no harm, and may mean only that the layout is another. Where
- * the chain of headers breaks off, the allocator may instead read the words around. */
+/* Records a read of a bad tag. A bad tag that is never read does no harm, and may only mean that
+ * the allocator has another layout. If the chain of headers is broken, a read of a nearby word
+ * counts too. */
 static void note_tag_read(uintptr_t address)
 {
     watch_result_t *const seen = &shared->seen;
@@ -218,8 +227,9 @@ static void note_tag_read(uintptr_t address)
 static void check_tags(const void *payload)
 {
     watch_result_t *const seen = &shared->seen;
-    if (w.writes_only ||
-        seen->tags.kind >= TAGS_FOOTER) /* those stay, even if the heap is mended */
+    /* A bad footer, or a payload in a free block, stays recorded even if the heap is repaired
+     * later. */
+    if (w.writes_only || seen->tags.kind >= TAGS_FOOTER)
         return;
     const tag_check_t found =
         tags_check(w.earlier_writes, offset_of((uintptr_t)payload), &w.effort);
@@ -232,7 +242,8 @@ static void check_tags(const void *payload)
     } else if (!same && !seen->tags_used) {
         seen->tags =
             (bad_tags_t){found.kind, describe_tag(found.header), describe_tag(found.other)};
-        seen->tags_used = found.kind == TAGS_PAYLOAD_IN_FREE; /* the payload is in danger already */
+        /* This is an error even if nothing reads the tag. */
+        seen->tags_used = found.kind == TAGS_PAYLOAD_IN_FREE;
     }
 }
 
@@ -242,7 +253,8 @@ static bool holds_a_payload(tagged_block_t block)
     return shadow_find_live(block.header, size) != block.header + size;
 }
 
-/* A block may grow over a free neighbour, or over the one that realloc was given. */
+/* Whether the block cannot hold the request, even by growing into the next block. It can grow if
+ * the next block is free, or is the block that was passed to realloc. */
 static bool is_too_small(tagged_block_t block)
 {
     const tagged_block_t next = tags_block_at(block.header + block.size);
@@ -300,7 +312,8 @@ static void note_reader(uintptr_t address)
 
 /* ---- Experiments ---- */
 
-/* The copy that makes the test comes back from here too, with memory of its own for the shared. */
+/* Tests whether `target` depends on this word. The child process that runs the test also returns
+ * from here, with a private copy of `shared`. */
 static influence_t test_influence(word_t word, const access_t *target)
 {
     static shared_t own;
@@ -331,7 +344,8 @@ static void test_as_source(word_t word)
     }
 }
 
-/* A link that was never set has no writer, but the code that made its block has one. */
+/* A link that was never set has no last writer. Report the header of its free block instead,
+ * because the code that wrote the header should probably have set the link too. */
 static void note_header_of_link(uintptr_t link)
 {
     for (uintptr_t payload = link; link - payload < LINKS; payload -= sizeof(uint32_t))
@@ -420,10 +434,11 @@ static void note_read(unsigned char *at, size_t size)
 {
     const uintptr_t address = (uintptr_t)at;
     if (w.tracked_byte - address < size)
-        w.tracked_byte = 0; /* the allocator may be keeping it in a variable */
+        w.tracked_byte = 0; /* the allocator may have saved the byte in a variable */
     if (size > sizeof(uint64_t) || !(near_heap(address) || is_global(address)))
         return;
-    const word_t word = {at, size, word_load(at, size)}; /* crashes only if the allocator would */
+    /* Crashes only if the real read would. */
+    const word_t word = {at, size, word_load(at, size)};
     shared->seen.last.value = word.value;
     if (near_heap(address))
         note_heap_read(word);
@@ -434,12 +449,13 @@ static void note_read(unsigned char *at, size_t size)
 
 /* ---- The hooks ---- */
 
-/* An endless loop is stopped in the outermost function that it runs in, and if it has a call or an
- * access there then at that, whose line is `exact`. */
+/* Stops an endless loop. If possible, it is stopped in the outermost function of the loop, and at
+ * an access or a return, where the source line is known exactly (`exact`). Endless recursion is not
+ * stopped, because it soon crashes. */
 static void stop_endless_loop(bool exact)
 {
     const uint64_t endless = ENDLESS + (uint64_t)ENDLESS_PER_OP * w.trace->op_count;
-    if (w.steps < endless || shared->seen.depth >= DEEP_CALLS) /* that ends by itself */
+    if (w.steps < endless || shared->seen.depth >= DEEP_CALLS)
         return;
     const size_t depth = shared->seen.depth + 1;
     if (w.steps >= endless + 2 * LOOP_SAMPLE ||
@@ -452,7 +468,7 @@ static void stop_endless_loop(bool exact)
 
 static void begin_hook(const void *pc, access_kind_t kind)
 {
-    perturb_undo(); /* its read has seen it */
+    perturb_undo(); /* the previous access has already read the altered value */
     if (redzone_refusal() != 0 && shared->seen.refusal.kind == ACCESS_NONE) {
         shared->seen.refusal = describe(0);
         shared->seen.refusal.kind = ACCESS_REFUSED;
@@ -497,8 +513,8 @@ static bool is_callers_variable(const void *at)
     return (uintptr_t)at - (uintptr_t)__builtin_frame_address(0) < NEAR;
 }
 
-/* A copy may take padding along, so what it reads is not doubted. But memcpy to or from a variable
- * is how a careful allocator reads and writes a word. */
+/* A copy may include unset padding, so its reads are not suspect. But memcpy to or from a local
+ * variable is a common way to read or write one word, so it is treated as a plain read or write. */
 static void on_copy(const void *pc, void *to, const void *from, size_t size)
 {
     if (size <= sizeof(uint64_t) && is_callers_variable(to)) {
@@ -514,7 +530,7 @@ static void on_copy(const void *pc, void *to, const void *from, size_t size)
     const bool payload = w.resized.size != 0 && from == w.resized.at;
     if (payload)
         shared->seen.last_copy = describe(0);
-    if (payload || tracked < size) /* a copy that leaves it out is where it is lost */
+    if (payload || tracked < size) /* stop tracking a byte that the payload's copy leaves out */
         w.tracked_byte = 0;
     on_write(pc, to, size);
     if (tracked < size)
@@ -530,7 +546,7 @@ static void on_overlap(const void *pc, void *to, const void *from, size_t size)
     shared->seen.overlap.value = (uintptr_t)to;
 }
 
-/* gcc counts a function's return as a step, after it has said that the function is left. */
+/* gcc reports one more step after the hook for leaving a function. Its position is ignored. */
 static void on_step(const void *pc)
 {
     if (!w.just_left)
@@ -565,7 +581,7 @@ static void on_leave(const void *function)
 
 /* ---- The wrapping allocator ---- */
 
-/* A slow allocator makes so many reads that watching them all would take minutes. */
+/* A slow allocator makes so many reads that checking them all would take minutes. */
 static void choose_hooks(void)
 {
     static const hooks_t ALL = {on_read, on_write, on_copy,  on_overlap,
@@ -605,7 +621,8 @@ static void note_end(access_t *access)
         access->end = last->end;
 }
 
-/* The payload, of which so many bytes lie in the heap, becomes the user's. */
+/* Ends a call, and marks the payload as the user's. `inside` is how many of its bytes are in the
+ * heap. */
 static void *end_call(void *payload, size_t inside)
 {
     watch_result_t *const seen = &shared->seen;

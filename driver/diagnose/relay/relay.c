@@ -1,6 +1,7 @@
-/* Linked into a watched build in place of a sanitizer's runtime. It takes the calls that the
- * compiler put in, and those for copying, and passes them to the driver. Its names are hidden, so
- * that they meet no real sanitizer's; and weak, so that the allocator may use them itself. */
+/* Linked into an instrumented build in place of a sanitizer's runtime. It defines the functions
+ * whose calls the compiler inserts, as well as memcpy and similar functions, and passes each call
+ * to the driver. The symbols are hidden, so that they do not clash with a real sanitizer's. They
+ * are also weak, so that the allocator may define the same names. */
 #include "relay.h"
 
 #include <stdint.h>
@@ -44,7 +45,7 @@ RELAY(void __tsan_init(void)) {}
 RELAY(void __tsan_func_entry(void *pc)) { (void)pc; }
 RELAY(void __tsan_func_exit(void)) {}
 
-/* As libc, newer versions of clang, and the later labs name them. */
+/* The names used by libc, by newer versions of clang, and by the later labs. */
 COPY(memcpy, 0) COPY(__asan_memcpy, 0) COPY(mem_memcpy, 0) COPY(mm_memcpy, 0)
 COPY(memmove, 1) COPY(__asan_memmove, 1)
 FILL(memset) FILL(__asan_memset) FILL(mem_memset) FILL(mm_memset)
