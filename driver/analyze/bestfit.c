@@ -24,7 +24,7 @@ static span_t place_at(simulation_t *s, size_t start, size_t size)
     return block;
 }
 
-/* Returns the free block at the heap's end, which then has at least this size. */
+/* Grows the heap, and returns the free block at its end, which then has at least `size` bytes. */
 static span_t extend(simulation_t *s, size_t size, bool for_realloc)
 {
     const policy_t *const policy = &s->policy;
@@ -55,7 +55,7 @@ static bool resizes_in_place(const simulation_t *s, span_t old, size_t size)
     return end == s->heap && !s->policy.moves_last;
 }
 
-/* A malloc has an empty old block, and a free has a size of 0. */
+/* Simulates any request. For a malloc, `old` is empty. For a free, `size` is 0. */
 static span_t resize(simulation_t *s, span_t old, size_t size, uint32_t request)
 {
     const bool in_place = resizes_in_place(s, old, size);

@@ -2,15 +2,16 @@
 
 #include "driver/os/util.h"
 
-/* Any change moves the heap's size a little by chance, so a saving counts only from these shares of
- * the heap. The small one is for advice that the allocator's own requests also support. */
+/* Any change alters the heap's size a little by chance, so a saving counts only if it is at least
+ * this percentage of the heap. SMALL_PERCENT is used if the real allocator's behaviour also
+ * supports the advice. */
 enum { SMALL_PERCENT = 1, CLEAR_PERCENT = 5 };
 
-/* The limits on a small request that are tried. The heap grows by room for many such requests, or
- * there would be nothing to keep apart. */
+/* The range of values tried for policy_t's small_limit. The heap must grow by enough for many small
+ * requests, or small and large blocks would still end up next to each other. */
 enum { LOWEST_LIMIT = 16, HIGHEST_LIMIT = 1024, SMALL_PER_STEP = 64, MIN_STEP = 4096 };
 
-/* Returns how many of the bytes `from` did not have. */
+/* Moves up to `bytes` from one finding to another. Returns how many could not be moved. */
 static size_t move_bytes(waste_t *waste, waste_kind_t from, waste_kind_t to, size_t bytes)
 {
     const size_t moved = smaller_of(bytes, (size_t)waste->findings[from].bytes);
@@ -24,7 +25,7 @@ static bool is_significant(const waste_t *waste, size_t saved, unsigned percent)
     return 100 * (wide_t)saved >= percent * waste->heap_bytes;
 }
 
-/* The heap without the flaws that the simulation never has. */
+/* The heap's size without the kinds of waste that the simulation never has. */
 static size_t comparable_heap(const waste_t *waste)
 {
     const finding_t *const all = waste->findings;
@@ -33,7 +34,7 @@ static size_t comparable_heap(const waste_t *waste)
 }
 
 /* A copy also wastes bytes later: it leaves a hole, and it grows the heap by a whole block. If that
- * leaves free space after the block, a small block may take it and force the next copy. */
+ * leaves free space after the block, a small block may be placed there and force another copy. */
 static void try_resizing_in_place(const layout_t *layout, policy_t policy, size_t heap,
                                   waste_t *waste)
 {
@@ -68,7 +69,7 @@ static void try_counting_the_top(const layout_t *layout, policy_t policy, size_t
     move_bytes(waste, WASTE_FRAGMENTATION, WASTE_GROWTH, more);
 }
 
-/* Whether a clear share of the blocks lies on each side of the limit. */
+/* Whether at least CLEAR_PERCENT of the blocks are on each side of the size limit. */
 static bool divides_blocks(const layout_t *layout, size_t limit)
 {
     wide_t small = 0;
@@ -109,7 +110,8 @@ void changes_try(const layout_t *layout, policy_t own, waste_t *waste)
         return;
     const size_t best_fit = bestfit_heap_bytes(layout, own);
     const size_t saved = excess_of(comparable_heap(waste), best_fit);
-    const size_t heap = comparable_heap(waste) - saved; /* what each other change must improve on */
+    /* The size that the other changes must beat. */
+    const size_t heap = comparable_heap(waste) - saved;
     fragmentation->simulated_bytes = waste->findings[WASTE_POOR_FIT].simulated_bytes = best_fit;
     if (waste->needless_copies != 0 || waste->findings[WASTE_REALLOC].grown != 0)
         try_resizing_in_place(layout, own, heap, waste);

@@ -1,4 +1,5 @@
-/* The free space of a heap, as the driver models it. Every call takes logarithmic time. */
+/* A model of a heap's free space, as a set of free ranges ("gaps"). Adding, removing or finding a
+ * gap takes logarithmic time. */
 #ifndef DRIVER_GAPS_H
 #define DRIVER_GAPS_H
 
@@ -6,12 +7,13 @@
 
 #include "ordered.h"
 
-/* Heap offsets from `start` up to `end`. A search that finds nothing returns an empty one. */
+/* The heap offsets [start, end). A search that finds nothing returns an empty span. */
 typedef struct {
     size_t start, end;
 } span_t;
 
-/* With which of its free neighbours a span is joined when it becomes free. */
+/* Whether a newly freed span is coalesced with the free block before it, and with the one after
+ * it. */
 typedef struct {
     bool before, after;
 } coalescing_t;
@@ -27,16 +29,17 @@ static inline size_t span_size(span_t span)
     return span.end - span.start;
 }
 
-/* Part of the span may be free already, since an empty block may lie within another. */
+/* Marks the span as free. Part of it may be free already, because a block of size 0 may be inside
+ * another block. */
 void gaps_add(gaps_t *gaps, span_t span);
 
-/* Removes whatever is free of the span. */
+/* Marks the span as not free. */
 void gaps_take(gaps_t *gaps, span_t span);
 
 /* The gap that holds this byte. */
 span_t gaps_at(const gaps_t *gaps, size_t offset);
 
-/* The smallest gap of at least this size, and the lowest of several. */
+/* The smallest gap of at least this size. If there are several, the one with the lowest offset. */
 span_t gaps_best_fit(const gaps_t *gaps, size_t size);
 
 span_t gaps_largest(const gaps_t *gaps);

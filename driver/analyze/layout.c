@@ -5,7 +5,7 @@
 #include "driver/replay/replay.h"
 #include "driver/replay/sandbox.h"
 
-/* A request for 0 bytes may have got NULL. */
+/* Whether op `i` made a block. A request for 0 bytes may have returned NULL. */
 static bool has_block(const layout_t *layout, size_t i)
 {
     const op_t op = layout->trace->ops[i];
@@ -13,7 +13,7 @@ static bool has_block(const layout_t *layout, size_t i)
            layout->placements[i].offset < layout->placements[i].heap_bytes;
 }
 
-/* Only this loop follows handles. All others use `replaces` and `until`. */
+/* Sets `replaces` and `until` in each extent, so that later loops do not have to track handles. */
 static void link_ops(layout_t *layout)
 {
     const trace_t *const trace = layout->trace;
@@ -35,7 +35,7 @@ static void link_ops(layout_t *layout)
 
 static void find_rooms(layout_t *layout)
 {
-    ordered_t live = {0}; /* payloads' offsets, and their ops */
+    ordered_t live = {0}; /* the key is a payload's offset, and the tie is its op */
     for (size_t i = 0; i < layout->count; i++) {
         const size_t old = layout->extents[i].replaces;
         if (old != NO_OP)
@@ -54,8 +54,8 @@ static void find_rooms(layout_t *layout)
     ordered_clear(&live);
 }
 
-/* Finds each block's size. Returns how many bytes of a block lie before its payload, which is the
- * least number that keeps every block inside the heap. */
+/* Finds each block's size. Returns how many bytes of a block come before its payload, which is
+ * taken to be the smallest number that keeps every block inside the heap. */
 static size_t find_sizes(layout_t *layout)
 {
     size_t lead = 0;

@@ -1,5 +1,6 @@
-/* Where whole blocks lay. The driver sees only payloads, so it works the rest out from the
- * allocator's behavior and from how close each payload ever came to the next. */
+/* Works out where the whole blocks of a trace were in the heap. The driver sees only payloads, so
+ * it infers the blocks from the probes, and from the smallest distance between each payload and the
+ * next. */
 #ifndef DRIVER_LAYOUT_H
 #define DRIVER_LAYOUT_H
 
@@ -7,29 +8,29 @@
 
 #define NO_OP SIZE_MAX
 
-/* The block that an op left. Its size is 0 if it left none, or was no request. */
+/* The block that an op allocated or resized. Its size is 0 if there is none, as for a free. */
 typedef struct {
-    size_t replaces; /* the op that left the block which this one frees or resizes, or NO_OP */
+    size_t replaces; /* the op that made the block which this op frees or resizes, or NO_OP */
     size_t until;    /* the op that frees or resizes this block, or NO_OP */
     size_t start;
     size_t size; /* with its headers and padding */
-    size_t room; /* the least distance to the next block while it was live */
+    size_t room; /* the smallest distance to the next payload while it was live */
     /* waste_find fills these in. */
-    size_t slack;         /* a remainder after it that was not split off */
-    bool needless_growth; /* the op grew a heap that had room, and that cost utilization */
+    size_t slack;         /* the bytes after it that were not split off */
+    bool needless_growth; /* the op grew a heap that had room, which lowered the utilization */
 } extent_t;
 
 typedef struct {
     const trace_t *trace;
     placement_t *placements;
-    size_t count; /* of the ops that were carried out: all, unless the allocator failed */
+    size_t count; /* how many ops ran: all of them, unless the allocator failed */
     behavior_t *behavior;
     extent_t *extents; /* for each op */
-    size_t base;       /* bytes before the lowest place for a block */
+    size_t base;       /* the bytes at the heap's start that no block uses */
 } layout_t;
 
-/* Runs the trace's first pass again to see where its blocks go, and probes the allocator. The
- * layout points to the trace. */
+/* Runs the trace's first pass again to record where its blocks go, and probes the allocator. The
+ * layout keeps a pointer to the trace. */
 layout_t layout_find(const trace_t *trace, const plan_t *plan);
 
 void layout_free(layout_t *layout);
@@ -50,27 +51,27 @@ static inline size_t layout_heap_bytes(const layout_t *layout)
     return layout->count != 0 ? layout->placements[layout->count - 1].heap_bytes : 0;
 }
 
-/* Whether the block that `op` left is live just before the op `now`. */
+/* Whether the block of `op` is live just before the op `now`. */
 static inline bool layout_is_live(const layout_t *layout, size_t op, size_t now)
 {
     return op < now && layout->extents[op].size != 0 && layout->extents[op].until >= now;
 }
 
-/* The ops that left the nearest live block on each side of a span, or NO_OP. */
+/* The ops that made the nearest live block on each side of a span, or NO_OP. */
 typedef struct {
     size_t before, after;
 } nearest_t;
 
-/* As they were just before the op `now`. */
+/* The nearest live blocks just before the op `now`. */
 nearest_t layout_nearest(const layout_t *layout, size_t now, span_t span);
 
-/* The requests for the blocks in and around a span of the heap. Any may be absent. */
+/* The requests for the blocks in and around a span of the heap. A missing request has line 0. */
 typedef struct {
-    request_t before, after; /* left the nearest live block on each side */
-    request_t vacated;       /* was the last to free or move a block that lay in it */
+    request_t before, after; /* the requests that made the nearest live block on each side */
+    request_t vacated;       /* the last request that freed or moved a block in the span */
 } neighbours_t;
 
-/* As they were just before the op `now`. */
+/* The span's neighbours just before the op `now`. */
 neighbours_t layout_neighbours(const layout_t *layout, size_t now, span_t span);
 
 #endif

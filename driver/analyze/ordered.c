@@ -1,5 +1,5 @@
-/* A treap in one array. tsearch would call malloc for every node, and the driver has malloc map
- * each block on its own, so as to leave libc's heap untouched for timing. */
+/* A treap (a randomised binary search tree) stored in one array. tsearch would call malloc for
+ * every node, which is expensive here: timing_prepare makes malloc use mmap for every block. */
 #include "ordered.h"
 
 #include <stdlib.h>
@@ -18,7 +18,8 @@ static bool precedes(entry_t a, entry_t b)
     return a.key != b.key ? a.key < b.key : a.tie < b.tie;
 }
 
-/* A parent outranks its children. Ranks that look random keep the tree shallow. */
+/* A node's priority. A parent's is higher than its children's. Pseudo-random priorities keep the
+ * tree shallow. */
 static uint32_t priority_of(uint32_t node)
 {
     node *= UINT32_C(0x9E3779B1);
@@ -52,7 +53,7 @@ void ordered_add(ordered_t *set, entry_t entry)
     while (*link != NONE && priority_of(*link) > priority_of(new))
         link = child_toward(&nodes[*link], entry);
 
-    /* The subtree that it displaces is split into its two children. */
+    /* Split the subtree that was here into the new node's two children. */
     uint32_t *lesser = &nodes[new].left;
     uint32_t *greater = &nodes[new].right;
     for (uint32_t at = *link; at != NONE;) {
@@ -75,7 +76,7 @@ void ordered_remove(ordered_t *set, entry_t entry)
         link = child_toward(&nodes[*link], entry);
     const uint32_t old = *link;
 
-    /* Its two children are zipped into one subtree. */
+    /* Merge the removed node's two children into one subtree. */
     uint32_t lesser = nodes[old].left;
     uint32_t greater = nodes[old].right;
     while (lesser != NONE && greater != NONE) {

@@ -1,11 +1,11 @@
-/* An ordered set that can say which entries lie on either side of a key. */
+/* An ordered set that can find the entries on either side of a key. */
 #ifndef DRIVER_ORDERED_H
 #define DRIVER_ORDERED_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Ordered by `key` and then by `tie`. No two entries have both the same. */
+/* Entries are ordered by `key`, and then by `tie`. No two entries may be equal in both. */
 typedef struct {
     size_t key, tie;
 } entry_t;
@@ -17,7 +17,9 @@ typedef struct {
 } ordered_t;
 
 typedef struct {
-    const entry_t *below, *from; /* the last with a smaller key and the one after it, or NULL */
+    /* The last entry with a smaller key, and the first with an equal or larger key; either may be
+     * NULL. */
+    const entry_t *below, *from;
 } around_t;
 
 void ordered_add(ordered_t *set, entry_t entry);
@@ -25,7 +27,7 @@ void ordered_add(ordered_t *set, entry_t entry);
 /* The entry must be in the set. */
 void ordered_remove(ordered_t *set, entry_t entry);
 
-/* The entries stay where they are until the next is added. */
+/* The returned pointers are valid until the next ordered_add. */
 around_t ordered_around(const ordered_t *set, size_t key);
 
 void ordered_clear(ordered_t *set);

@@ -1,5 +1,6 @@
-/* Every probe of reuse goes on allocating until the heap has grown by twice the free space that it
- * tests. An allocator that splits or merges late, but before it wastes memory, therefore passes. */
+/* Every probe of reuse keeps allocating until the heap has grown by twice the free space under
+ * test. So an allocator that delays splitting or coalescing still passes, if it does so before it
+ * wastes memory. */
 #include "probe.h"
 
 #include <stdlib.h>
@@ -12,16 +13,20 @@
 
 enum {
     PROBE_HEAP = 64 << 20,
-    ROW = 6,              /* blocks of one size, whose least distance is their footprint */
-    ROW_BYTES = 6 << 20,  /* the most that a row may ask for */
-    LARGE = 100 * 1000,   /* more than an allocator extends its heap by for a small request */
-    LARGEST_HOLE = 65536, /* the holes that should be split; each is a quarter of the last */
+    ROW = 6, /* equal blocks in a row; the smallest distance between them is the block size */
+    ROW_BYTES = 6 << 20, /* the most bytes that one row may request */
+    LARGE = 100 * 1000,  /* more than an allocator extends its heap by for a small request */
+    /* Holes for testing splitting; each is a quarter of the previous size. */
+    LARGEST_HOLE = 65536,
     SMALLEST_HOLE = 256,
-    PARTS = 8,        /* a small request is this part of its hole */
-    HOLES = 32,       /* made of two neighbours each, with a live block between holes */
-    HALF = 1000,      /* each of the two */
-    WHOLE = 1900,     /* fits in both together, and not in one even if that is rounded up */
-    MAX_TRIES = 2000, /* requests after which a probe that has not filled the heap gives up */
+    PARTS = 8, /* a small request is 1/PARTS of its hole */
+    /* Holes for testing coalescing; each is two adjacent blocks, and a live block separates the
+     * holes. */
+    HOLES = 32,
+    HALF = 1000,  /* the request for each of those two blocks */
+    WHOLE = 1900, /* fits in the two together, but not in one, even after rounding up */
+    /* A probe gives up if the heap has not grown enough after this many requests. */
+    MAX_TRIES = 2000,
 };
 
 typedef enum { BY_MALLOC, BY_SHRINKING, BY_GROWING } filling_t;
@@ -34,7 +39,7 @@ static size_t alignment;
 
 static void start_new_heap(void)
 {
-    progress->at.replay++; /* the timeout is for each probe */
+    progress->at.replay++; /* restarts the timeout for each probe */
     mem_reset_brk();
     if (!mm->init())
         exit(EXIT_FAULT);
@@ -58,7 +63,8 @@ static int by_address(const void *a, const void *b)
     return order_of((uintptr_t) * (void *const *)a, (uintptr_t) * (void *const *)b);
 }
 
-/* Fills a new heap with equal blocks, sorts them by address and returns their least distance. */
+/* Allocates equal blocks in a new heap and sorts them by address. Returns the smallest distance
+ * between two of them. */
 static size_t allocate_row(void **row, size_t count, size_t size)
 {
     start_new_heap();
@@ -83,8 +89,8 @@ static size_t measure(size_t size)
     return larger_of(allocate_row(row, smaller_of(ROW, ROW_BYTES / size), size), aligned(size));
 }
 
-/* Allocates until the heap has grown by twice what the holes hold, and counts the blocks that land
- * in them. Returns SIZE_MAX if the heap does not grow so far. */
+/* Allocates until the heap has grown by twice the holes' total size, and counts the blocks that are
+ * placed in the holes. Returns SIZE_MAX if the heap does not grow that much. */
 static size_t count_reuse(void *const *holes, size_t count, size_t hole_size, size_t request)
 {
     const size_t enough = mem_heapsize() + 2 * count * hole_size;
@@ -99,8 +105,9 @@ static size_t count_reuse(void *const *holes, size_t count, size_t hole_size, si
     return SIZE_MAX;
 }
 
-/* How many small requests land in a hole, once a small part of it is taken in this way: by the
- * first of them, or by realloc. SIZE_MAX if that cannot be told. */
+/* Uses a small part of a `size`-byte region in the way that `filling` says, and returns how many
+ * small requests are placed in the region. For BY_MALLOC, the count includes the first request.
+ * Returns SIZE_MAX if the test has no clear result. */
 static size_t reuse_after(size_t size, filling_t filling)
 {
     void *row[3];
@@ -115,7 +122,8 @@ static size_t reuse_after(size_t size, filling_t filling)
     return count_reuse(&row[1], 1, size, part);
 }
 
-/* The share of such holes, in per cent, that a request for most of one gets. */
+/* Makes holes in the way that `freeing` says. Returns the percentage of them that are reused by
+ * requests for almost the size of a hole. */
 static size_t reuse_of(freeing_t freeing)
 {
     void *row[3 * HOLES + 1];
@@ -134,7 +142,8 @@ static size_t reuse_of(freeing_t freeing)
     return reused != SIZE_MAX ? 100 * reused / count : 100;
 }
 
-/* Whether a freed block is given to a later request of the same size, or that cannot be told. */
+/* Whether a freed block is reused for a request of the same size. Also true if the test has no
+ * clear result. */
 static bool reuses(size_t size)
 {
     void *row[3];
@@ -143,8 +152,8 @@ static bool reuses(size_t size)
     return count_reuse(&row[1], 1, size, size) != 0;
 }
 
-/* The bound is low because a buddy system can join only every other pair. An allocator that does
- * not even reuse single blocks has a different flaw. */
+/* The threshold of 25% is low because a buddy system can coalesce only every other pair. An
+ * allocator that does not even reuse single blocks has a different flaw, so it is not tested. */
 static void probe_coalescing(void)
 {
     if (reuse_of(ONE_BLOCK) >= 75)
@@ -168,13 +177,14 @@ static void probe_sizes(void)
         footprint_t *const size = &behavior->sizes[i];
         const size_t plain = aligned(size->request) + large_extra;
         size_t block = size->request <= ROW_BYTES / 2 ? measure(size->request) : plain;
-        if (behavior->unsplit == SIZE_MAX) /* then a row shows only how the heap is extended */
+        /* Without splitting, a row only shows the heap's growth step. */
+        if (behavior->unsplit == SIZE_MAX)
             block = smaller_of(block, plain);
         size->block = (uint32_t)block;
     }
 }
 
-/* Whether the heap's only block is copied to a higher place when it must grow. */
+/* Whether realloc copies the heap's only block to a higher address to make it larger. */
 static bool moves_last_block(void)
 {
     start_new_heap();
@@ -214,7 +224,7 @@ static int by_request(const void *a, const void *b)
     return order_of(((const footprint_t *)a)->request, ((const footprint_t *)b)->request);
 }
 
-/* What holds until a probe shows otherwise. */
+/* The behaviour that is assumed until a probe shows otherwise. */
 static behavior_t *default_behavior(const trace_t *trace)
 {
     behavior_t *const defaults =

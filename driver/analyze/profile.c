@@ -1,5 +1,6 @@
-/* Helpers that read a header or write a pair of tags make nearly all of the accesses, and naming
- * them would say nothing. A call that makes so few is therefore counted as part of its caller. */
+/* Small helpers that read a header or write a pair of tags make nearly all of the accesses, so a
+ * list of them would not be useful. A call with at most HELPER_ACCESSES accesses is therefore
+ * counted as part of its caller. */
 #include "profile.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 
 enum { HELPER_ACCESSES = 3, MAX_DEPTH = 256, COPY_UNIT = 8, MAX_FUNCTIONS = 1021 };
 enum { WORD = 8 };
-enum { SLOWDOWN = 50 }; /* more than hooks and no optimisation cost a call */
+enum { SLOWDOWN = 50 }; /* an upper bound on how many times slower the instrumented build is */
 
 typedef struct {
     site_t function;
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
     profile_t profile;
     share_t shares[MAX_FUNCTIONS]; /* a hash table, in which unused entries have no accesses */
-    uint32_t trace;                /* the one that is being counted */
+    uint32_t trace;                /* the index of the trace that is being counted */
     bool complete;
 } counts_t;
 
@@ -33,13 +34,15 @@ static counts_t *shared; /* a copy that the child adds to */
 static struct {
     uintptr_t heap_start;
     size_t heap_limit;
-    uint64_t assigned; /* of the accesses, those that a function has been given */
+    uint64_t assigned; /* the accesses that have been assigned to a function */
     uint64_t accesses;
     size_t depth;
-    uint64_t unassigned[MAX_DEPTH]; /* what was not yet credited when each call began */
-    uint8_t *headers;               /* a bit for each word of the heap: a live payload follows it */
-    size_t last_header;             /* the word of the latest visit in this call */
-    work_t work;                    /* of this call */
+    /* For each active call, the accesses not yet assigned when it began. */
+    uint64_t unassigned[MAX_DEPTH];
+    /* A bit for each word of the heap, set if a live payload follows the word. */
+    uint8_t *headers;
+    size_t last_header; /* the word of the latest visit in this call */
+    work_t work;        /* the counts for the current call */
 } p;
 
 /* Does nothing if the table is full. */
@@ -77,7 +80,7 @@ static bool is_header(size_t word)
     return (p.headers[word / CHAR_BIT] >> word % CHAR_BIT & 1) != 0;
 }
 
-/* Notes whether a payload, which may be NULL, is live. */
+/* Records whether a payload is live. `payload` may be NULL. */
 static void set_live(const void *payload, bool live)
 {
     if (!in_heap(payload) || word_of(payload) == 0)

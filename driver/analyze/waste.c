@@ -1,8 +1,8 @@
-/* The trace is replayed on a model of the allocator's free blocks, which splits and merges as the
- * probes saw the allocator do. The heap's excess is its size minus the most that live blocks have
- * taken so far. Each time the heap grows, any rise in the excess is charged to the reason why the
- * free space was not used. When a higher peak uses some of the excess, the latest charges are taken
- * back. The charges that remain at the end are the findings. */
+/* The trace is replayed on a model of the allocator's free blocks, which splits and coalesces in
+ * the way that the probes showed. The heap's "excess" is its size minus the largest total size of
+ * the live blocks so far. Each time the heap grows, any increase in the excess is charged to the
+ * reason why the free space was not used. When a higher peak uses some of the excess, the latest
+ * charges are cancelled. The charges that remain at the end are the findings. */
 #include "waste.h"
 
 #include <stdlib.h>
@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     waste_kind_t kind;
     size_t bytes;
-    size_t op;  /* that grew the heap */
-    bool clear; /* its instance leaves no doubt of the cause */
+    size_t op;  /* the op that grew the heap */
+    bool clear; /* `instance` is an unambiguous example of the cause */
     instance_t instance;
 } charge_t;
 
@@ -29,21 +29,24 @@ typedef struct {
     layout_t *layout;
     waste_t *waste;
     instance_t instances[WASTE_KINDS];
-    gaps_t blocks;    /* the allocator's free blocks */
-    gaps_t coalesced; /* what they would be if it merged on both sides; kept only if it does not */
-    gaps_t untouched; /* what no block has ever covered */
+    gaps_t blocks; /* the allocator's free blocks */
+    /* The free blocks with full coalescing; kept only if the allocator lacks that. */
+    gaps_t coalesced;
+    gaps_t untouched; /* the space that no block has ever used */
     size_t heap;
-    size_t payload, taken, slack; /* of the live blocks */
+    /* Totals for the live blocks: payloads, whole blocks, and slack. */
+    size_t payload, taken, slack;
     size_t most_taken, fullest_op;
-    size_t in_place_growths; /* reallocs that grew a block in place, */
-    size_t in_place_at_end;  /* and those of them that grew the heap to do so */
-    bool reused;             /* a block has been placed where a freed one lay */
-    size_t poor_fits;        /* so far, */
-    instance_t poorest_fit;  /* and the one that was furthest from the best fit */
-    policy_t policy;         /* as far as the trace has shown it */
+    size_t in_place_growths; /* reallocs that grew a block in place */
+    size_t in_place_at_end;  /* those of them that also grew the heap */
+    bool reused;             /* a freed block's space has been reused */
+    size_t poor_fits;        /* requests so far that did not take the best fit */
+    instance_t poorest_fit;  /* the one of them that was furthest from the best fit */
+    policy_t policy;         /* the allocator's policy, as seen in the trace so far */
     size_t worst_slack_op;
     instance_t last_growth;
-    bool last_growth_unneeded; /* its request fitted in the heap as it was */
+    /* The request that last grew the heap would have fitted without growing it. */
+    bool last_growth_unneeded;
     charge_t *charges;
     size_t charge_count, charged;
 } model_t;
@@ -91,7 +94,8 @@ static bool overlap(const extent_t *a, const extent_t *b)
     return a->start < b->start + b->size && b->start < a->start + a->size;
 }
 
-/* The block and the next free block, if together they are large enough or end the heap. */
+/* The span of the block and the next free block, if it is large enough or is at the heap's end.
+ * Otherwise an empty span. */
 static span_t room_to_stay(const model_t *m, const extent_t *old, size_t needed)
 {
     span_t room = extent_span(old);
@@ -109,12 +113,12 @@ static bool never_reuses(const model_t *m)
     return m->layout->behavior->never_reuses && !m->reused && m->waste->freed_blocks != 0;
 }
 
-/* Why the heap had to grow, judged by the heap as it was before. `old` is the block that a realloc
- * resized, or NULL, and `stay` the room that it had if it moved. */
+/* Decides why the heap grew, from its state before the request. `old` is the block that a realloc
+ * resized, or NULL. If that block moved, `stay` is the result of room_to_stay. */
 static charge_t find_growth_cause(const model_t *m, instance_t instance, const extent_t *old,
                                   span_t stay)
 {
-    /* A block that grows in place is right not to search for a fit. */
+    /* A block that grows in place does not need to search for a fit. */
     const bool in_place = old != NULL && overlap(old, &m->layout->extents[instance.op]);
     const extent_t *const moved = in_place ? NULL : old;
     const size_t wanted = in_place ? SIZE_MAX : instance.needed;
@@ -138,7 +142,7 @@ static charge_t find_growth_cause(const model_t *m, instance_t instance, const e
         kind = WASTE_MISSED_FIT;
         instance.span = fit;
     } else if (moved != NULL && m->waste->needless_copies > m->in_place_growths) {
-        kind = WASTE_REALLOC; /* the holes are those that its earlier copies left */
+        kind = WASTE_REALLOC; /* earlier needless copies left these holes */
         instance = m->instances[WASTE_REALLOC];
     } else if (moved != NULL && moved->size > m->blocks.bytes) {
         instance.span = extent_span(moved);
@@ -154,7 +158,7 @@ static charge_t find_growth_cause(const model_t *m, instance_t instance, const e
     return (charge_t){.kind = kind, .clear = clear && kind != WASTE_GROWTH, .instance = instance};
 }
 
-/* Adds to a new block the rest of its free block, if the allocator would have left that in it. */
+/* Adds the rest of the free block to a new block, if the allocator would not have split it off. */
 static void keep_remainder(const model_t *m, extent_t *new, const extent_t *old)
 {
     const behavior_t *const behavior = m->layout->behavior;
@@ -223,7 +227,7 @@ static void note_peaks(model_t *m, size_t op, bool grew)
     }
 }
 
-/* The request, with the heap as it is before it. */
+/* Describes a request, and the state of the heap just before it. */
 static instance_t instance_of(const model_t *m, size_t op)
 {
     const layout_t *const layout = m->layout;
@@ -240,7 +244,7 @@ static instance_t instance_of(const model_t *m, size_t op)
     return instance;
 }
 
-/* `stay` is the room that the block had where it lay. */
+/* Records a realloc that moved its block. `stay` is the result of room_to_stay. */
 static void note_move(model_t *m, instance_t instance, const extent_t *old, span_t stay)
 {
     if (span_size(stay) == 0) {
@@ -258,7 +262,7 @@ static void note_move(model_t *m, instance_t instance, const extent_t *old, span
 }
 
 /* Compares the free block that a request took with the best fit. Many allocators use the free block
- * at the heap's end last, so passing over that one is not a poor choice. */
+ * at the heap's end last, so skipping that block does not count as a poor fit. */
 static void note_choice(model_t *m, instance_t instance)
 {
     instance.span = gaps_best_fit(&m->blocks, instance.needed);
@@ -270,7 +274,7 @@ static void note_choice(model_t *m, instance_t instance)
         m->poorest_fit = instance;
 }
 
-/* By how much a growth was more than its request lacked. */
+/* How many more bytes the heap grew by than the request needed, after counting the free top. */
 static size_t surplus(instance_t instance)
 {
     return excess_of(instance.grown + instance.top, instance.needed);
@@ -290,7 +294,7 @@ static void note_step(model_t *m, instance_t instance)
     policy->ignores_top = policy->ignores_top && instance.grown >= instance.needed;
 }
 
-/* For a request that gets a new place. */
+/* Records a request whose block gets a new address. */
 static void note_placement(model_t *m, instance_t instance)
 {
     const extent_t *const new = &m->layout->extents[instance.op];
@@ -302,8 +306,9 @@ static void note_placement(model_t *m, instance_t instance)
         note_choice(m, instance);
 }
 
-/* Returns the charge for a request that grows the heap, without its bytes. `heap_used` becomes the
- * size of heap that is charged to this request: the rest of the growth may still be used later. */
+/* Returns the charge for a request that grows the heap, with `bytes` not yet set. `*heap_used` gets
+ * the heap size up to which this request is charged, because later requests may use the rest of the
+ * growth. */
 static charge_t note_growth(model_t *m, instance_t instance, const extent_t *old, span_t stay,
                             size_t *heap_used)
 {
@@ -344,7 +349,7 @@ static void replay_op(model_t *m, size_t op)
     const bool resized = old != NULL && new->size != 0;
     const bool moved = resized && old->start != new->start;
     const instance_t instance = instance_of(m, op);
-    const bool left = moved && !overlap(old, new); /* a block that slides leaves no hole */
+    const bool left = moved && !overlap(old, new); /* a move that overlaps leaves no hole */
     const span_t stay = left ? room_to_stay(m, old, instance.needed) : (span_t){0, 0};
 
     if (left)
@@ -370,7 +375,8 @@ static void replay_op(model_t *m, size_t op)
 
 /* ---- The findings ---- */
 
-/* The instance is a block of the size that loses most, over all the blocks of the fullest heap. */
+/* The example for overhead is a block of the request size that wastes most in total when the heap
+ * is fullest. */
 static void find_overhead(model_t *m)
 {
     const layout_t *const layout = m->layout;
@@ -399,7 +405,7 @@ static void find_overhead(model_t *m)
     ordered_clear(&by_request);
 }
 
-/* Whether `a` shows its cause better than `b`, which may be absent. */
+/* Whether `a` is a better example of its cause than `b`. `b` may be NULL. */
 static bool is_clearer(const charge_t *a, const charge_t *b)
 {
     return b == NULL || (a->clear != b->clear ? a->clear : a->bytes > b->bytes);
