@@ -18,12 +18,12 @@ enum {
 typedef struct {
     child_t child;
     size_t number;
-    char *folder; /* for all its files; NULL while the worker is idle */
+    char *folder; /* holds all the worker's files; NULL while the worker is idle */
     char *result_path, *log;
 } worker_t;
 
-/* A few versions of one file take turns, so that their speeds compare well. More than that share
- * out the processors. */
+/* Up to five allocators, which are often versions of one file, run one at a time, so that their
+ * speeds can be compared. Larger batches use several CPUs. */
 static size_t count_workers(size_t allocators)
 {
     const long processors = sysconf(_SC_NPROCESSORS_ONLN);
@@ -47,14 +47,16 @@ static worker_t start(const setup_t *setup, size_t number)
     exit(EXIT_SUCCESS);
 }
 
-/* A worker that ends early has met trouble of the driver's own, and has said what it was. */
+/* The evaluation for a worker that ended early. That means an error in the driver, not in the
+ * allocator, and the last line of the worker's log is the error message. */
 static evaluation_t failed_evaluation(const char *name, const char *log)
 {
     char *const output = read_file(log, MAX_LOG_BYTES, NULL);
     list_t lines = {0};
     list_add(&lines, "the driver's process for this allocator ended without a result");
     list_add_lines(&lines, output != NULL ? output : "");
-    list_add_each(&lines, scratch_problem(), NULL); /* its log may have had no room */
+    /* The disk may have been too full for the log. */
+    list_add_each(&lines, scratch_problem(), NULL);
     const evaluation_t e = {.source = {.name = must_copy(name), .file = must_copy(name)},
                             .error = must_copy(lines.items[lines.count - 1]),
                             .trouble = true};
@@ -88,7 +90,8 @@ static bool have_same_traces(const evaluation_t *a, const evaluation_t *b)
     return same;
 }
 
-/* Holds a new evaluation against all that have traces, and so a course. */
+/* Exits if the new evaluation is graded differently from any earlier one. An evaluation with no
+ * traces has no known course, and is skipped. */
 static void require_one_formula(const evaluation_t *all, size_t count, const evaluation_t *new)
 {
     for (const evaluation_t *old = all; old < all + count && new->traces.paths.count != 0; old++) {

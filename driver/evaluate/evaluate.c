@@ -11,7 +11,8 @@
 #include "driver/trace/load.h"
 #include "word_size.h"
 
-/* A stray file among the hand-ins must not become the only trace. */
+/* Exits if an operand that was taken for a trace is not one. Otherwise a stray file among the
+ * submissions would become the only trace. */
 static void check_operand_traces(const options_t *options, const trace_set_t *named)
 {
     for (size_t i = 0; i < named->paths.count; i++) {
@@ -34,7 +35,7 @@ static void check_operand_traces(const options_t *options, const trace_set_t *na
 setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
 {
     setup_t setup = {.options = options, .listener = listener};
-    if (word_size_has_job()) { /* the peers are 64-bit, and the job has all the rest */
+    if (word_size_has_job()) { /* the peers are 64-bit, and the job file has everything else */
         setup.peers = allocators_load(&(options_t){0});
         return setup;
     }
@@ -57,7 +58,7 @@ setup_t evaluate_set_up(const options_t *options, const listener_t *listener)
 
 void evaluate_clean_up(setup_t *setup)
 {
-    if (setup->options->several) /* or else the evaluation has taken it */
+    if (setup->options->several) /* otherwise the evaluation owns the course */
         course_free(&setup->course);
     list_free(&setup->paths);
     list_free(&setup->entries);
@@ -92,7 +93,7 @@ static bool find_source_and_course(const setup_t *setup, size_t number, evaluati
     }
     if (options->debug)
         list_add_each(&e->source.flags, "-O0", "-DDEBUG", "-DMM_DEBUG", NULL);
-    if (options->course == NULL) /* make has looked at the built-in one's folder already */
+    if (options->course == NULL) /* make has already checked the built-in allocator's folder */
         e->error = course_find(
             operand != NULL || mdriver_builtin.in_handout ? e->source.beside : NULL, &e->course);
     if (options->skip_team)
@@ -130,7 +131,7 @@ evaluation_t evaluate(const setup_t *setup, size_t number)
         e.conditions == CONDITIONS_NO_MEMLIB)
         scratch_exit_on_problem();
 
-    /* The compiler's errors would only hide that the file is for another lab. */
+    /* If the file is for another lab, say that instead of showing the compiler's errors. */
     char *const other_lab = e.error != NULL ? source_other_lab(&e.source) : NULL;
     if (other_lab != NULL) {
         free(e.error);

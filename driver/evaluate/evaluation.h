@@ -1,4 +1,4 @@
-/* All that is known of one allocator once it has run: data, which report/ puts into words. */
+/* All the results for one allocator. This is only data; report/ formats it. */
 #ifndef DRIVER_EVALUATION_H
 #define DRIVER_EVALUATION_H
 
@@ -13,34 +13,36 @@
 
 typedef enum {
     OUTCOME_VALID,
-    OUTCOME_FAILED,  /* by the allocator */
-    OUTCOME_NO_TIME, /* it was not run, since the allocator had spent its budget */
-    OUTCOME_REFUSED, /* the file is at fault */
-    OUTCOME_SKIPPED, /* it is past our limits, and counts for nothing */
+    OUTCOME_FAILED,  /* the allocator failed */
+    OUTCOME_NO_TIME, /* not run, because the allocator exceeded its total time limit */
+    OUTCOME_REFUSED, /* the trace file has an error */
+    OUTCOME_SKIPPED, /* the trace exceeds our limits and has weight 0 */
 } outcome_kind_t;
 
-/* Under a handout a trace runs twice: under the course's conditions, and under our stricter ones.
- * This is what the first has to do with the fault in the result. */
+/* With a handout, a trace runs twice: under the course's conditions, and with the strict checks.
+ * This says how the first run relates to the fault in the outcome's result. */
 typedef enum {
-    COURSE_AGREES,    /* or there is no fault, or no such run */
-    COURSE_PASSES,    /* so the fault is a latent bug */
-    COURSE_ONLY,      /* our conditions show no fault, and this one is from the course's */
-    COURSE_ELSEWHERE, /* it fails there too, but at `course_line` */
-    COURSE_IGNORES,   /* a payload is damaged there too, where the course's driver does not look */
+    /* It fails at the same request; also used if there is no fault or no such run. */
+    COURSE_AGREES,
+    COURSE_PASSES,    /* it passes, so the fault is a latent bug */
+    COURSE_ONLY,      /* the fault is from that run, and the strict checks found none */
+    COURSE_ELSEWHERE, /* it also fails, but at `course_line` */
+    /* It also damages a payload, but the course's driver does not check for that damage. */
+    COURSE_IGNORES,
 } course_view_t;
 
-/* What came of one trace. */
+/* The outcome of one trace. */
 typedef struct {
     outcome_kind_t kind;
-    remark_t remark; /* on its file */
+    remark_t remark; /* from reading the trace file */
     wide_t requests, peak_bytes;
-    wide_t heap_bytes; /* this and the times are of the run that is graded */
+    wide_t heap_bytes; /* this and `seconds` come from the run that is graded */
     double seconds[MAX_ALLOCATORS];
-    result_t result; /* of the run that explains a fault best */
+    result_t result; /* from the run that best explains a fault */
     course_view_t course_view;
     uint32_t course_line;
-    clues_t *clues; /* to the one failure that is explained; else NULL */
-    waste_t *waste; /* under --why, or of a heap that ran full; else NULL */
+    clues_t *clues; /* NULL, except for the one failure that is explained */
+    waste_t *waste; /* NULL, except under --why or if the heap reached its limit */
 } outcome_t;
 
 #define NEEDS_32                                                                                   \
@@ -49,13 +51,15 @@ typedef struct {
 typedef struct {
     enum {
         SIZE_AS_EXPECTED,
-        SIZE_BETTER_AS_32,       /* than as 64-bit */
-        SIZE_32_NOT_TRIED,       /* after a failure, since this machine cannot */
-        SIZE_COURSE_UNAVAILABLE, /* likewise */
-        SIZE_PASSES_AT_OTHER,    /* than the course's, at which it does not */
-        SIZE_FAILS_DIFFERENTLY,  /* as 32-bit: later, but no less often */
+        SIZE_BETTER_AS_32,       /* it does better as 32-bit than as 64-bit */
+        SIZE_32_NOT_TRIED,       /* it failed, and this machine cannot run 32-bit */
+        SIZE_COURSE_UNAVAILABLE, /* this machine cannot run the course's word size */
+        SIZE_PASSES_AT_OTHER,    /* it fails at the course's word size, and passes at the other */
+        SIZE_FAILS_DIFFERENTLY,  /* as 32-bit it gets further, but does not fail fewer traces */
     } kind;
-    uint32_t failures, first_failure; /* as 64-bit; none if it was not built */
+    /* The number of traces that fail as 64-bit, and the index of the first; both are 0 if it was
+     * not built as 64-bit. */
+    uint32_t failures, first_failure;
 } size_note_t;
 
 typedef struct {
@@ -63,26 +67,26 @@ typedef struct {
     course_t course;
     trace_set_t traces;
     uint32_t bits;  /* 0 if it was not built */
-    char *error;    /* why not */
-    char *warnings; /* the compiler's, in brief; or NULL */
-    bool trouble;   /* that error is the user's or the machine's, not the allocator's */
+    char *error;    /* why it was not built */
+    char *warnings; /* a summary of the compiler's warnings, or NULL */
+    bool trouble;   /* `error` was caused by the user or the machine, not by the allocator */
     size_note_t size_note;
     enum {
         CONDITIONS_STRICT,
         CONDITIONS_COURSE,
         CONDITIONS_NO_MEMLIB
-    } conditions; /* that grade it */
+    } conditions; /* which run gives the grade */
     inspection_t inspection;
     bool rules_checked;
     list_t violations;
-    uint32_t timed;      /* how many allocators the results have seconds for */
+    uint32_t timed;      /* how many allocators were timed */
     outcome_t *outcomes; /* for each trace; NULL if it was not built */
     profile_t profile;   /* under --why */
     bool shrink_tried;
     shrunk_t shrunk;
 } evaluation_t;
 
-/* After any error only the counts mean anything, and the points are 0. */
+/* After any error, only the three counts are valid, and the points are 0. */
 typedef struct {
     size_t valid, errors, refused;
     totals_t totals[MAX_ALLOCATORS];
@@ -105,16 +109,16 @@ double outcome_kops(const outcome_t *outcome, size_t who); /* thousands of reque
 
 size_t evaluation_outcome_count(const evaluation_t *e);
 
-/* Those that score it: ours, if the handout's traces were not found. */
+/* The constants for scoring: the course's, or ours if the handout's traces were not found. */
 constants_t evaluation_constants(const evaluation_t *e);
 
 score_t evaluation_score(const evaluation_t *e);
 bool evaluation_passed(const evaluation_t *e);
 
-/* Whether it passed, but its course's points for speed need a reference speed that is not known. */
+/* Whether the allocator passed, but its score needs a reference speed that is not known. */
 bool evaluation_lacks_reference(const evaluation_t *e);
 
-/* Whether its points, which may be 0, are those that its course would give. */
+/* Whether the score, which may be 0, is the one that the course would give. */
 bool evaluation_has_grade(const evaluation_t *e);
 
 void evaluation_save(const char *path, evaluation_t *e);

@@ -7,19 +7,20 @@
 #include "driver/diagnose/diagnose.h"
 #include "driver/replay/replay.h"
 
-/* The seconds for finding the lines of an allocator's faults: alone, and among others, where only
- * JSON has room for them. */
+/* The time limits for diagnosing faults. ALONE_SECONDS is for one allocator, or for --feedback.
+ * BATCH_SECONDS is for each of several allocators, where only JSON shows the explanation. It also
+ * limits the counting of accesses for each of several allocators. */
 static const double ALONE_SECONDS = 6;
 static const double BATCH_SECONDS = 3;
 
-enum { MAX_TRIES = 3 }; /* failures in which to look for a cause */
+enum { MAX_TRIES = 3 }; /* how many failures to examine for a cause */
 
 typedef struct {
     run_t *run;
     outcome_t *explained;
-    bool explains;           /* the report has room for more than a failure's first line */
-    double seconds;          /* that are left for that */
-    double counting_seconds; /* and for counting accesses */
+    bool explains;           /* the report will show more than a failure's first line */
+    double seconds;          /* the time left for diagnosing faults */
+    double counting_seconds; /* the time left for counting accesses */
 } search_t;
 
 static bool wants_why(const options_t *options)
@@ -84,7 +85,8 @@ static void analyze_heap(search_t *search, uint32_t number, const trace_t *trace
         search->counting_seconds = count_accesses(search, number, trace);
 }
 
-/* Our reruns cannot show a fault that needs the course's conditions. */
+/* Reruns use the strict checks, so they cannot repeat a fault that needs the course's
+ * conditions. */
 static bool can_be_repeated(const outcome_t *outcome)
 {
     return (outcome->kind == OUTCOME_FAILED && outcome->course_view != COURSE_ONLY) ||
@@ -93,7 +95,8 @@ static bool can_be_repeated(const outcome_t *outcome)
 
 typedef void step_t(search_t *search, uint32_t number, const trace_t *trace);
 
-/* The trace's file may have changed since it ran. */
+/* Loads the trace again, and calls `step` on it. The file may have changed since the trace ran, so
+ * the op's index is checked. */
 static void with_trace(step_t *step, search_t *search, uint32_t number)
 {
     trace_t trace;
@@ -104,7 +107,7 @@ static void with_trace(step_t *step, search_t *search, uint32_t number)
     trace_free(&trace);
 }
 
-/* The first clues are kept unless later ones have a cause. */
+/* Keeps the clues of the first failure, unless this failure's clues have a cause. */
 static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
 {
     run_t *const run = search->run;
@@ -121,7 +124,7 @@ static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
     outcome->clues = copy_of(&clues, sizeof clues);
 }
 
-/* The failure that comes soonest has the simplest heap. */
+/* Orders failures by pass and then by op, because the earliest failure has the simplest heap. */
 static uint64_t rank_of(const evaluation_t *e, uint32_t number)
 {
     const position_t at = e->outcomes[number].result.at;
@@ -131,7 +134,7 @@ static uint64_t rank_of(const evaluation_t *e, uint32_t number)
 static void explain_one(search_t *search)
 {
     const evaluation_t *const e = search->run->e;
-    bool has_failed = false; /* then no latent bug is worth the explanation */
+    bool has_failed = false; /* if so, latent bugs are not explained */
     for (uint32_t i = 0; i < e->traces.paths.count; i++)
         has_failed = has_failed || e->outcomes[i].kind == OUTCOME_FAILED;
     uint64_t least = 0;

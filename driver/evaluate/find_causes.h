@@ -4,7 +4,8 @@
 
 #include "run.h"
 
-/* Follows run_traces. It adds to the outcomes, and never changes whether a trace passed. */
+/* Call this after run_traces. It adds details to the outcomes, and never changes whether a trace
+ * passed. */
 void find_causes(run_t *run);
 
 #endif

@@ -8,8 +8,8 @@
 #include "driver/os/scratch.h"
 #include "driver/trace/load.h"
 
-/* The default timeout is waited out once. This takes its place after a hang at the other word size.
- */
+/* After a hang at the other word size, this replaces the default timeout, so that the user waits
+ * for the full timeout only once. */
 static const double OTHER_SIZE_TIMEOUT = 2;
 
 /* Whether the code that make linked in is what compiling the file would give. */
@@ -24,7 +24,8 @@ static bool is_linked_in(const run_t *run)
     return same;
 }
 
-/* The handout's memlib has a limit of its own, and a debugger should meet each request once. */
+/* Not with --heap, because the handout's memlib has its own limit. Not with --no-fork, because a
+ * debugger should stop at each request in only one run. */
 static bool wants_course_conditions(const run_t *run)
 {
     const options_t *const options = run->setup->options;
@@ -54,7 +55,7 @@ static bool compile(run_t *run)
     return run->library != NULL;
 }
 
-/* A memlib.c may need a file of the course's driver. */
+/* A handout's memlib.c may fail to load, because it needs another file of the course's driver. */
 static void drop_course_library_unless_it_loads(run_t *run)
 {
     plan_t plan = run->plan;

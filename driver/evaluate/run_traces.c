@@ -1,5 +1,5 @@
-/* Every trace runs under our conditions, which are strict. Under a handout the traces first run
- * under the course's conditions too. Those give the grade, and a fault that only ours show is a
+/* Every trace runs with the strict checks. With a handout, the traces first run under the course's
+ * conditions too. That run gives the grade, and a fault that only the strict checks find is a
  * latent bug. */
 #include "run_traces.h"
 
@@ -14,15 +14,17 @@
 #define PROFILING false
 #endif
 
-/* The default timeout is waited out once. This takes its place after a hang. */
+/* After a hang, this replaces the default timeout, so that the user waits for the full timeout only
+ * once. */
 static const double AFTER_HANG_TIMEOUT = 0.25;
 
 typedef struct {
     const run_t *run;
-    plan_t plan; /* for our conditions */
-    /* By trace, under the course's conditions; or NULL. One that was not run has no heap limit. */
+    plan_t plan; /* for the strict checks */
+    /* Each trace's result under the course's conditions, or NULL. If a trace was not run, its
+     * heap_limit is 0. */
     result_t *as_course;
-    result_t *with_noise; /* the same, but with noise in the payloads; made when it is needed */
+    result_t *with_noise; /* the same with FILL_NOISE; NULL until it is needed */
 } runner_t;
 
 static double timeout_after_hang(const run_t *run)
@@ -38,7 +40,8 @@ static void announce(const void *context, size_t number)
 
 /* ---- The course's conditions ---- */
 
-/* Returns a result for each trace. One that is not the course's own runs only if it may fit. */
+/* Returns a result for each trace. A trace is skipped if its peak cannot fit in the course's
+ * heap. */
 static result_t *run_as_course(const run_t *run, plan_t plan, fill_t fill)
 {
     const course_t *const course = &run->e->course;
@@ -67,10 +70,11 @@ static result_t *run_as_course(const run_t *run, plan_t plan, fill_t fill)
     return results;
 }
 
-/* The classic driver's one byte value hides much damage, such as zeros in block 0. */
+/* The classic driver fills a payload with one byte value, which hides some damage, such as zeros
+ * written to block 0. This runs the traces again with FILL_NOISE to find such damage. */
 static bool is_damaged_with_noise(runner_t *runner, size_t number)
 {
-    if (runner->run->e->course.later) /* it has had noise already */
+    if (runner->run->e->course.later) /* the first run already used FILL_NOISE */
         return false;
     if (runner->with_noise == NULL)
         runner->with_noise =
@@ -78,7 +82,7 @@ static bool is_damaged_with_noise(runner_t *runner, size_t number)
     return runner->with_noise[number].fault.kind == FAULT_DAMAGE;
 }
 
-/* The classic driver compares a payload only after realloc has been given it. */
+/* The classic driver checks a payload only after it is passed to realloc. */
 static bool course_ignores(const run_t *run, const result_t *result)
 {
     return !run->e->course.later && result->fault.kind == FAULT_DAMAGE &&
@@ -92,7 +96,7 @@ static void copy_measurements(outcome_t *outcome, const result_t *result)
     memcpy(outcome->seconds, result->seconds, sizeof outcome->seconds);
 }
 
-/* Turns the outcome under our conditions into the one that counts. */
+/* Combines the outcome of the strict checks with the result under the course's conditions. */
 static void apply_course_result(runner_t *runner, size_t number, bool is_course_trace,
                                 outcome_t *outcome)
 {
@@ -103,8 +107,7 @@ static void apply_course_result(runner_t *runner, size_t number, bool is_course_
         copy_measurements(outcome, theirs);
         if (ours == FAULT_DAMAGE && is_damaged_with_noise(runner, number))
             outcome->course_view = COURSE_IGNORES;
-        else if (strict_failed &&
-                 ours != FAULT_CHECK) /* the user asked for the checker's opinion */
+        else if (strict_failed && ours != FAULT_CHECK) /* a failure under --check is never latent */
             outcome->course_view = COURSE_PASSES;
         const bool latent =
             outcome->course_view == COURSE_PASSES && !runner->run->setup->options->strict;
@@ -114,14 +117,14 @@ static void apply_course_result(runner_t *runner, size_t number, bool is_course_
         outcome->course_view = course_ignores(runner->run, theirs)      ? COURSE_IGNORES
                                : theirs->at.op != outcome->result.at.op ? COURSE_ELSEWHERE
                                                                         : COURSE_AGREES;
-    } else if (is_course_trace) { /* any other trace may need more room than the course gives */
+    } else if (is_course_trace) { /* other traces may just need a larger heap */
         outcome->kind = OUTCOME_FAILED;
         outcome->result = *theirs;
         outcome->course_view = COURSE_ONLY;
     }
 }
 
-/* ---- Our conditions ---- */
+/* ---- The strict checks ---- */
 
 static void run_strictly(runner_t *runner, const trace_t *trace, outcome_t *outcome)
 {
@@ -148,7 +151,7 @@ static outcome_t run_trace(runner_t *runner, size_t number)
     }
     outcome.requests = trace.requests;
     outcome.peak_bytes = trace.peak_bytes;
-    const bool huge = trace.huge_sizes != NULL; /* our heap cannot hold it */
+    const bool huge = trace.huge_sizes != NULL; /* too large for our heap */
     if (!huge && !deadline_passed(runner->plan.deadline, 0))
         run_strictly(runner, &trace, &outcome);
     if (runner->as_course != NULL && runner->as_course[number].heap_limit != 0)
@@ -157,9 +160,10 @@ static outcome_t run_trace(runner_t *runner, size_t number)
     return outcome;
 }
 
-/* ---- The whole ---- */
+/* ---- All the traces ---- */
 
-/* Each kind of conditions has the whole budget, unless the course's use it up. */
+/* The course's conditions and the strict checks each get the full budget, unless the first run
+ * exceeds it. */
 static runner_t start(const run_t *run, pass_t last_pass, bool show_output)
 {
     runner_t runner = {.run = run, .plan = run_plan_with_budget(run)};

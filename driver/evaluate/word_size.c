@@ -16,13 +16,15 @@
 static const char JOB_VARIABLE[] = "MDRIVER_32_JOB";
 static const uint32_t ANY_FAILURES = UINT32_MAX;
 
-/* mdriver-32 answers with an evaluation, or else ends with one of these. */
+/* mdriver-32 either saves an evaluation and exits with 0, or exits with one of these. */
 enum { EXIT_NO_BETTER = 3, EXIT_FAILS_DIFFERENTLY, EXIT_BETTER, EXIT_CANNOT_RUN };
 
 typedef struct {
     char *scratch, *result_path;
-    failures_t to_beat; /* it is of use only if it builds and fails fewer, or any, traces */
-    bool count_only;    /* all that is asked is whether it does better */
+    /* The 32-bit result is used only if it builds and fails fewer traces than this; with a count of
+     * ANY_FAILURES it is always used. */
+    failures_t to_beat;
+    bool count_only; /* only report whether it does better, without an evaluation */
     bool hung;
 } job_32_t;
 
@@ -51,7 +53,7 @@ static void finish(run_t *run)
 
 /* ---- In the 64-bit driver ---- */
 
-/* Returns only if there is no mdriver-32 that can run. */
+/* Returns only if mdriver-32 is missing or cannot run. */
 static void exec_driver_32(const options_t *options, job_32_t job, evaluation_t *e)
 {
     char *const program = home_driver_32();
@@ -66,7 +68,8 @@ static void exec_driver_32(const options_t *options, job_32_t job, evaluation_t 
     free(program);
 }
 
-/* Returns mdriver-32's exit status. If that is 0, its evaluation has replaced this one. */
+/* Returns mdriver-32's exit status. If that is 0, `*e` has been replaced by the 32-bit
+ * evaluation. */
 static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e)
 {
     if (options->no_fork) { /* a debugger follows exec, but not fork */
@@ -89,7 +92,7 @@ static int run_as_32_bit(const options_t *options, job_32_t job, evaluation_t *e
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
 }
 
-/* Being slow is no sign of the wrong word size. */
+/* Exceeding the total time limit does not suggest that the word size is wrong. */
 static bool may_need_other_size(const evaluation_t *e)
 {
     for (size_t i = 0; i < evaluation_outcome_count(e); i++)
@@ -106,8 +109,8 @@ static bool has_hung(const evaluation_t *e)
     return false;
 }
 
-/* If it fails at both sizes, the one at which it fails less shows the bugs that matter. Returns
- * whether that is 32-bit. */
+/* Tries 32-bit. If the allocator fails fewer traces there, replaces `*e` and returns true. The size
+ * with fewer failures is more likely to show the real bugs. */
 static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
 {
     failures_t to_beat = run_failures(e);
@@ -155,7 +158,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
             e->size_note.kind = SIZE_PASSES_AT_OTHER;
         if (status == EXIT_SUCCESS)
             return;
-        if (status != EXIT_CANNOT_RUN) /* it has said why */
+        if (status != EXIT_CANNOT_RUN) /* mdriver-32 has printed the error */
             exit(EXIT_TROUBLE);
         if (options->bits != 0)
             errx(EXIT_TROUBLE, "--bits 32 needs " NEEDS_32);
@@ -166,7 +169,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
     run_t run = run_new(setup, e);
     char *const held = tries_other && bits == 0 ? scratch_path("output") : NULL;
     if (run_prepare(&run)) {
-        run.plan.held_output = held; /* the user should see that of one word size only */
+        run.plan.held_output = held; /* so that the user sees the output of only one word size */
         run_traces(&run);
     }
     const bool should_try_other = tries_other && may_need_other_size(e);
@@ -217,7 +220,7 @@ evaluation_t word_size_do_job(const setup_t *setup)
     if (job.count_only)
         exit(run_count_failures(&run, PASS_LAST, 1).count == 0 ? EXIT_BETTER : EXIT_NO_BETTER);
     char *const held = competes ? scratch_path("output-32") : NULL;
-    if (competes) /* a first look, which spares the timing if it is no better */
+    if (competes) /* a quick run without timing, in case 32-bit is no better */
         exit_unless_fewer(run_count_failures(&run, PASS_SECOND, job.to_beat.count), job.to_beat);
     run.plan.held_output = held;
     if (built)

@@ -1,19 +1,19 @@
-/* Evaluates an allocator at the right word size. A process has only one, so 32-bit runs take place
- * in mdriver-32: the same program, built with -m32. It gets this driver's own command line, and a
- * file that describes its job. */
+/* Evaluates an allocator at the right word size. A process has only one word size, so 32-bit runs
+ * take place in mdriver-32, which is the same program built with -m32. mdriver-32 gets this
+ * driver's command line, and a file that describes its job. */
 #ifndef DRIVER_WORD_SIZE_H
 #define DRIVER_WORD_SIZE_H
 
 #include "run.h"
 
-/* Completes an evaluation that has its source, its course and its traces. */
+/* Completes an evaluation whose source, course and traces are set. */
 void word_size_evaluate(const setup_t *setup, evaluation_t *e);
 
 /* Whether this process is mdriver-32, with a job to do. */
 bool word_size_has_job(void);
 
-/* Does it, hands the evaluation over and exits. Under --no-fork it returns the evaluation instead,
- * since it has then taken the other driver's place. */
+/* Does that job, saves the evaluation for the 64-bit driver, and exits. Under --no-fork it returns
+ * the evaluation instead, because mdriver-32 has then replaced the 64-bit driver with exec. */
 evaluation_t word_size_do_job(const setup_t *setup);
 
 #endif
