@@ -46,7 +46,7 @@ static void draw_marks(const panel_t *panel)
     }
 }
 
-/* The least of 1, 2, 5, 10, 20 and so on that leaves room between the labels of `count` things. */
+/* The smallest step among 1, 2, 5, 10, 20, ... that leaves room between labels, for `count` ops. */
 static uint32_t label_step(size_t count)
 {
     for (uint32_t power = 1;; power *= 10)

@@ -1,4 +1,4 @@
-/* What the map's panels share: their place on the page, their colours, and their axes. */
+/* Drawing code that the panels of the heap map (--map) share: positions, colours and axes. */
 #ifndef DRIVER_CANVAS_H
 #define DRIVER_CANVAS_H
 
@@ -11,7 +11,7 @@ enum { LEFT = 112, WIDTH = 800, ABOVE_PANEL = 48, BELOW_PANEL = 52, LINE_HEIGHT 
 #define PAYLOAD_COLOUR "#3d7ab8"
 #define OVERHEAD_COLOUR "#e8890c"
 #define FREE_COLOUR "#e3eddc"
-#define HATCHING_PAINT "url(#hatching)" /* the overview defines it */
+#define HATCHING_PAINT "url(#hatching)" /* defined in overview.c */
 #define HEAP_COLOUR "#1f2328"
 #define LIVE_COLOUR "#c8102e"
 #define NEEDLESS_COLOUR "#8e24aa"
@@ -30,10 +30,12 @@ double canvas_x(const panel_t *panel, size_t op);
 /* A label on the left axis, such as 64 KiB. */
 void canvas_y_tick(const panel_t *panel, double y, size_t number, const char *unit);
 
-/* Draws the axes, with lines of the trace along the bottom, and marks each needless growth. */
+/* Draws the axes, with the trace's line numbers along the bottom, and marks each needless
+ * growth. */
 void canvas_frame(const panel_t *panel, const char *y_title);
 
-/* The mark for needless growth, with its tip at the point. The caller ends the element. */
+/* Starts the SVG element for a needless-growth mark, with its tip at (x, y). The caller closes
+ * it. */
 void canvas_begin_mark(FILE *out, double x, double y);
 
 #endif

@@ -1,4 +1,4 @@
-/* The name of each cause of waste, what it means, and what to do about it. */
+/* The text for each cause of waste: its name, its meaning, and advice on how to fix it. */
 #ifndef DRIVER_CAUSES_H
 #define DRIVER_CAUSES_H
 
@@ -12,7 +12,7 @@ typedef struct {
 
 const cause_t *causes_get(waste_kind_t kind);
 
-/* Prints the change that suits what this trace showed, with `between` between its sentences. */
+/* Prints the advice that fits this trace's results. `between` separates the sentences. */
 void causes_print_advice(FILE *out, const waste_t *waste, waste_kind_t kind, const char *between);
 
 #endif

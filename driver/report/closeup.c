@@ -7,17 +7,17 @@
 
 #include "driver/os/util.h"
 
-enum { FEW_BOXES = 24 }; /* for a part of a trace, which is not worth a tall panel */
+enum { FEW_BOXES = 24 }; /* the limit for part of a trace, to keep the panel short */
 enum { MAX_BOXES = 64, MAX_EDGES = 4 * MAX_BOXES + 2, TRUE_HEIGHT = 260, DIGIT_WIDTH = 7 };
 
 enum { NEAREST = 4 }; /* blocks on each side of an outlined span */
 
 static const double THINNEST = 1.5; /* pixels between any two edges */
 
-/* A block's life between two requests. */
+/* One block, from the op that makes it to the op that frees or resizes it. */
 typedef struct {
     size_t op, end_op;
-    span_t block, payload; /* as far as they are in view */
+    span_t block, payload; /* clipped to the view */
 } box_t;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     box_t boxes[MAX_BOXES];
     size_t box_count;
     size_t edges[MAX_EDGES]; /* offsets, in rising order */
-    double rises[MAX_EDGES]; /* the height of each above the bottom */
+    double rises[MAX_EDGES]; /* each edge's height above the bottom, in pixels */
     size_t edge_count;
 } closeup_t;
 
@@ -55,7 +55,7 @@ static span_t choose_view(const panel_t *panel)
     return view;
 }
 
-/* The span, with the nearest blocks that are live before the op `focus`. */
+/* Widens the span to include the nearest blocks that are live before the op `focus`. */
 static span_t view_around(const panel_t *panel, size_t focus, span_t span)
 {
     const layout_t *const layout = panel->layout;
@@ -219,7 +219,7 @@ static void draw_outline(const closeup_t *c, size_t op, span_t span)
             x, y_of(c, span.start), canvas_x(&c->panel, op + 1), y_of(c, span.end), x);
 }
 
-/* Draws what is in the view. Returns false, having drawn nothing, if that is too many blocks. */
+/* Draws the view. If it has too many blocks, draws nothing and returns false. */
 static bool draw_view(closeup_t *c)
 {
     FILE *const out = c->panel.out;

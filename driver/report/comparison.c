@@ -23,7 +23,8 @@ static const outcome_t *outcome_of(const evaluation_t *e, const char *path)
     for (size_t i = 0; i < evaluation_outcome_count(e); i++)
         if (strcmp(paths[i], path) == 0)
             return &e->outcomes[i];
-    for (size_t i = 0; i < evaluation_outcome_count(e); i++) /* from another copy of the handout */
+    /* Match by name between copies of a handout. */
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++)
         if (e->course.folder != NULL && strcmp(path_name(paths[i]), path_name(path)) == 0)
             return &e->outcomes[i];
     return NULL;

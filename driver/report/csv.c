@@ -6,7 +6,7 @@
 #include "quote.h"
 #include "words.h"
 
-/* It frees the text. */
+/* Prints a comma and a cell, and frees `text`. */
 static void print_cell(FILE *out, char *text)
 {
     fputc(',', out);

@@ -1,4 +1,4 @@
-/* The report for a gradebook. */
+/* Prints the results as CSV, for a gradebook. */
 #ifndef DRIVER_CSV_H
 #define DRIVER_CSV_H
 

@@ -17,7 +17,8 @@ typedef struct {
 
 /* ---- The allocator's lines ---- */
 
-/* Without control characters, and cut between characters if it is long. */
+/* Prints a source line without control characters. A long line is cut at a UTF-8 character
+ * boundary. */
 static void say_text(FILE *out, const char *text)
 {
     size_t length = strlen(text);
@@ -32,7 +33,7 @@ static void say_text(FILE *out, const char *text)
     fputs(shown < length ? "..." : "", out);
 }
 
-/* The frames that have a line, innermost first. A function that calls itself is given once. */
+/* The frames that have a source line, innermost first. Repeated recursive calls appear once. */
 typedef struct {
     const symbol_t *all[MAX_FRAMES];
     size_t count;
@@ -51,7 +52,8 @@ static frames_t frames_of(const clues_t *clues, const callers_t *code)
     return frames;
 }
 
-/* A helper that only returns a word, such as a block's size, acts for its caller. */
+/* The function to name in a message. A helper that only returns a value, such as a block's size, is
+ * skipped in favour of its caller. */
 static const char *function_of(const context_t *a, const callers_t *code)
 {
     const frames_t frames = frames_of(a->clues, code);
@@ -127,7 +129,7 @@ static void say_tag(const context_t *a, const access_t *tag)
             tag_is_allocated(tag->value) ? "allocated" : "free");
 }
 
-/* For bytes that are not the allocator's own. */
+/* Says what the accessed bytes are, when the allocator did not write them. */
 static void say_owner(const context_t *a, const access_t *access)
 {
     const origin_t *const origin = &access->origin;
@@ -142,7 +144,7 @@ static void say_owner(const context_t *a, const access_t *access)
                                           : "freed payload, and still held the user's data");
 }
 
-/* Ends a sentence on a word, with the code that last wrote it. */
+/* Ends a sentence about a word of memory by saying which code last wrote it. */
 static void say_writer(const context_t *a, const access_t *word, const char *name)
 {
     if (word->origin.writer != BY_ALLOCATOR) {

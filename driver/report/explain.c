@@ -45,7 +45,8 @@ static void say_call(const message_t *s)
     words_request(s->out, s->request);
 }
 
-/* Whether the fault may be the work of an earlier request than the one at which it was found. */
+/* Whether an earlier request may have caused the fault, rather than the request where it was
+ * found. */
 static bool cause_is_unknown(const message_t *s)
 {
     const fault_kind_t kind = s->fault->kind;
@@ -154,7 +155,7 @@ static void say_fault(const message_t *s)
         break;
     case FAULT_WRITE_OUTSIDE:
         fputs("wrote outside the heap, at ", out);
-        /* The heap may have grown over the place since. */
+        /* The heap may have grown past that address since the write. */
         if (s->fault->address - s->result->heap_start < s->result->heap_now)
             fputs("an address that was past the heap's end at that time: ", out);
         say_place(s, s->fault->address);
@@ -346,7 +347,7 @@ static void say_conditions(const message_t *s)
     say_when(s);
     say_course_view(s);
     say_other_size(s);
-    if (s->outcome->course_view != COURSE_ONLY) /* the command would not show it */
+    if (s->outcome->course_view != COURSE_ONLY) /* the command would not repeat this failure */
         say_command(s);
 }
 
@@ -402,7 +403,7 @@ char *explain_cause(const options_t *options, const evaluation_t *e)
     return text;
 }
 
-/* Takes the text, and puts the explanation under it. */
+/* Returns `text` followed by the explanation, and frees `text`. */
 static char *with_cause(char *text, const options_t *options, const evaluation_t *e)
 {
     char *const cause = explain_cause(options, e);

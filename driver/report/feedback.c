@@ -16,8 +16,8 @@ static void replace(char **text, char *new)
     *text = new;
 }
 
-/* The length of the folders that a path at `text` starts with: one of `known`, which may hold
- * blanks, or any that starts at the root. */
+/* If `text` starts with a path, returns the length of its folder part, and otherwise 0. The path
+ * must be absolute, or start with one of the `known` folders, whose names may contain spaces. */
 static size_t folders_at(const char *text, const list_t *known)
 {
     size_t length = 0;
@@ -34,7 +34,7 @@ static size_t folders_at(const char *text, const list_t *known)
     return length;
 }
 
-/* Leaves of each path in a message only the file's name. */
+/* Replaces each path in a message with just its file name, in place. */
 static void drop_folders(char *text, const list_t *known)
 {
     char *end = text;
@@ -76,7 +76,8 @@ static void use_authors_paths(evaluation_t *e)
         replace(&e->traces.searched, must_copy("traces"));
 }
 
-/* The row's name with "_" for "/", and a number if that is taken. */
+/* A file name for an allocator: its name with "_" in place of "/", plus a number if that is
+ * taken. */
 static char *file_name_for(const char *row, list_t *taken)
 {
     char *const stem = must_format("%.*s", LONGEST_NAME, row + strspn(row, "./"));
@@ -90,7 +91,7 @@ static char *file_name_for(const char *row, list_t *taken)
     return name;
 }
 
-/* The report goes to both standard streams, as it would to the author's terminal. */
+/* Both standard streams go to the file, as both would go to the author's terminal. */
 static void print_to_file(const char *path, const options_t *options, const evaluation_t *e)
 {
     const output_t output = output_open(path);

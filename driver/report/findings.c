@@ -7,7 +7,7 @@
 
 typedef struct {
     FILE *out;
-    const char *between; /* sentences */
+    const char *between; /* printed between sentences */
     const waste_t *waste;
     const finding_t *finding;
 } context_t;
@@ -24,7 +24,7 @@ static void say_simulated(const context_t *s)
             utilization(s, s->finding->simulated_bytes), utilization(s, s->waste->heap_bytes));
 }
 
-/* As in: 96 bytes at heap offset 400, between block 3 and block 9 */
+/* Prints, for example: 96 bytes at heap offset 400, between block 3 and block 9. */
 static void say_span(const context_t *s)
 {
     const finding_t *const finding = s->finding;
@@ -75,7 +75,7 @@ static void say_no_reuse(const context_t *s)
             s->between, s->waste->freed_blocks);
 }
 
-/* All the probes share one line. */
+/* The results of all the probes are printed on one line. */
 static void say_no_split(const context_t *s)
 {
     const struct {
@@ -135,7 +135,7 @@ static void say_overgrowth(const context_t *s)
                 s->between, finding->size, finding->start);
 }
 
-/* What room a block that was copied had where it lay. */
+/* Says how much room a copied block had at its old address. */
 static void say_room(const context_t *s)
 {
     const finding_t *const finding = s->finding;

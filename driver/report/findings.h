@@ -1,4 +1,4 @@
-/* Describes the request that is the example of a finding. */
+/* Describes a finding (a cause of waste) by using one request as an example. */
 #ifndef DRIVER_FINDINGS_H
 #define DRIVER_FINDINGS_H
 
@@ -6,12 +6,12 @@
 
 #include "driver/analyze/waste.h"
 
-/* Prints sentences on the finding's request, with `between` between them. */
+/* Prints sentences about the finding's example request. `between` separates the sentences. */
 void findings_print_instance(FILE *out, const waste_t *waste, waste_kind_t kind,
                              const char *between);
 
-/* For a heap that ran full: its live bytes and the cause that wasted most. Prints up to 6 lines. It
- * begins each with a newline, and ends none. */
+/* For a heap that reached its limit: prints its live bytes and the largest cause of waste, in up to
+ * 6 lines. There is a newline before each line, and none after the last. */
 void findings_print_largest(FILE *out, const waste_t *waste);
 
 #endif

@@ -15,7 +15,7 @@ static void print_number(FILE *out, const char *key, bool known, double value)
         fprintf(out, ", \"%s\": null", key);
 }
 
-/* It frees the message. */
+/* Prints a key and its message, and frees `message`. */
 static void print_message(FILE *out, const char *before, const char *key, char *message)
 {
     fprintf(out, "%s\"%s\": ", before, key);

@@ -1,4 +1,4 @@
-/* The report for scripts. */
+/* Prints the results as JSON, for scripts. */
 #ifndef DRIVER_JSON_H
 #define DRIVER_JSON_H
 

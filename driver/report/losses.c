@@ -1,6 +1,6 @@
-/* A course's formula need not be a straight line. So each part of the score, utilization and speed,
- * loses what the score would lose if the other part were perfect. The causes of waste then share
- * utilization's loss in proportion. */
+/* A course's formula may not be linear. So the loss for each part of the score, utilization or
+ * speed, is what the score would lose if the other part were perfect. The loss for utilization is
+ * then divided among the causes of waste, in proportion to their shares of the heap. */
 #include "losses.h"
 
 #include <math.h>
@@ -32,7 +32,8 @@ static double share_of(const evaluation_t *e, size_t trace, waste_kind_t kind)
     return losses_waste(e, trace) != NULL ? losses_share(losses_waste(e, trace), kind) : 0;
 }
 
-/* The course's totals. Unless `kind` is NULL, that cause's share takes the place of utilization. */
+/* The totals, weighted as the course weights them. If `kind` is not NULL, that cause's share of
+ * each heap is used in place of utilization. */
 static totals_t totals_of(const evaluation_t *e, const waste_kind_t *kind)
 {
     const constants_t constants = evaluation_constants(e);
@@ -64,8 +65,8 @@ static double points_lost(const evaluation_t *e, double util, double speed)
            score_points(&course, reached, e->course.reference).total;
 }
 
-/* The trace on which a cause wastes the largest share. One that counts for space comes before any
- * that does not. */
+/* The trace on which a cause wastes the largest share. Traces that count for space are
+ * preferred. */
 static size_t worst_trace(const evaluation_t *e, waste_kind_t kind)
 {
     const bool weighted = evaluation_constants(e).weighted;

@@ -20,7 +20,7 @@ static int draw_label(FILE *out, int x, const char *label)
     return x + 40 + 7 * (int)strlen(label);
 }
 
-/* Returns where the next key goes. */
+/* Draws one entry of the legend, and returns the x position for the next entry. */
 static int draw_key(FILE *out, int x, const char *colour, int thickness, const char *label)
 {
     fprintf(out, "<path stroke='%s' stroke-width='%d' d='M%d %dh18'/>", colour, thickness, x,
@@ -86,7 +86,7 @@ static void describe_finding(FILE *out, const waste_t *waste, waste_kind_t kind,
         fprintf(out, " (free blocks: %" PRIu64 ")", finding->free_blocks);
 }
 
-/* Returns the height that it took. */
+/* Returns the height that was used, including margins. */
 static double draw_closeup(FILE *out, const layout_t *layout, const waste_t *waste, double top)
 {
     const bool failed = layout->count < layout->trace->op_count;
@@ -124,7 +124,7 @@ static double draw_panels(FILE *out, const layout_t *layout, const waste_t *wast
 
 void map_write(const char *path, const char *title, const layout_t *layout, const waste_t *waste)
 {
-    text_t body; /* the page's height comes first, but is known last */
+    text_t body; /* buffered, because the SVG starts with its height, which is known last */
     FILE *const page = text_open(&body);
     draw_heading(page, title, layout, waste);
     const int height = (int)draw_panels(page, layout, waste);

@@ -1,4 +1,4 @@
-/* Draws where a trace's blocks lay: heap offset against time, as an SVG picture. */
+/* Draws the heap map for --map: an SVG picture of a trace's blocks, by heap offset and time. */
 #ifndef DRIVER_MAP_H
 #define DRIVER_MAP_H
 

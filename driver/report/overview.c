@@ -18,16 +18,16 @@ enum { SHADES = 8 };
 typedef enum { OVERHEAD, PAYLOAD, HATCHING, LAYERS } layer_t;
 
 typedef struct {
-    size_t op; /* the one after which it shows the heap */
+    size_t op; /* the column shows the heap after this op */
     size_t live_bytes;
-    uint8_t shades[LAYERS][ROWS]; /* from 0, which is clear, to SHADES */
+    uint8_t shades[LAYERS][ROWS]; /* from 0 (transparent) to SHADES */
 } column_t;
 
 typedef struct {
     panel_t panel;
     size_t columns, row_bytes, heap_bytes;
     int64_t in_blocks[ROWS], in_payloads[ROWS]; /* bytes */
-    int64_t starts[ROWS];                       /* of blocks */
+    int64_t starts[ROWS];                       /* how many blocks start in each row */
     column_t column[COLUMNS];
 } grid_t;
 
@@ -44,7 +44,7 @@ static void spread(const grid_t *grid, int64_t *rows, span_t span, int64_t sign)
     }
 }
 
-/* Adds (sign 1) or removes (sign -1) the block that an op left. */
+/* Adds (sign 1) or removes (sign -1) the block that an op made. */
 static void count_block(grid_t *grid, size_t op, int64_t sign)
 {
     const layout_t *const layout = grid->panel.layout;
@@ -145,7 +145,7 @@ static bool has_shade(const grid_t *grid, layer_t layer, uint8_t shade)
     return false;
 }
 
-/* Neighbouring cells of one shade in a row are one stroke. */
+/* Adjacent cells in a row that have the same shade are drawn as one stroke. */
 static void draw_cells(const grid_t *grid, layer_t layer, uint8_t shade)
 {
     static const char *const PAINTS[LAYERS] = {OVERHEAD_COLOUR, PAYLOAD_COLOUR, HATCHING_PAINT};

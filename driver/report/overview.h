@@ -1,4 +1,4 @@
-/* The map's panel for a whole trace, of any length. */
+/* Draws the overview panel of the heap map, which shows a whole trace of any length. */
 #ifndef DRIVER_OVERVIEW_H
 #define DRIVER_OVERVIEW_H
 

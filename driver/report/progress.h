@@ -1,4 +1,4 @@
-/* What the driver says while it is still at work. */
+/* Prints progress messages while the driver is running. */
 #ifndef DRIVER_PROGRESS_H
 #define DRIVER_PROGRESS_H
 
@@ -6,7 +6,7 @@
 
 void progress_trace(const options_t *options, const char *path);
 
-/* These keep one line up to date if standard error is a terminal. */
+/* These update a single line on standard error, and only if that is a terminal. */
 void progress_batch(size_t done, size_t count, const char *next); /* NULL clears the line */
 void progress_shrink(size_t requests, size_t attempts);
 void progress_clear(void);

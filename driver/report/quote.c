@@ -34,8 +34,8 @@ static uint32_t next_character(const char **text)
     return valid ? (uint32_t)character : REPLACEMENT;
 }
 
-/* A spreadsheet takes a cell for a formula by its first character, even inside quotes or after
- * blanks, unless an apostrophe comes first. */
+/* A spreadsheet treats a cell that starts with =, +, - or @ as a formula, even inside quotes or
+ * after blanks. An apostrophe at the start prevents that. */
 void quote_csv(FILE *out, const char *text)
 {
     if (text == NULL || *text == '\0')

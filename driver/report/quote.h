@@ -1,4 +1,4 @@
-/* Prints a user's text, such as a file's name, so that it stays text in another language. */
+/* Quotes text, such as a file name, for use in a shell command, CSV, JSON or XML. */
 #ifndef DRIVER_QUOTE_H
 #define DRIVER_QUOTE_H
 
@@ -7,11 +7,11 @@
 /* As one word of a shell command. */
 void quote_shell(FILE *out, const char *text);
 
-/* As a cell of CSV, in UTF-8. NULL is an empty one. */
+/* As a CSV cell, in UTF-8. NULL gives an empty cell. */
 void quote_csv(FILE *out, const char *text);
 
-/* As a JSON string, or null for NULL; and as XML's character data. Both print ASCII alone. These
- * three replace bytes that the locale cannot decode. */
+/* As a JSON string (null for NULL), and as XML character data. Both print only ASCII. These two and
+ * quote_csv replace bytes that the locale cannot decode. */
 void quote_json(FILE *out, const char *text);
 void quote_xml(FILE *out, const char *text);
 

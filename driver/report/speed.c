@@ -2,7 +2,7 @@
 
 enum {
     COPIES_PER_ACCESS = 8, /* a copy moves a 64-byte cache line in about the time of one access */
-    MANY_ACCESSES = 50,    /* more than a call makes if it has no long loop */
+    MANY_ACCESSES = 50,    /* a call with no long loop makes fewer accesses than this */
     MAX_PER_VISIT = 8,     /* accesses that a walk over the heap makes for each allocated block */
 };
 

@@ -8,13 +8,14 @@
 
 typedef struct {
     const char *meaning, *advice;
-    const cost_t *cost; /* of the kind of call that does most work; NULL if nothing was counted */
+    /* For the kind of call that does the most work; NULL if nothing was counted. */
+    const cost_t *cost;
 } slowness_t;
 
-/* As in: malloc */
+/* "malloc", "free" or "realloc". */
 const char *speed_call_name(size_t kind);
 
-/* A sum over the calls of one kind, as a mean. */
+/* Divides `sum` by the number of calls in `cost`. */
 double speed_mean(const cost_t *cost, wide_t sum);
 
 slowness_t speed_cause(const profile_t *profile);

@@ -121,7 +121,7 @@ static void print_speeds(const options_t *options, const evaluation_t *e, size_t
     printf(" mm's speed divided by each one's\n");
 }
 
-/* ---- The whole ---- */
+/* ---- The whole report ---- */
 
 static void print_run(const options_t *options, const evaluation_t *e, const score_t *score)
 {
@@ -151,7 +151,7 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
     free(cause);
 }
 
-/* Some scripts add up every line that holds "/100", so only the grade has that. */
+/* Some scripts add up every line that contains "/100", so only the grade's line may contain it. */
 static void print_score(const options_t *options, const evaluation_t *e, const score_t *score)
 {
     const constants_t constants = evaluation_constants(e);
@@ -181,8 +181,8 @@ void text_print(const options_t *options, const evaluation_t *e)
     const score_t score = evaluation_score(e);
     if (e->shrink_tried)
         progress_clear();
-    /* The allocator may have left a line unfinished. What follows the heading starts a line itself.
-     */
+    /* The allocator's output may have ended without a newline, so start a new line before the
+     * heading. If there is no heading, the next part prints its own newline. */
     const bool has_heading = e->course.folder != NULL || e->traces.kind != SET_NAMED ||
                              (!options->skip_team && e->inspection.has_team);
     if (e->bits != 0 && has_heading)

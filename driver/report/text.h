@@ -1,4 +1,4 @@
-/* What the driver prints about one allocator, for people and for the course's grading scripts. */
+/* Prints the text report for one allocator, for people and for the course's grading scripts. */
 #ifndef DRIVER_TEXT_H
 #define DRIVER_TEXT_H
 

@@ -21,7 +21,7 @@ static double percent(uint64_t part, uint64_t whole)
 
 typedef struct {
     cause_t cause;
-    const char *path; /* with the line, the request that is its example; or NULL */
+    const char *path; /* `path` and `line` give the example request; `path` may be NULL */
     uint32_t line;
     char *instance, *advice;
 } wording_t;
@@ -81,7 +81,7 @@ static void wording_free(wording_t *wording)
 
 /* ---- Text ---- */
 
-/* With the blanks before it. */
+/* Includes the two spaces before the column. */
 static int column_width(waste_kind_t kind)
 {
     return 2 + (int)strlen(causes_get(kind)->name);

@@ -1,4 +1,4 @@
-/* --why: reports what the traces showed of an allocator's waste and work. */
+/* Prints the report for --why: where an allocator wastes space and time. */
 #ifndef DRIVER_WHY_H
 #define DRIVER_WHY_H
 

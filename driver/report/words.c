@@ -54,7 +54,8 @@ void words_request(FILE *out, request_t request)
                 request.kind == OP_MALLOC ? "malloc(" : "realloc(NULL, ", request.size, request.id);
 }
 
-/* Whether the number is within a heap's size of one that has nothing but filler bytes. */
+/* Whether `number` is close to a 4-byte or 8-byte value made only of filler bytes. Close means
+ * within `heap_size` + NEAR_NULL. */
 static bool is_near_filler(wide_t number, wide_t heap_size)
 {
     const wide_t filler = UINT64_MAX / UINT8_MAX * REDZONE_FILLER;
@@ -68,7 +69,8 @@ static void say_far_address(FILE *out, const result_t *result, wide_t heap_size,
     const uint32_t low_offset = (uint32_t)(address - result->heap_start);
     const bool is_short = address >> 32 == 0 || address >> 32 == UINT32_MAX;
     fprintf(out, "address %#" PRIx64, address);
-    /* If the heap's address ends in zeros, any small number would pass for a cut pointer. */
+    /* If the low 32 bits of the heap's address are small, any small number would look like a
+     * truncated pointer. */
     const bool can_tell = result->heap_start >> 32 != 0 && (uint32_t)result->heap_start > NEAR_HEAP;
     if (is_short && can_tell && low_offset <= heap_size)
         fprintf(out, ", which is a pointer to heap offset %" PRIu32 " cut to 32 bits", low_offset);
