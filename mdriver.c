@@ -1,5 +1,5 @@
-/* mdriver: replays traces through allocators, checks every answer, and scores space and speed.
- * docs/driver.md is the manual, and driver/ holds the parts. */
+/* mdriver: replays traces through allocators, checks every result, and scores space and speed.
+ * docs/driver.md is the manual, and driver/ holds the modules. */
 #include <locale.h>
 #include <stdlib.h>
 

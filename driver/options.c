@@ -16,12 +16,12 @@ enum { DEFAULT_TIMEOUT = 5, DEFAULT_BUDGET = 60, MAX_SECONDS = 24 * 60 * 60 };
 typedef enum { FLAG, TEXT, LIST, COUNT, SECONDS, SIZE, HELP, VERSION } kind_t;
 
 typedef struct {         // NOLINT(clang-analyzer-optin.performance.Padding): in the help's order
-    const char *heading; /* of the group that it starts, or NULL */
-    char letter;         /* or 0 */
+    const char *heading; /* the help's heading, if this option starts a group; or NULL */
+    char letter;         /* the short option, or 0 */
     const char *name;
     const char *argument; /* as the help shows it; in brackets if it may be left out */
     kind_t kind;
-    size_t field; /* of options_t, of the type that the kind needs */
+    size_t field; /* an offset in options_t; `kind` gives the field's type */
     const char *help;
 } option_t;
 
@@ -81,7 +81,7 @@ static const option_t OPTIONS[] = {
 
 enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
 
-/* getopt's codes: for an operand, and for the first option, if that has no letter. */
+/* getopt returns OPERAND for an operand, and FIRST_CODE + i for an option i that has no letter. */
 enum { OPERAND = 1, FIRST_CODE = 256 };
 
 static void print_help(void)

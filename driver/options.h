@@ -1,4 +1,4 @@
-/* The command line. */
+/* Parses and checks the command line. */
 #ifndef DRIVER_OPTIONS_H
 #define DRIVER_OPTIONS_H
 
@@ -6,11 +6,11 @@
 
 enum { MAX_PEERS = 8 };
 
-/* A number is 0, and a text NULL, where the option was not given and has no default. */
+/* If an option was not given and has no default, its field is 0 or NULL. */
 typedef struct {
     char **argv;
-    list_t allocators, traces; /* those that were named */
-    list_t operand_traces;     /* those of the traces that had no -f */
+    list_t allocators, traces; /* the paths given on the command line */
+    list_t operand_traces;     /* the traces that were given without -f */
     list_t peers;              /* --vs */
     const char *folder, *course, *map_path, *shrink_path, *class_path, *feedback;
     uint32_t bits, check_every, break_line;
@@ -18,11 +18,11 @@ typedef struct {
     double timeout, budget;
     uint32_t reference; /* in Kops */
     bool timeout_given, touch, debug, no_fork, rules_only, why, strict;
-    bool several; /* allocators, or a class of any size */
+    bool several; /* there is more than one allocator, or --class was given */
     bool show_table, show_progress, show_libc, skip_team, grade, json, csv;
 } options_t;
 
-/* Each ends the driver with a message if the options are wrong. */
+/* These two print a message and exit if the options are wrong. */
 options_t options_parse(int argc, char **argv);
 void options_check_outputs(const options_t *options, const list_t *traces);
 

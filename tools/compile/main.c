@@ -2,11 +2,11 @@
  *
  *     compile STEP FILE FOLDER SIZE-FLAG FLAG... -- FLAG...
  *
- * The first flags are those with which the driver may compile the file again, and the second are
- * for this object alone. The compiler is $CC. The steps are:
- *     names     print the names that the file defines or uses, as nm -P does
+ * The flags before "--" are also used if the driver compiles the file again. The flags after it are
+ * only for this object file. The compiler is $CC. The steps are:
+ *     names     print the symbols that the file defines or uses, as nm -P does
  *     object    write FOLDER/allocator.o
- *     builtin   write that, and FOLDER/about.c, which describes it to the driver */
+ *     builtin   also write FOLDER/about.c, which describes the allocator to the driver */
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@
 
 enum { STEP = 1, FILE_NAME, FOLDER, SIZE_FLAG, FIRST_FLAG };
 
-/* As a C string, or NULL. */
+/* Prints a field's initializer: `text` as a C string literal, or 0 if `text` is NULL. */
 static void print_field(FILE *out, const char *name, const char *text)
 {
     fprintf(out, ".%s = %s", name, text != NULL ? "\"" : "0");
@@ -46,7 +46,8 @@ static void write_about(const char *path, const build_t *build, bool linked_in)
     must_close(out, path);
 }
 
-/* Such a file leaves the object empty, and the driver compiles it when it runs. */
+/* Returns whether the file compiles as 32-bit. If it does, `object` is left as an empty object
+ * file, and the driver compiles the allocator at run time. */
 static bool builds_as_32_bit(build_t *build, const char *object)
 {
     list_t empty = compiler_command(build->compiler);
