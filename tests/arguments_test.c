@@ -1,4 +1,4 @@
-/* Each option sets its own field, within its limits and only beside those that it can go with. */
+/* Each option sets its own field, checks its range, and rejects options that conflict with it. */
 #include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,7 +19,7 @@ static void parse(const char *line)
     list_free(&argv);
     list_add_lines(&argv, words);
     free(words);
-    optind = 0; /* starts getopt afresh */
+    optind = 0; /* resets getopt */
     o = options_parse((int)argv.count, argv.items);
 }
 

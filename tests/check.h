@@ -1,4 +1,4 @@
-/* What the C suites share. main calls RUN on each test, and a test calls CHECK. */
+/* The test framework for the C suites. main calls RUN on each test, and a test calls CHECK. */
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Macros, because they quote their argument. */
+/* These are macros so that they can print their argument as text. */
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
 #define RUN(test) run_test(#test, test)
 

@@ -1,4 +1,4 @@
-/* What diagnosis keeps account of: each byte's last writer, and altered words. */
+/* Tests the shadow memory (each byte's last writer), and the altering of words by perturb.c. */
 #include "driver/diagnose/perturb.h"
 #include "driver/diagnose/shadow.h"
 #include "tests/check.h"

@@ -1,4 +1,4 @@
-/* An evaluation's score, and that all of it reaches another process. */
+/* Tests an evaluation's score, and that serializing an evaluation keeps every field. */
 #include <math.h>
 
 #include "tests/driver/sample.h"

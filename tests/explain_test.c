@@ -198,7 +198,7 @@ static clues_t clues = {
                 {4, 0, "?", "?", ""}},
 };
 
-/* Of 4 bytes at heap offset 40, in "a 5 24" on line 9, by inner from outer. */
+/* An access of 4 bytes at heap offset 40, during "a 5 24" on line 9, in inner called from outer. */
 static access_t access_of(access_kind_t kind, wide_t serial)
 {
     return (access_t){.kind = kind,
@@ -225,7 +225,7 @@ static access_t *cause_is(cause_kind_t cause, access_kind_t kind)
     return &clues.first;
 }
 
-/* By other from outer, in "f 7" on line 8. */
+/* A write in other called from outer, during "f 7" on line 8. */
 static origin_t written(uint32_t order)
 {
     const moment_t moment = {.activity = IN_REQUEST, .request = {OP_FREE, .line = 8, .id = 7}};

@@ -1,4 +1,4 @@
-/* What --why prints, from figures that are given. */
+/* Tests what --why prints for fixed inputs. */
 #include <string.h>
 
 #include "driver/report/findings.h"
@@ -137,7 +137,7 @@ static void a_full_heap_takes_at_most_six_lines(void)
     }
 }
 
-/* The sample's heaps have half and a quarter of payload, and so lose 37.5 points. */
+/* The sample's heaps have utilizations of 50% and 25%, and so lose 37.5 points. */
 static void waste_everything(void)
 {
     outcomes[0].peak_bytes = 200;

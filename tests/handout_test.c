@@ -1,4 +1,4 @@
-/* Each macro of a handout becomes the right constant, and a senseless one is refused. */
+/* Each macro of a handout becomes the right constant, and an invalid value is rejected. */
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,7 +9,7 @@
 static course_t course;
 static const constants_t *const c = &course.constants;
 
-/* Writes a #define for each of the macros, which semicolons end. */
+/* Writes a #define for each of the macros. Each macro ends with a semicolon. */
 static void put_macros(const char *path, const char *start, const char *macros)
 {
     FILE *const out = must_create(path);
@@ -21,13 +21,13 @@ static void put_macros(const char *path, const char *start, const char *macros)
 
 static void begin(const char *init_type, const char *sbrk_type, const char *memlib_macros)
 {
-    home_find("/"); /* any place will do, since it then looks in the sources */
+    home_find("/"); /* any path works, because the source folder is searched too */
     enter_new_folder();
     put_file("mm.h", kept(must_format("%s mm_init(void);\n", init_type)));
     put_macros("memlib.h", kept(must_format("void *mem_sbrk(%s);", sbrk_type)), memlib_macros);
 }
 
-/* Returns why it is refused, or an empty text. A later macro replaces an earlier one. */
+/* Returns why the handout is rejected, or "". A later macro replaces an earlier one. */
 static const char *read_config(const char *macros)
 {
     if (macros != NULL)

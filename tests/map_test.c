@@ -1,4 +1,4 @@
-/* The map puts each thing where its figures say. */
+/* The heap map draws each element at the right coordinates. */
 #include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
@@ -56,7 +56,7 @@ static size_t count_of(const char *word)
     return count;
 }
 
-/* The left edge of a column, when the panel has so many. */
+/* The left edge of a column, given the panel's number of columns. */
 static double x_at(double column, double columns)
 {
     return LEFT + WIDTH * column / columns;
@@ -68,7 +68,7 @@ static bool has_tick(double y, const char *label)
                  y + 4, label);
 }
 
-/* The script, and then so many lines that do nothing, and then the rest. */
+/* Follows the script, then the given number of lines that do nothing, and then the rest. */
 static void follow_padded(const char *script, size_t idle, const char *rest)
 {
     text_t text;
@@ -80,7 +80,7 @@ static void follow_padded(const char *script, size_t idle, const char *rest)
     follow_script(kept(text_close(&text)));
 }
 
-/* So many blocks of 16 bytes in a row. */
+/* The given number of 16-byte blocks in a row. */
 static const char *row_of(size_t blocks)
 {
     text_t text;

@@ -1,4 +1,4 @@
-/* The options' defaults, some of which would take a minute to see from outside. */
+/* Tests the options' defaults. An end-to-end test of some of them would take a minute. */
 #include "check.h"
 #include "driver/options.h"
 

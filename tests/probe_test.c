@@ -1,4 +1,4 @@
-/* The probes find each habit of an allocator that has it, and of no other. */
+/* Each probe finds its flaw in an allocator that has it, and not in any other. */
 #include <string.h>
 
 #include "driver/allocator/compat/mdriver_exports.h"
@@ -9,9 +9,9 @@
 /* First fit, with its blocks listed outside the heap. A block is its request rounded up to 8, and
  * 16 more; 40 bytes lie before the first. */
 static struct {
-    size_t unsplit; /* free blocks up to this size are given whole */
+    size_t unsplit; /* free blocks up to this size are not split */
     bool skips_before, skips_after, shrink_no_split, growth_no_split, never_reuses, always_moves;
-    size_t largest; /* request that it serves, or 0 for any */
+    size_t largest; /* the largest request that succeeds, or 0 for no limit */
 } flaws;
 
 static struct block {

@@ -1,4 +1,4 @@
-/* The checked passes, one byte to each side of every rule; and the limit on the heap. */
+/* Tests the checked passes, one byte on each side of every rule, and the heap limit. */
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -284,7 +284,7 @@ static void the_heap_limit_comes_from_the_user_the_course_or_the_trace(void)
 {
     trace_t trace = {.requests = 130, .total_bytes = 3 * MIB, .peak_bytes = 1000};
     CHECK(replay_heap_limit(&trace, &plan) == (256 + 4 * 3 + 2) * MIB);
-    trace.course_limit = 1000; /* which no allocator could keep to */
+    trace.course_limit = 1000; /* too small for any allocator */
     CHECK(replay_heap_limit(&trace, &plan) == 270 * MIB);
     trace.course_limit = 1001;
     CHECK(replay_heap_limit(&trace, &plan) == 1001);
@@ -295,7 +295,7 @@ static void the_heap_limit_comes_from_the_user_the_course_or_the_trace(void)
     CHECK(replay_heap_limit(&trace, &plan) == (size_t)(NATIVE_BITS == 32 ? 1536 : 4095) * MIB);
 }
 
-/* In the timed replays, which lie between the second pass and the last. */
+/* Acts in the timed replays, which come between the second pass and the last. */
 static char *look_at_timed_payloads(size_t size, char *payload)
 {
     if (inits == 3 && size == 16)

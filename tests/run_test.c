@@ -1,4 +1,4 @@
-/* Which traces are run, skipped and looked into. Diagnosis is left out, and only counted. */
+/* Tests which traces are run, skipped and diagnosed. Diagnosis is a stub that counts its calls. */
 #include "driver/diagnose/diagnose.h"
 #include "driver/evaluate/find_causes.h"
 #include "driver/evaluate/run_traces.h"

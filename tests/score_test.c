@@ -1,4 +1,5 @@
-/* Each kind of course's formula, on fixed inputs. Every expected value is worked out by hand. */
+/* Tests each kind of score formula on fixed inputs, against constants worked out from the
+ * formulas. */
 #include <math.h>
 
 #include "check.h"

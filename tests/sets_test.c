@@ -10,7 +10,7 @@
 
 static trace_set_t set;
 
-/* Gives the folder a small trace under each of the names, which blanks separate. */
+/* Creates a small trace in the folder for each name. Spaces separate the names. */
 static void fill(const char *folder, const char *names)
 {
     mkdir(folder, 0700);
@@ -117,7 +117,7 @@ static void a_handout_with_no_list_runs_its_whole_folder_or_else_ours(void)
     fill("lab", "");
     fill("lab/traces", "z");
     CHECK(chosen(listed(NULL, 0), SET_EVERY_FILE, "lab/traces/z", "") && set.searched == NULL);
-    fill("trace", ""); /* whose name only begins that of the driver's folder */
+    fill("trace", ""); /* its name is a prefix of "traces" */
     CHECK(chdir("trace") == 0);
     sets_free(&set);
     set = sets_choose(NULL);

@@ -1,4 +1,4 @@
-/* Finding an allocator's text, and the calls that later labs give it. */
+/* Tests finding an allocator's source file, and the memlib functions of the later labs. */
 #include <limits.h>
 #include <string.h>
 

@@ -11,7 +11,7 @@ static void print(void)
     CAPTURE(text_print(&options, &e));
 }
 
-/* Several allocators, each like the sample so far. They last until the next call. */
+/* Several allocators, each a copy of the current sample. They are valid until the next call. */
 static evaluation_t *copies(size_t count)
 {
     static evaluation_t *all;

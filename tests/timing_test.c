@@ -1,5 +1,5 @@
-/* The timed pass, on a clock that only the allocators move. So each time has an exact right value.
- */
+/* Tests the timed pass with a fake clock that only the allocators advance, so every time has an
+ * exact expected value. */
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@
 static const double MICROSECOND = 1e-6;
 
 static double now;
-static double scale = 1; /* of the costs below */
+static double scale = 1; /* multiplies the costs below */
 static size_t inits, slow_until;
 
 double seconds_now(void)

@@ -1,4 +1,5 @@
-/* The trace reader gives each dialect and oddity its right meaning, and each error its line. */
+/* The trace reader handles each format and special case, and gives the right line for each
+ * error. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -153,7 +153,7 @@ static void fragmentation_is_shown_where_enough_bytes_were_free(void)
 
 static void a_missed_fit_is_shown_where_a_block_was_freed(void)
 {
-    /* 16-216 has never held a block. Only the smaller charge passes over a freed one. */
+    /* 16-216 has never held a block. Only the smaller charge skips a freed block. */
     follow_script("a 0 8 # 8 216\na 1 96 # 224 320\na 2 8 # 328 336\na 3 8 # 344 352\nf 2 #\n"
                   "a 4 8 # 360 368\n");
     CHECK(only(WASTE_MISSED_FIT, 216) && shown_by(WASTE_MISSED_FIT, 6, 16, 320, 16));
@@ -331,7 +331,8 @@ static void a_whole_growth_left_in_one_block_is_no_split(void)
 
 static policy_t policy;
 
-/* Its heap after 16 bytes of its own. The script's allocator reuses nothing. */
+/* The simulated heap's size, with 16 bytes before the first block. The script's allocator reuses
+ * nothing. */
 static size_t best_fit_for(const char *requests)
 {
     const trace_t *const trace = trace_of(requests);

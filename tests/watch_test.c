@@ -1,5 +1,5 @@
-/* Diagnosis and the profile, on an allocator that announces its accesses as a watched build would.
- * Its sites are small numbers, so no compiler is needed. */
+/* Tests diagnosis and the profile on an allocator that calls the hooks as an instrumented build
+ * would. Its sites are small numbers, so no compiler is needed. */
 #include <signal.h>
 
 #include "driver/analyze/profile.h"
@@ -7,11 +7,11 @@
 #include "driver/diagnose/relay/relay.h"
 #include "tests/driver/hooked.h"
 
-/* ---- In place of the builds ---- */
+/* ---- Stubs for the builds ---- */
 
 static const char BUILDS[VARIANTS][2];
 static bool missing[VARIANTS];
-static int variant; /* that is running, or VARIANTS for the plain build */
+static int variant; /* the running variant, or VARIANTS for the plain build */
 static hooks_t hooks;
 
 const char *hooks_library(build_t *build, variant_t wanted)
@@ -92,7 +92,7 @@ static void leave(site_t function)
 
 /* ---- Diagnosis ---- */
 
-/* Payloads at 0-8, 16-24 and 32-40, each with 8 spare bytes behind it. */
+/* Payloads at 0-8, 16-24 and 32-40, each with 8 spare bytes after it. */
 static const char THREE[] = "a 5 8\na 6 8\na 7 8\n";
 static clues_t clues;
 static const access_t *const wrong = &clues.first;
@@ -145,7 +145,7 @@ static char *write_where_a_word_points(char *payload)
     enter(200, 101);
     enter(300, 201);
     leave(300);
-    store(9, 24, 0); /* just behind block 6 */
+    store(9, 24, 0); /* just after block 6 */
     const ptrdiff_t offset = (ptrdiff_t)load(10, 8);
     load(11, 24);
     store(12, offset + 6, 0);
@@ -346,7 +346,7 @@ static char *loop_when_watched(char *payload)
     enter(100, 0);
     store(8, 24, 0);
     store(9, 28, 0);
-    for (size_t i = 0; i < 1950000; i++) /* a long search, which is no hang */
+    for (size_t i = 0; i < 1950000; i++) /* a long search, which is not a hang */
         TELL(step, CODE + 7);
     while (variant == VARIANT_INSTRUMENTED) {
         enter(200, 101);
@@ -449,7 +449,7 @@ static char *access_for_each_byte(size_t size, char *payload)
 {
     enter(100, 0);
     store_times(1);
-    TELL(read, CODE, &size, sizeof size); /* not the heap's */
+    TELL(read, CODE, &size, sizeof size); /* not in the heap */
     enter(200, 101);
     store_times(size);
     leave(200);

@@ -1,5 +1,5 @@
-/* The allocator under test, for suites that replay traces: a bump allocator with no headers, whose
- * every answer a test may change. It resizes in place whenever the block has room. */
+/* The allocator for suites that replay traces: a bump allocator with no headers. A test can set a
+ * hook to change any result. It resizes in place whenever the block has room. */
 #ifndef TESTS_HOOKED_H
 #define TESTS_HOOKED_H
 
@@ -13,7 +13,7 @@
 /* A free has size 0 and no payload. */
 static char *(*hook)(size_t size, char *payload);
 static bool (*checker)(void);
-static unsigned inits, calls; /* the second since the last mm_init */
+static unsigned inits, calls; /* `calls` restarts at each mm_init */
 static size_t room[1 << 14];  /* by offset / 16 */
 
 static plan_t plan = {.folder = ".", .alignment = 8, .last_pass = PASS_SECOND, .timeout = 100};
