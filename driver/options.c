@@ -143,7 +143,8 @@ static _Noreturn void refuse_folder(const char *folder)
     errx(EXIT_TROUBLE,
          "the folder %s has no mm.c, %s%s (use -t for a folder of traces, and --class for a folder "
          "of submissions)",
-         folder, c_files.count != 0 ? "but has " : "and no other C file", list_summary(&c_files));
+         folder, c_files.count != 0 ? "but has " : "and no other C file directly in it",
+         list_summary(&c_files));
 }
 
 static void apply(options_t *options, const option_t *option, const char *argument)
@@ -179,8 +180,6 @@ static void apply(options_t *options, const option_t *option, const char *argume
 
 static void add_operand(options_t *options, const char *operand)
 {
-    if (path_is_folder(operand) && !folder_has(operand, "mm.c"))
-        refuse_folder(operand);
     if (path_is_folder(operand) || path_ends(operand, ".c") || path_is_archive(operand)) {
         if (access(operand, R_OK) != 0)
             err(EXIT_TROUBLE, "%s", operand);
@@ -229,6 +228,11 @@ static const char *option_for_one(const options_t *options)
 
 static void check_combination(const options_t *options)
 {
+    for (size_t i = 0; options->course == NULL && i < options->allocators.count; i++) {
+        const char *const path = options->allocators.items[i];
+        if (path_is_folder(path) && !folder_has(path, "mm.c"))
+            refuse_folder(path);
+    }
     if (options->bits != 0 && options->bits != 32 && options->bits != 64)
         errx(EXIT_TROUBLE, "--bits needs 32 or 64, not '%u'", (unsigned)options->bits);
     if (options->bits > NATIVE_BITS)
@@ -278,7 +282,8 @@ options_t options_parse(int argc, char **argv)
     if (options.allocators.count == 0 && !options.several && home_is_installed() &&
         folder_has(".", "mm.c"))
         list_add(&options.allocators, "mm.c");
-    if (options.budget == 0 && (options.several || options.csv))
+    options.budget_given = options.budget != 0;
+    if (!options.budget_given && (options.several || options.csv))
         options.budget = DEFAULT_BUDGET;
     return options;
 }

@@ -17,7 +17,7 @@ typedef struct {
     size_t heap_limit;
     double timeout, budget;
     uint32_t reference; /* in Kops */
-    bool timeout_given, touch, debug, no_fork, rules_only, why, strict;
+    bool timeout_given, budget_given, touch, debug, no_fork, rules_only, why, strict;
     bool several; /* there is more than one allocator, or --class was given */
     bool show_table, show_progress, show_libc, skip_team, grade, json, csv;
 } options_t;

@@ -4,23 +4,29 @@
 #include "check.h"
 #include "driver/course/makefile.h"
 
-/* Returns the words that start with a dash, for the caller to free. */
+static makefile_status_t status;
+
+/* Returns the words that start with a dash, which the caller frees. Sets `status`. */
 static char *flags_of(const char *text)
 {
+    static const char INCLUDED[] = "CFLAGS += -Os\n";
     char folder[] = "/tmp/makefile-XXXXXX";
     char *const path = path_join(must_have(mkdtemp(folder)), "Makefile");
     list_t words = {0};
     list_t flags = {0};
-    CHECK(!makefile_read(folder, &words));
+    char *const included = path_join(folder, "flags.mk");
+    write_file(included, INCLUDED, strlen(INCLUDED));
+    CHECK(makefile_read(folder, &words) == MAKEFILE_MISSING);
     write_file(path, text, strlen(text));
-    CHECK(makefile_read(folder, &words));
+    status = makefile_read(folder, &words);
     for (size_t i = 0; i < words.count; i++)
         if (*words.items[i] == '-')
             list_add(&flags, words.items[i]);
     char *const joined = list_join(&flags, " ");
-    CHECK(remove(path) == 0 && remove(folder) == 0);
+    CHECK(remove(path) == 0 && remove(included) == 0 && remove(folder) == 0);
     list_free(&flags);
     list_free(&words);
+    free(included);
     free(path);
     return joined;
 }
@@ -43,18 +49,40 @@ static void each_makefile_gives_its_flags(void)
         {"B = 32\nifeq ($(B), 32)\n  CFLAGS = -m32\nelse\n  CFLAGS = -m64\nendif", "-m32"},
         {"ifneq (a,a)\nifndef B\nCFLAGS = -a\nelse\nCFLAGS = -b\nendif\nendif\nCPPFLAGS = -c",
          "-c"},
-        {"CFLAGS = $(shell echo -m32 $(X)) -g", "-g"},
+        {"CFLAGS = $(shell echo -x $(X)) -g", "-g"},
+        {"ifeq (a,b)\nCFLAGS = -a\nelse ifeq (a,c)\nCFLAGS = -b\nelse\nCFLAGS = -c\nendif", "-c"},
+        {"ifeq (a,a)\nCFLAGS = -a\nelse ifeq (b,b)\nCFLAGS = -b\nelse\nCFLAGS = -c\nendif", "-a"},
+        {"ifeq \"a\" 'a'\nCFLAGS = -a\nendif\nifeq \"a\" \"b\"\nCFLAGS += -b\nendif", "-a"},
+        {"EMPTY =\nifdef EMPTY\nCFLAGS = -a\nendif", ""},
+        {"ifneq ($(shell uname -s),)\nCFLAGS = -m32\nendif", "-m32"},
+        {"CFLAGS = -g\n-include absent.mk flags.mk\ninclude = -a", "-g -Os"},
+        {"include Makefile\nCFLAGS = -g", "-g"},
+        {"ifeq ($(shell id),0)\nLIBS = -lm\nendif\nCFLAGS = -m32", "-m32"},
         {"CFLAGS = $(CFLAGS)", ""},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         char *const flags = flags_of(CASES[i][0]);
-        if (strcmp(flags, CASES[i][1]) != 0)
+        if (strcmp(flags, CASES[i][1]) != 0 || status != MAKEFILE_READ)
             check_failed("case", (int)i, flags);
         free(flags);
+    }
+}
+
+static void a_word_size_that_depends_on_a_function_is_unknown(void)
+{
+    static const char *const CASES[] = {
+        "CFLAGS = $(if $(WIDE),,-m32)",
+        "BITS := $(shell getconf LONG_BIT)\nifeq ($(BITS),64)\nCFLAGS = -m32\nendif",
+        "N = -m32\nifeq ($(shell id),0)\nelse\nifndef X\nCFLAGS = $(N)\nendif\nendif",
+    };
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+        free(flags_of(CASES[i]));
+        CHECK(status == MAKEFILE_SIZE_UNKNOWN);
     }
 }
 
 int main(void)
 {
     RUN(each_makefile_gives_its_flags);
+    RUN(a_word_size_that_depends_on_a_function_is_unknown);
 }

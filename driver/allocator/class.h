@@ -4,7 +4,7 @@
 
 #include "driver/os/util.h"
 
-/* `export` is a folder or an archive. Adds the name and the path of each entry, sorted by name.
+/* `export` is a folder or an archive. Adds the name and the path of each entry, in name order.
  * Exits if `export` cannot be read or is empty. */
 void class_list(const char *export, list_t *names, list_t *paths);
 

@@ -178,6 +178,7 @@ static bool try_headers(survey_t *survey, const char *own_headers, int version)
         return false;
     list_free(&build->flags);
     build->flags = flags_for(build, survey->text, own_headers, version);
+    build->version = version;
     list_t command = compiler_command(build->compiler);
     list_add_list(&command, &build->flags);
     list_add_each(&command, "-w", "-fmax-errors=100", "-O0", "-g", "-fno-builtin",
@@ -228,15 +229,31 @@ static bool find_headers(survey_t *survey)
     return false;
 }
 
-/* CMU builds with clang, which lets a const give the size of a global array. */
-static bool find_headers_with_clang(survey_t *survey)
+bool compile_use_clang(build_t *build)
 {
-    survey->build->compiler.name = "clang";
-    if (!compiler_is_clang(survey->build->compiler))
-        errx(EXIT_TROUBLE,
-             "%s uses a const variable as the size of a global array. Only clang accepts that: "
-             "install clang",
-             survey->build->source->file);
+    const compiler_t clang = {"clang", build->compiler.size_flag};
+    const bool installed = compiler_is_clang(clang);
+    if (installed)
+        build->compiler = clang;
+    return installed;
+}
+
+/* CMU builds with clang, which lets a const give the size of a global array. So clang is tried if
+ * the handout's Makefile names it, or if there is no Makefile. */
+static bool retry_with_clang(survey_t *survey)
+{
+    const course_t *const course = survey->build->course;
+    if (strstr(survey->errors, "variably modified") == NULL ||
+        (!course->clang && course->flags.count != 0))
+        return false;
+    if (!compile_use_clang(survey->build)) {
+        if (course->clang)
+            errx(EXIT_TROUBLE,
+                 "the course compiles with clang, which accepts more array sizes than gcc, and %s "
+                 "has one that gcc rejects: install clang",
+                 survey->build->source->file);
+        return false;
+    }
     free(survey->errors);
     survey->errors = NULL;
     return find_headers(survey);
@@ -254,9 +271,7 @@ char *compile_survey(build_t *build)
     write_copy(survey.copy, build->source->file, survey.text);
     free(build->plain_object);
     build->plain_object = path_join(folder, "plain.o");
-    if (find_headers(&survey) ||
-        (build->course->clang && strstr(survey.errors, "variably modified") != NULL &&
-         find_headers_with_clang(&survey))) {
+    if (find_headers(&survey) || retry_with_clang(&survey)) {
         list_t command = {0};
         list_add_each(&command, "nm", "-P", build->plain_object, NULL);
         if (!process_run(&command, &build->symbols))
@@ -385,6 +400,14 @@ char *compile_for_course(build_t *build, const list_t *flags, char **messages, c
     }
     free(object);
     return library;
+}
+
+/* A file with the interface of CMU's 2016 lab gets that lab's rules, even without its handout. */
+bool compile_check_rules(const build_t *build, list_t *violations)
+{
+    const globals_t globals =
+        build->version == MDRIVER_2016 ? GLOBALS_FEW_BYTES : build->course->globals;
+    return course_check_rules(globals, build->plain_object, build->source->file, violations);
 }
 
 void compile_free(build_t *build)

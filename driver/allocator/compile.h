@@ -17,8 +17,12 @@ typedef struct {
     char *plain_object; /* an unoptimised object file, so no function or variable is removed */
     char *symbols;      /* the symbols of plain_object, as nm -P lists them */
     char *unit;         /* the path of a C file that includes the source and the adapter */
+    int version;        /* of the lab's headers, from compat/lone/versions.h */
     bool is_clang;
 } build_t;
+
+/* Makes the build use clang if that is installed, and returns whether it is. */
+bool compile_use_clang(build_t *build);
 
 /* Finds the version of the lab's headers with which the file compiles, and the symbols that it
  * defines. After a success, further calls do nothing. compile_object and compile_library call this
@@ -41,6 +45,9 @@ char *compile_link(const build_t *build, const char *object, const char *other);
  * stores its path in `*with_memlib`. If memlib.c does not build, that is NULL. If memlib.c is
  * missing or the allocator does not compile, `*with_memlib` is not changed. */
 char *compile_for_course(build_t *build, const list_t *flags, char **messages, char **with_memlib);
+
+/* course_check_rules for a file on which compile_survey has succeeded. */
+bool compile_check_rules(const build_t *build, list_t *violations);
 
 /* All the compiler flags that depend on the course, as one string that the caller frees. */
 char *compile_course_flags(const course_t *course);

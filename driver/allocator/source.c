@@ -56,7 +56,12 @@ char *source_find(const char *path, const char *entry, const char *handout, sour
     const bool is_folder = path_is_folder(path);
     *source = (source_t){.name = must_copy(name), .file = must_copy(name)};
     list_add(&source->flags, "-O2");
-    if (entry != NULL ? is_folder || !path_ends(path, ".c") : !is_folder && path_is_archive(path)) {
+    /* With --course, a folder is searched as in a class, so that a regrade finds the same file. */
+    const bool must_search = is_folder
+                                 ? entry != NULL || (handout != NULL && !same_file(path, handout))
+                             : entry != NULL ? !path_ends(path, ".c")
+                                             : path_is_archive(path);
+    if (must_search) {
         char *const error = submission_search(path, handout, source);
         if (error != NULL)
             return error;

@@ -52,6 +52,18 @@ static const char *find_body(const char *code, const char *start)
     return NULL;
 }
 
+/* The number of characters from an opening brace up to the brace that closes it. */
+static size_t body_length(const char *body)
+{
+    size_t length = 0;
+    for (size_t depth = 0; body[length] != '\0'; length++) {
+        depth += body[length] == '{';
+        if (body[length] == '}' && --depth == 0)
+            break;
+    }
+    return length;
+}
+
 static bool is_in_handout(const char *code, const char *handout)
 {
     list_t names = {0};
@@ -90,7 +102,7 @@ static uint32_t rank_of(const search_t *search, const char *path, const char *na
     const bool defines = strstr(code, "mm_malloc") != NULL && find_body(code, "malloc(") != NULL;
     const bool is_mm_c = strcasecmp(path_name(name), "mm.c") == 0;
     const bool tests[] = {defines, defines && !is_in_handout(code, search->handout),
-                          frees != NULL && strcspn(frees, "}") > STARTER_FREE_LENGTH, is_mm_c,
+                          frees != NULL && body_length(frees) > STARTER_FREE_LENGTH, is_mm_c,
                           path_ends(name, ".c")};
     free(code);
     uint32_t rank = 0;

@@ -23,8 +23,7 @@ constants_t course_our_constants(void)
 static course_t course_ours(void)
 {
     static const char *const NAMES[] = {DEFAULT_TRACEFILES};
-    course_t course = {
-        .constants = constants_from_macros(), .scored = true, .clang = true, .has_team = true};
+    course_t course = {.constants = constants_from_macros(), .scored = true, .has_team = true};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         list_add(&course.traces, NAMES[i]);
     return course;
@@ -74,12 +73,13 @@ static bool file_has_word(const char *folder, const char *name, const char *word
  * averages the speeds, and its "Perf index" line shows the highest score. */
 static void read_driver(const char *folder, constants_t *c)
 {
-    char *const text = c->weighted ? preprocess(folder, "mdriver.c") : NULL;
+    char *const text = preprocess(folder, "mdriver.c");
     if (text == NULL)
         return;
-    c->mean = has_word(text, "tput_harm")   ? MEAN_HARMONIC
-              : has_word(text, "tput_geom") ? MEAN_GEOMETRIC
-                                            : MEAN_OF_ALL_REQUESTS;
+    if (c->weighted)
+        c->mean = has_word(text, "tput_harm")   ? MEAN_HARMONIC
+                  : has_word(text, "tput_geom") ? MEAN_GEOMETRIC
+                                                : MEAN_OF_ALL_REQUESTS;
     const char *const line = strstr(text, "\"Perf index");
     const char *const slash = line != NULL ? line + 1 + strcspn(line + 1, "/\"") : "";
     if (*slash == '/' && strtod(slash + 1, NULL) > 0)
@@ -93,7 +93,7 @@ static void read_driver(const char *folder, constants_t *c)
  * errors. */
 static char *missing_macros_error(const char *header, const char *output)
 {
-    static const char MARK[] = "#error ";
+    static const char MARK[] = "#error missing: ";
     list_t missing = {0};
     for (const char *at = output; (at = strstr(at, MARK)) != NULL;) {
         at += strlen(MARK);
@@ -153,23 +153,34 @@ static const char *invalid_constant(const course_t *course)
     if (!(c->util_weight >= 0 && c->util_weight <= 1))
         return "UTIL_WEIGHT from 0 to 1";
     if (c->min_space > c->max_space || c->min_speed > c->max_speed || c->max_speed <= 0)
-        return "valid range for space and speed (each minimum must be below its maximum)";
+        return "valid range for space and speed (a minimum must not be above its maximum)";
     return NULL;
 }
 
 /* ---- The other settings ---- */
 
+/* Whether a flag, other than -O and -std, can change what the allocator's code means. The driver
+ * sets DRIVER and NDEBUG itself. */
+static bool changes_meaning(const char *flag)
+{
+    if (strncmp(flag, "-D", 2) == 0 || strncmp(flag, "-U", 2) == 0)
+        return flag[2] != '\0' && strpbrk(flag, "\"'\\`") == NULL && !has_word(flag, "-DDRIVER") &&
+               !has_word(flag, "-DNDEBUG");
+    return strcmp(flag, "-fno-strict-aliasing") == 0 || strcmp(flag, "-fwrapv") == 0 ||
+           strcmp(flag, "-fsigned-char") == 0 || strcmp(flag, "-funsigned-char") == 0;
+}
+
 static void read_makefile(course_t *course)
 {
     list_t words = {0};
-    if (!makefile_read(course->folder, &words)) {
+    const makefile_status_t status = makefile_read(course->folder, &words);
+    if (status == MAKEFILE_MISSING) {
         course->bits = course->constants.heap_address != 0 ? 64 : 0;
         return;
     }
     const char *optimisation = "-O0";
     const char *standard = NULL;
     course->bits = 64;
-    course->clang = false;
     for (size_t i = 0; i < words.count; i++) {
         const char *const word = words.items[i];
         if (strncmp(word, "-O", strlen("-O")) == 0)
@@ -182,6 +193,12 @@ static void read_makefile(course_t *course)
         course->clang = course->clang || has_word(word, "clang");
     }
     list_add_each(&course->flags, optimisation, standard, NULL);
+    for (size_t i = 0; i < words.count; i++)
+        if (changes_meaning(words.items[i]) && !list_has(&course->flags, words.items[i]))
+            list_add(&course->flags, words.items[i]);
+    course->bits_unknown = status == MAKEFILE_SIZE_UNKNOWN;
+    if (course->bits_unknown)
+        course->bits = 0;
     list_free(&words);
 }
 
@@ -259,8 +276,7 @@ static void use_our_score_formula(constants_t *theirs)
 
 char *course_read(const char *folder, course_t *course)
 {
-    *course = (course_t){
-        .folder = must_copy(folder), .scored = folder_has(folder, "config.h"), .clang = true};
+    *course = (course_t){.folder = must_copy(folder), .scored = folder_has(folder, "config.h")};
     for (const char *const *name = (const char *[]){"mm.h", "memlib.h", NULL}; *name != NULL;
          name++)
         if (!folder_has(folder, *name))
@@ -353,15 +369,14 @@ const char *course_difference(const course_t *a, const course_t *b)
                : NULL;
 }
 
-bool course_check_rules(const course_t *course, const char *object, const char *file,
-                        list_t *violations)
+bool course_check_rules(globals_t globals, const char *object, const char *file, list_t *violations)
 {
     static const char *const ALLOWED[] = {
         [GLOBALS_SCALARS] = "scalars", [GLOBALS_FEW_BYTES] = "128", [GLOBALS_ANY] = "any"};
     list_t command = {0};
     list_add(&command, "sh");
     list_take(&command, home_file("driver/course/rules.sh"));
-    list_add_each(&command, object, file, ALLOWED[course->globals], NULL);
+    list_add_each(&command, object, file, ALLOWED[globals], NULL);
     char *output = NULL;
     const bool checked = process_run(&command, &output);
     if (checked)
@@ -378,6 +393,7 @@ void course_serialize(stream_t stream, course_t *course)
     serialize_list(stream, &course->traces);
     serialize_text(stream, &course->trace_folder);
     SERIALIZE(stream, course->bits);
+    SERIALIZE(stream, course->bits_unknown);
     serialize_list(stream, &course->flags);
     serialize_text(stream, &course->memlib);
     SERIALIZE(stream, course->ndebug);

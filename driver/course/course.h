@@ -17,10 +17,11 @@ typedef struct {
     list_t traces;      /* the names of its traces; empty if it has no list */
     char *trace_folder; /* its TRACEDIR */
     uint32_t bits;      /* the word size that it builds for, or 0 if either is allowed */
-    list_t flags;       /* its -O flag, and any -std flag; empty if it has no Makefile */
+    bool bits_unknown;  /* `bits` is 0 because the driver cannot evaluate its Makefile */
+    list_t flags;       /* its -O flag, then those that affect the code; empty with no Makefile */
     char *memlib;       /* the text of its memlib.c without blanks, or NULL */
     bool ndebug;        /* it builds with assertions off */
-    bool clang;         /* it builds with clang, or it has no Makefile */
+    bool clang;         /* its Makefile names clang */
     bool later;         /* it is a "later" lab: a version from 2014 or after */
     double reference;   /* its reference allocator's requests per second on this CPU, or 0 */
     bool has_team;
@@ -54,7 +55,7 @@ const char *course_difference(const course_t *a, const course_t *b);
 
 /* Adds a line to `violations` for each rule violation in `object`, which must be unoptimised and
  * have debug information. Returns false if readelf or nm is missing. */
-bool course_check_rules(const course_t *course, const char *object, const char *file,
+bool course_check_rules(globals_t globals, const char *object, const char *file,
                         list_t *violations);
 
 void course_serialize(stream_t stream, course_t *course);

@@ -4,10 +4,10 @@
 #include "constants.h"
 
 #ifndef ALIGNMENT
-#error ALIGNMENT
+#error missing: ALIGNMENT
 #endif
 #ifndef UTIL_WEIGHT
-#error UTIL_WEIGHT
+#error missing: UTIL_WEIGHT
 #endif
 #if defined MIN_SPEED_RATIO || defined MAX_SPEED_RATIO
 #define MDRIVER_RATIOS
@@ -17,19 +17,19 @@
 #endif
 
 #if defined MDRIVER_RAMPS && !defined MAX_SPACE
-#error MAX_SPACE
+#error missing: MAX_SPACE
 #endif
 #if (defined MIN_SPEED || defined MDRIVER_RATIOS) && !defined MIN_SPACE
-#error MIN_SPACE
+#error missing: MIN_SPACE
 #endif
 #if defined MIN_SPEED && !defined MAX_SPEED
-#error MAX_SPEED
+#error missing: MAX_SPEED
 #endif
 #if defined MDRIVER_RATIOS && !defined MIN_SPEED_RATIO
-#error MIN_SPEED_RATIO
+#error missing: MIN_SPEED_RATIO
 #endif
 #if defined MDRIVER_RATIOS && !defined MAX_SPEED_RATIO
-#error MAX_SPEED_RATIO
+#error missing: MAX_SPEED_RATIO
 #endif
 
 static constants_t constants_from_macros(void)
@@ -44,7 +44,7 @@ static constants_t constants_from_macros(void)
 #elif defined MAX_HEAP_SIZE
     c.heap_limit = MAX_HEAP_SIZE;
 #else
-#error MAX_HEAP (or MAX_DENSE_HEAP or MAX_HEAP_SIZE)
+#error missing: MAX_HEAP (or MAX_DENSE_HEAP or MAX_HEAP_SIZE)
 #endif
 #ifdef LAB_MAX_HEAP
     c.lab_heap_limit = LAB_MAX_HEAP;
@@ -69,7 +69,7 @@ static constants_t constants_from_macros(void)
 #elif defined AVG_LIBC_THRUPUT
     c.max_speed = AVG_LIBC_THRUPUT;
 #else
-#error AVG_LIBC_THRUPUT (or MAX_SPEED or MAX_SPEED_RATIO)
+#error missing: AVG_LIBC_THRUPUT (or MAX_SPEED or MAX_SPEED_RATIO)
 #endif
 
 #ifdef MDRIVER_RAMPS

@@ -1,36 +1,39 @@
-/* This parser supports variables, conditionals and rules, which is all that courses use to set
- * their flags. A function call, such as $(shell ...), expands to nothing. */
+/* This parser supports variables, conditionals, rules and included files, which is all that courses
+ * use to set their flags. The only function call that it evaluates is $(shell uname ...). */
 #include "makefile.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 
-enum { MAX_BYTES = 1 << 20, MAX_EXPANSIONS = 10 * 1000 };
+enum { MAX_BYTES = 1 << 20, MAX_EXPANSIONS = 10 * 1000, MAX_DEPTH = 16, MAX_FILES = 32 };
+
+/* The result of a function call that cannot be evaluated, and of one that mentions -m32. */
+#define UNKNOWN "\1"
+#define UNKNOWN_SIZE UNKNOWN "-m32"
 
 /* The targets that `make` follows to reach the allocator's object file, the most specific last. */
 static const char *const TARGETS[] = {"all", "mdriver", ".c.o", "%.o", "mm.o", "mm-native.o"};
 enum { LINK = 1, FIRST_OBJECT, TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
 
 typedef struct {
+    bool skipping; /* the current branch is false */
+    bool done;     /* no later branch can be true */
+    bool unknown;  /* its condition, or an outer one, depends on an UNKNOWN result */
+} conditional_t;
+
+typedef struct {
+    const char *folder;
     list_t names, values;   /* the variables; a later entry overrides an earlier one */
     list_t target_settings; /* assignments specific to TARGETS, which override all others */
     list_t recipes[TARGET_COUNT];
     bool in_rule[TARGET_COUNT];
-    size_t skipped; /* how deeply nested we are in a false conditional, or 0 */
-    size_t expansions;
+    conditional_t conditionals[MAX_DEPTH + 1]; /* entry 0 is for lines outside any conditional */
+    size_t depth;
+    bool size_unknown;
+    size_t expansions, files;
 } makefile_t;
-
-static char *read_makefile(const char *folder)
-{
-    static const char *const NAMES[] = {"GNUmakefile", "makefile", "Makefile"};
-    char *text = NULL;
-    for (size_t i = 0; text == NULL && i < sizeof NAMES / sizeof *NAMES; i++) {
-        char *const path = path_join(folder, NAMES[i]);
-        text = read_file(path, MAX_BYTES, NULL);
-        free(path);
-    }
-    return text;
-}
 
 static void join_continued_lines(char *text)
 {
@@ -59,6 +62,18 @@ static const char *value_of(const makefile_t *m, const char *name)
     return NULL;
 }
 
+/* The result of a function call, such as "shell uname -m". */
+static const char *call_function(const char *call)
+{
+    static struct utsname system;
+    uname(&system);
+    if (strcmp(call, "shell uname") == 0 || strcmp(call, "shell uname -s") == 0)
+        return system.sysname;
+    if (strcmp(call, "shell uname -m") == 0)
+        return system.machine;
+    return strstr(call, "-m32") != NULL ? UNKNOWN_SIZE : UNKNOWN;
+}
+
 /* Expands variable references. The last one is replaced first, so that nested references work. */
 static char *expand(makefile_t *m, const char *given)
 {
@@ -68,7 +83,8 @@ static char *expand(makefile_t *m, const char *given)
         const bool bracket = at[1] == '(' || at[1] == '{';
         const size_t length = bracket ? strcspn(at + 2, ")}") : 0;
         char *const name = must_have(strndup(at + 1 + bracket, length));
-        const char *const value = value_of(m, name);
+        const char *const value =
+            strchr(name, ' ') != NULL ? call_function(name) : value_of(m, name);
         const char *const rest = at + strnlen(at, bracket ? length + 3 : 2);
         char *const next =
             must_format("%.*s%s%s", (int)(at - text), text, value != NULL ? value : "", rest);
@@ -106,35 +122,77 @@ static bool starts(const char *line, const char *word)
     return strncmp(line, word, strlen(word)) == 0 && strchr(" \t(", line[strlen(word)]) != NULL;
 }
 
-/* Evaluates an ifdef, ifndef, ifeq or ifneq line. */
-static bool condition_is_true(makefile_t *m, const char *line)
+static bool is_condition(const char *line)
 {
-    char *const text = expand(m, line + strcspn(line, " \t("));
-    const char *const first = text + strspn(text, " \t(");
-    const size_t length = strcspn(first, ",");
-    const char *const second = first + length + (first[length] == ',');
+    return starts(line, "ifdef") || starts(line, "ifndef") || starts(line, "ifeq") ||
+           starts(line, "ifneq");
+}
+
+/* Whether the two sides of (A,B), "A" "B" or 'A' 'B' are equal. */
+static bool sides_are_equal(const char *text)
+{
+    text += strspn(text, " \t");
+    const bool quoted = *text == '"' || *text == '\'';
+    const char *const first = text + (*text != '\0');
+    const size_t length = strcspn(first, quoted ? "\"'" : ",");
+    const char *second = first + length + (first[length] != '\0');
+    second += quoted ? strspn(second, " \t") : 0;
+    second += quoted && *second != '\0';
     char *const a = trimmed(first, length);
-    char *const b = trimmed(second, strcspn(second, ")"));
-    const bool is_true = starts(line, "ifdef") || starts(line, "ifndef") ? value_of(m, a) != NULL
-                                                                         : strcmp(a, b) == 0;
+    char *const b = trimmed(second, strcspn(second, quoted ? "\"'" : ")"));
+    const bool equal = strcmp(a, b) == 0;
     free(b);
     free(a);
+    return equal;
+}
+
+/* Evaluates an ifdef, ifndef, ifeq or ifneq line. */
+static bool condition_is_true(makefile_t *m, const char *line, conditional_t *conditional)
+{
+    char *const text = expand(m, line + strcspn(line, " \t("));
+    char *const name = trimmed(text, strlen(text));
+    const char *const value = value_of(m, name);
+    const bool is_true = starts(line, "ifdef") || starts(line, "ifndef")
+                             ? value != NULL && *value != '\0'
+                             : sides_are_equal(text);
+    conditional->unknown = conditional->unknown || strstr(text, UNKNOWN) != NULL;
+    free(name);
     free(text);
     return is_true == (line[2] != 'n');
+}
+
+static conditional_t *innermost(makefile_t *m)
+{
+    return &m->conditionals[smaller_of(m->depth, MAX_DEPTH)];
+}
+
+/* `condition` is empty for a plain "else". */
+static void start_branch(makefile_t *m, const char *condition)
+{
+    conditional_t *const c = innermost(m);
+    c->skipping = c->done || (is_condition(condition) && !condition_is_true(m, condition, c));
+    c->done = c->done || !c->skipping;
 }
 
 /* Returns whether to skip the line: it is a conditional directive, or is inside a false branch. */
 static bool follow_conditionals(makefile_t *m, const char *line)
 {
-    if (starts(line, "ifdef") || starts(line, "ifndef") || starts(line, "ifeq") ||
-        starts(line, "ifneq"))
-        m->skipped += m->skipped != 0 || !condition_is_true(m, line);
-    else if (starts(line, "else"))
-        m->skipped = m->skipped > 1 ? m->skipped : m->skipped == 0;
-    else if (starts(line, "endif"))
-        m->skipped -= m->skipped != 0;
-    else
-        return m->skipped != 0;
+    const conditional_t outer = *innermost(m);
+    if (is_condition(line)) {
+        m->depth++;
+        *innermost(m) = (conditional_t){.done = outer.skipping, .unknown = outer.unknown};
+        start_branch(m, line);
+    } else if (starts(line, "else") && m->depth != 0) {
+        line += strlen("else");
+        start_branch(m, line + strspn(line, " \t"));
+    } else if (starts(line, "endif")) {
+        m->depth -= m->depth != 0;
+    } else {
+        char *const text = outer.unknown ? expand(m, line) : NULL;
+        m->size_unknown = m->size_unknown || (text != NULL && strstr(text, "-m32") != NULL);
+        free(text);
+        return outer.skipping;
+    }
     return true;
 }
 
@@ -153,6 +211,17 @@ static void read_rule(makefile_t *m, char *line)
     free(targets);
 }
 
+static bool read_lines(makefile_t *m, const char *name);
+
+// NOLINTBEGIN(misc-no-recursion): at most MAX_FILES deep
+static void include_files(makefile_t *m, const char *line)
+{
+    char *const names = expand(m, line + strcspn(line, " \t"));
+    for (char *rest = names, *name; (name = strsep(&rest, " \t")) != NULL;)
+        read_lines(m, name);
+    free(names);
+}
+
 static void read_line(makefile_t *m, char *line)
 {
     line[strcspn(line, "#")] = '\0';
@@ -164,6 +233,8 @@ static void read_line(makefile_t *m, char *line)
         for (size_t i = 0; i < TARGET_COUNT; i++)
             if (m->in_rule[i])
                 list_add(&m->recipes[i], line);
+    } else if (starts(line + (*line == '-'), "include") && !sets_variable) {
+        include_files(m, line);
     } else if (*line != '\t' && sets_variable) {
         assign(m, line);
     } else if (*line != '\t' && *sign == ':') {
@@ -171,27 +242,44 @@ static void read_line(makefile_t *m, char *line)
     }
 }
 
+/* Reads a file in the handout's folder. Returns false if there is no such file. */
+static bool read_lines(makefile_t *m, const char *name)
+{
+    struct stat status;
+    char *const path = path_join(m->folder, name);
+    char *const text = stat(path, &status) == 0 && S_ISREG(status.st_mode) && m->files++ < MAX_FILES
+                           ? read_file(path, MAX_BYTES, NULL)
+                           : NULL;
+    free(path);
+    if (text == NULL)
+        return false;
+    join_continued_lines(text);
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n")) != NULL;)
+        read_line(m, line);
+    free(text);
+    return true;
+}
+// NOLINTEND(misc-no-recursion)
+
 static void add_words(makefile_t *m, const list_t *recipe, const char *otherwise, list_t *words)
 {
     char *const lines = list_join(recipe, " ");
     m->expansions = 0;
     char *const text = expand(m, recipe->count != 0 ? lines : otherwise);
+    m->size_unknown = m->size_unknown || strstr(text, UNKNOWN_SIZE) != NULL;
     for (char *rest = text, *word; (word = strsep(&rest, " \t")) != NULL;)
-        list_add_lines(words, word);
+        if (strstr(word, UNKNOWN) == NULL)
+            list_add_lines(words, word);
     free(text);
     free(lines);
 }
 
-bool makefile_read(const char *folder, list_t *words)
+makefile_status_t makefile_read(const char *folder, list_t *words)
 {
-    char *const text = read_makefile(folder);
-    if (text == NULL)
-        return false;
-    join_continued_lines(text);
-    makefile_t m = {0};
+    makefile_t m = {.folder = folder};
     assign(&m, "COMPILE.c = $(CC) $(CFLAGS) $(CPPFLAGS)");
-    for (char *rest = text, *line; (line = strsep(&rest, "\r\n")) != NULL;)
-        read_line(&m, line);
+    const bool found =
+        read_lines(&m, "GNUmakefile") || read_lines(&m, "makefile") || read_lines(&m, "Makefile");
     for (size_t i = 0; i < m.target_settings.count; i++)
         assign(&m, m.target_settings.items[i]);
 
@@ -205,6 +293,5 @@ bool makefile_read(const char *folder, list_t *words)
     list_free(&m.target_settings);
     list_free(&m.values);
     list_free(&m.names);
-    free(text);
-    return true;
+    return !found ? MAKEFILE_MISSING : m.size_unknown ? MAKEFILE_SIZE_UNKNOWN : MAKEFILE_READ;
 }

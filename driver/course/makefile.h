@@ -4,8 +4,15 @@
 
 #include "driver/os/util.h"
 
+typedef enum {
+    MAKEFILE_MISSING,
+    MAKEFILE_READ,
+    MAKEFILE_SIZE_UNKNOWN /* whether it uses -m32 depends on a function call, such as $(shell ...)
+                           */
+} makefile_status_t;
+
 /* Adds to `words` the words of the command that links mdriver, and then those of the command that
- * compiles mm.c. Returns false if there is no Makefile. */
-bool makefile_read(const char *folder, list_t *words);
+ * compiles mm.c. */
+makefile_status_t makefile_read(const char *folder, list_t *words);
 
 #endif

@@ -19,7 +19,7 @@
 #include "from_macros.h"
 
 #ifndef DEFAULT_TRACEFILES
-#error DEFAULT_TRACEFILES
+#error missing: DEFAULT_TRACEFILES
 #endif
 #ifndef TRACEDIR
 #define TRACEDIR "traces"

@@ -156,6 +156,7 @@ typedef struct {
     /* Where the allocator crashed, stopped or looped, or its wrong result or copy. */
     access_t last;
     uint32_t depth; /* the call depth at `last` */
+    bool copied;    /* the failing call gave its old payload to memcpy or memmove */
     /* Whether the trace passes with each of these changes. */
     fix_result_t fresh_globals, no_optimisation, no_strict_aliasing;
     uint32_t symbol_count;

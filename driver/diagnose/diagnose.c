@@ -182,6 +182,7 @@ static void find_first_access(diagnosis_t *in, const watch_result_t *seen)
     } else if (damage.kind != ACCESS_NONE) {
         clues->cause = seen->wrong_write.kind != ACCESS_NONE ? CAUSE_WRONG_WRITE : CAUSE_FAILURE;
         clues->first = damage;
+        clues->copied = seen->last_copy.kind != ACCESS_NONE;
         clues->source = source;
     }
 }

@@ -56,6 +56,8 @@ static struct {
     bool writes_only;
     size_t loop_depth; /* 1 + the smallest call depth seen in an endless loop, or 0 */
     bool just_left;
+    site_t before_step;     /* if the last hook was for a step, the site before it; or else 0 */
+    site_t before_exit;     /* the value of before_step when a function last returned */
     word_t resized;         /* the payload that was passed to realloc; `value` is not used */
     uintptr_t tracked_byte; /* the current address of the byte that realloc will lose, or 0 */
     const access_t *test;   /* set only in a child from perturb_branch: the target access */
@@ -476,6 +478,7 @@ static void begin_hook(const void *pc, access_kind_t kind)
     shared->site = hooks_site(pc);
     shared->seen.last.kind = kind;
     w.just_left = false;
+    w.before_step = 0;
 }
 
 static void begin_access(const void *pc, access_kind_t kind, const void *at, size_t size)
@@ -546,11 +549,18 @@ static void on_overlap(const void *pc, void *to, const void *from, size_t size)
     shared->seen.overlap.value = (uintptr_t)to;
 }
 
-/* gcc reports one more step after the hook for leaving a function. Its position is ignored. */
+/* gcc reports one more step after the hook for leaving a function. Its position is ignored. gcc
+ * also sends every return statement through one shared step, which has the line of the last of
+ * them. So when the outermost function returns, the site before that step is used. */
 static void on_step(const void *pc)
 {
-    if (!w.just_left)
+    const site_t site = shared->site;
+    if (!w.just_left) {
         begin_hook(pc, ACCESS_STEP);
+        w.before_step = site;
+    } else if (shared->seen.depth == 0 && w.before_exit != 0) {
+        shared->site = w.before_exit;
+    }
     w.just_left = false;
     w.steps++;
     stop_endless_loop(false);
@@ -572,6 +582,7 @@ static void on_leave(const void *function)
 {
     (void)function;
     const site_t site = shared->site;
+    w.before_exit = w.before_step;
     begin_hook(NULL, ACCESS_STEP);
     shared->site =
         --shared->seen.depth != 0 ? shared->stack[shared->seen.depth % STACK_RING] : site;

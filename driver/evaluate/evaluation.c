@@ -68,8 +68,9 @@ bool evaluation_lacks_reference(const evaluation_t *e)
 
 bool evaluation_has_grade(const evaluation_t *e)
 {
-    return !e->trouble && evaluation_score(e).refused == 0 && sets_is_gradable(&e->traces) &&
-           e->size_note.kind != SIZE_COURSE_UNAVAILABLE && !evaluation_lacks_reference(e);
+    return !e->trouble && e->uncertainty == UNCERTAIN_NONE && evaluation_score(e).refused == 0 &&
+           sets_is_gradable(&e->traces) && e->size_note.kind != SIZE_COURSE_UNAVAILABLE &&
+           !evaluation_lacks_reference(e);
 }
 
 static void serialize_outcome(stream_t stream, outcome_t *outcome)
@@ -97,6 +98,7 @@ static void serialize_evaluation(stream_t stream, evaluation_t *e)
     serialize_text(stream, &e->warnings);
     SERIALIZE(stream, e->trouble);
     SERIALIZE(stream, e->size_note);
+    SERIALIZE(stream, e->uncertainty);
     SERIALIZE(stream, e->conditions);
     SERIALIZE(stream, e->inspection);
     SERIALIZE(stream, e->rules_checked);

@@ -62,6 +62,15 @@ typedef struct {
     uint32_t failures, first_failure;
 } size_note_t;
 
+/* A reason why a result may differ from the one that the course would give. */
+typedef enum {
+    UNCERTAIN_NONE,
+    UNCERTAIN_BUDGET,    /* it exceeded only the default time limit, which is not the course's */
+    UNCERTAIN_NO_32_BIT, /* it failed as 64-bit, and may pass on a machine that has 32-bit */
+    UNCERTAIN_NO_MEMLIB, /* it failed the strict checks, and the course's conditions are unknown */
+    UNCERTAIN_BITS,      /* the word size that the Makefile builds for is unknown */
+} uncertainty_t;
+
 typedef struct {
     source_t source;
     course_t course;
@@ -71,6 +80,7 @@ typedef struct {
     char *warnings; /* a summary of the compiler's warnings, or NULL */
     bool trouble;   /* `error` was caused by the user or the machine, not by the allocator */
     size_note_t size_note;
+    uncertainty_t uncertainty;
     enum {
         CONDITIONS_STRICT,
         CONDITIONS_COURSE,

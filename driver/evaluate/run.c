@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,8 +111,7 @@ void run_check_rules(run_t *run)
     if (errors != NULL)
         e->error = compiler_errors(errors);
     else
-        e->rules_checked =
-            course_check_rules(&e->course, run->build.plain_object, e->source.file, &e->violations);
+        e->rules_checked = compile_check_rules(&run->build, &e->violations);
     free(errors);
 }
 
@@ -128,7 +128,16 @@ bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *r
     /* Substitute traces do not use the course's heap limit, whatever their names. */
     if (e->traces.searched == NULL)
         trace->course_limit = course_heap_limit(&e->course, e->traces.paths.items[number]);
-    return true;
+    if (e->traces.kind == SET_NAMED || options->heap_limit != 0 || trace->course_limit == 0 ||
+        trace->peak_bytes < trace->course_limit)
+        return true;
+    remark->line = trace->peak_line;
+    snprintf(remark->text, sizeof remark->text,
+             "%" PRIu64 " bytes are live here, so no allocator can run this trace within the "
+             "course's heap limit of %" PRIu64 " bytes",
+             trace->peak_bytes, trace->course_limit);
+    trace_free(trace);
+    return false;
 }
 
 plan_t run_plan_with_budget(const run_t *run)
@@ -142,10 +151,14 @@ plan_t run_plan_with_budget(const run_t *run)
 
 run_t run_new(const setup_t *setup, evaluation_t *e)
 {
-    return (run_t){
+    run_t run = {
         .setup = setup,
         .e = e,
         .build = {.source = &e->source, .course = &e->course, .compiler = compiler_default()}};
+    /* The compiler affects the speed. "cc" means that the user has not chosen one. */
+    if (e->course.clang && strcmp(run.build.compiler.name, "cc") == 0)
+        compile_use_clang(&run.build);
+    return run;
 }
 
 void run_free(run_t *run)

@@ -82,12 +82,19 @@ static bool is_damaged_with_noise(runner_t *runner, size_t number)
     return runner->with_noise[number].fault.kind == FAULT_DAMAGE;
 }
 
-/* The classic driver checks a payload only after it is passed to realloc. */
+/* The classic driver checks a payload only after it is passed to realloc. And it finds an overlap
+ * only if one end of the new payload is inside a live one. */
 static bool course_ignores(const run_t *run, const result_t *result)
 {
-    return !run->e->course.later && result->fault.kind == FAULT_DAMAGE &&
-           !(result->request.kind == OP_REALLOC &&
-             result->request.id == result->fault.affected_block.id);
+    const block_t *const returned = &result->block;
+    const block_t *const live = &result->fault.affected_block;
+    if (run->e->course.later)
+        return false;
+    if (result->fault.kind == FAULT_OVERLAP)
+        return returned->address < live->address &&
+               returned->address + returned->size > live->address + live->size;
+    return result->fault.kind == FAULT_DAMAGE &&
+           !(result->request.kind == OP_REALLOC && result->request.id == live->id);
 }
 
 static void copy_measurements(outcome_t *outcome, const result_t *result)

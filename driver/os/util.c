@@ -59,7 +59,7 @@ FILE *text_open(text_t *text)
 
 char *text_close(text_t *text)
 {
-    must_close(text->out, "a text");
+    must_close(text->out, "a message");
     return text->bytes;
 }
 

@@ -184,7 +184,7 @@ static void say_block(const context_t *a, const block_state_t *block)
     const wide_t start = header->address + header->size;
     const bool allocated = tag_is_allocated(header->value);
     fprintf(a->out, "%s%s block of %" PRIu64 " bytes at ", block->address > start ? "inside " : "",
-            block->kind == BLOCK_COALESCED ? "a larger, merged free"
+            block->kind == BLOCK_COALESCED ? "a larger, coalesced free"
             : allocated                    ? "an allocated"
                                            : "a free",
             tag_size(header->value));
@@ -289,7 +289,10 @@ static void say_wrong_write(const context_t *a, const access_t *write)
         fprintf(a->out, ", over block %" PRIu32 "'s live payload, starting at byte %" PRIu32,
                 write->origin.moment.request.id, write->origin.byte);
     else if (write->in_heap)
-        fputs(", over a part of the payload that realloc has to keep", a->out);
+        fprintf(a->out, ", over a part of the payload that realloc has to keep%s",
+                a->clues->copied
+                    ? ""
+                    : ". This mm_realloc never copied that payload with memcpy or memmove");
     else if (write->address - a->clues->instrumented.heap_start < write->heap_size)
         fprintf(a->out, ", which goes past the heap's %" PRIu64 " bytes", write->heap_size);
     fputc('.', a->out);

@@ -84,7 +84,8 @@ static void say_heap_limit(const message_t *s)
         fprintf(s->out, "%" PRIu64 " MiB", result->heap_limit / MIB);
     else
         fprintf(s->out, "%" PRIu64 " bytes", result->heap_limit);
-    fputs(" (see --heap)", s->out);
+    if (s->e->course.folder == NULL) /* a student cannot raise the course's limit */
+        fputs(" (see --heap)", s->out);
 }
 
 static void say_damage(const message_t *s)

@@ -66,8 +66,8 @@ void notes_print_courses(const evaluation_t *all, size_t count)
             text_t text;
             say_course(text_open(&text), &e->source, &e->course);
             if (e->conditions == CONDITIONS_NO_MEMLIB && e->bits != 0)
-                fputs("\nIt has no memlib.c that compiles, so the driver's own is used, and every "
-                      "bug counts as a failure",
+                fputs("\nIt has no usable memlib.c, so the driver's own is used, and no bug counts "
+                      "as latent",
                       text.out);
             add_once(&notes, text_close(&text));
         }
@@ -151,6 +151,17 @@ static char *word_size_warning(const evaluation_t *e)
                        note.failures, score.errors - score.refused);
 }
 
+/* The rest of a sentence that starts "there is no grade for FILE, because". */
+static const char *const UNCERTAINTIES[] = {
+    [UNCERTAIN_BUDGET] = "it exceeded the default time limit, and no bug was found. Give --budget "
+                         "to set the limit that should count",
+    [UNCERTAIN_NO_32_BIT] = "it fails as 64-bit, and could not be tried as 32-bit. Give --bits 64 "
+                            "if only 64-bit should count",
+    [UNCERTAIN_NO_MEMLIB] = "the handout has no usable memlib.c to show whether the course's "
+                            "driver would find this bug. Give --strict to count every bug",
+    [UNCERTAIN_BITS] = "the handout's Makefile calls a function to decide on -m32, and the driver "
+                       "cannot evaluate it. Give --bits 32 or --bits 64"};
+
 static void warn_about_build(list_t *notes, const options_t *options, const evaluation_t *e)
 {
     const char *const file = e->source.file;
@@ -158,10 +169,9 @@ static void warn_about_build(list_t *notes, const options_t *options, const eval
     const bool needs_team = e->bits != 0 && !options->skip_team && e->course.has_team &&
                             !seen->later && (!options->several || e->course.folder != NULL);
     if (needs_team && (!*seen->team[0] || !*seen->team[1] || !*seen->team[2]))
-        add_once(notes,
-                 must_format("warning: the course's driver needs a team with a name and a first "
-                             "member, and %s has none",
-                             file));
+        add_once(notes, must_format("warning: fill in the team in %s: the course needs a team "
+                                    "name, and the first member's name and id",
+                                    file));
     if (e->source.note != NULL && !options->several)
         add_once(notes, must_copy(e->source.note));
     if (e->source.changed)
@@ -175,7 +185,11 @@ static void warn_about_build(list_t *notes, const options_t *options, const eval
                 "warning: there is no grade, because the speed of the course's reference allocator "
                 "is unknown: the handout has no throughputs.txt entry for this processor. Run the "
                 "course's mdriver-ref here, and give its result as --reference KOPS"));
-    if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_DIFFERENTLY)
+    if (e->uncertainty != UNCERTAIN_NONE)
+        add_once(notes, must_format("there is no grade for %s, because %s", file,
+                                    UNCERTAINTIES[e->uncertainty]));
+    if (e->size_note.kind != SIZE_AS_EXPECTED && e->size_note.kind != SIZE_FAILS_DIFFERENTLY &&
+        !e->trouble)
         add_once(notes, word_size_warning(e));
     if (e->bits != 0 && options->peers.count != 0 && e->timed == FIRST_PEER)
         add_once(notes, must_format("warning: --vs is ignored for %s, which runs as 32-bit", file));
@@ -186,8 +200,9 @@ static void warn_about_build(list_t *notes, const options_t *options, const eval
                                     "mm_init, so --check does not use it",
                                     file, seen->check_name));
     if (seen->checker == CHECKER_ZERO)
-        add_once(notes, must_format("%s's %s returns 0 right after mm_init, so --check treats 0 "
-                                    "as success. The lab asks for nonzero on success",
+        add_once(notes, must_format("%s's %s returns 0 right after mm_init, so --check treats 0 as "
+                                    "success. If it returns 0 to report an error, as the lab asks, "
+                                    "then it has already found one right after mm_init",
                                     file, seen->check_name));
 }
 

@@ -32,8 +32,7 @@ static void write_about(const char *path, const build_t *build, bool linked_in)
 {
     const source_t *const source = build->source;
     list_t violations = {0};
-    const bool checked =
-        course_check_rules(build->course, build->plain_object, source->file, &violations);
+    const bool checked = compile_check_rules(build, &violations);
     FILE *const out = must_create(path);
     fputs("#include \"driver/allocator/builtin.h\"\nconst builtin_t mdriver_builtin = {\n", out);
     print_field(out, "name", source->name);
