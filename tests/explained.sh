@@ -13,7 +13,8 @@ fails() {
     [ "$(wc -l <"$tmp/cause")" -le 15 ] || fail "over 15 lines: $(cat "$tmp/out")"
     sed -n 2p "$tmp/cause" | grep -q '^        in ' || fail "no source line: $(cat "$tmp/out")"
     sed 's/\(heap offset -*[0-9]*\) (0x[0-9a-f]*)/\1/g' "$tmp/cause" | tr -s '\n ' ' ' >"$tmp/said"
-    [ -n "$SANITIZE" ] || lacks said 'fails in another way' # a sanitizer stops a wild memcpy itself
+    # A sanitizer stops an out-of-bounds memcpy itself, so there the two builds may fail differently.
+    [ -n "$SANITIZE" ] || lacks said 'fails in a different way'
 }
 
 # at FUNCTION TEXT: a pattern for the frame of mine.c's first line with TEXT in FUNCTION.
