@@ -1,6 +1,7 @@
 # The Makefile, in a copy of the project whose mm.c is the ring.
 . tests/lib.sh
 
+existing_driver_32=$(cd "$BUILD" && pwd)/mdriver-32
 unset MAKEFLAGS MFLAGS MAKELEVEL MM BUILD SANITIZE CPPFLAGS LDFLAGS LDLIBS
 mkdir "$tmp/project" "$tmp/a student"
 cp -R Makefile mdriver.c memlib.c ./*.h driver tools "$tmp/project"
@@ -10,7 +11,17 @@ project=$PWD
 cd "$tmp/project" || exit
 theirs="$tmp/a student/mm.c"
 
-build() { exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 DRIVER_32= "$@"; }
+# run_make STATUS ARG...: runs make with this build's compiler, and does not build mdriver-32.
+run_make() {
+    status=$1
+    shift
+    exits "$status" make -j2 CC="$CC" BITS="$BITS" DRIVER_32= "$@"
+}
+
+# A change of flags rebuilds the whole driver. So the tests use the same flags as `make debug`, and
+# the only one that needs others (`make profile`) runs last.
+flags='CFLAGS=-O0 -g3 -DDEBUG -DMM_DEBUG'
+build() { run_make 0 "$flags" "$@"; }
 
 # Overwrites mm.c with the bump allocator and these lines, dated long ago as an unpacked file is.
 overwrite() {
@@ -57,7 +68,7 @@ a_failed_build_leaves_no_driver_of_another_file() {
     for file in "$tmp/bad.c" "$tmp/absent.c"; do
         build mdriver
         touch mmrun
-        exits 2 make CC="$CC" BITS="$BITS" CFLAGS=-O0 DRIVER_32= mdriver MM="$file"
+        run_make 2 "$flags" mdriver MM="$file"
         [ ! -e mdriver ]
         [ -e mmrun ]
     done
@@ -126,7 +137,7 @@ long double wide; int (*row)[8]; tiny_t *pointer;
 int mm_init(void) { return 0; } void *mm_malloc(size_t n) { return 0; } void mm_free(void *p) {}
 int sum(void) { int local[2] = {1, 2}; return local[1] + __func__[0] + puts("sbrk(1)"); }
 EOF
-    exits 2 make -s CC="$CC" BITS="$BITS" CFLAGS=-O0 rules MM="$theirs"
+    run_make 2 -s "$flags" rules MM="$theirs"
     for breach in '5: table .* array' '6: hidden .* struct' '8: heads .* array' '9: either .* union' \
         '10: each .* array' '12: cache .* array' ' malloc is a function that the lab forb' ' mmap is a function that the lab forb' ' a compound'; do
         has out "mm.c:.*$breach"
@@ -139,7 +150,7 @@ EOF
 gdb_stops_before_the_request() {
     needs gdb
     overwrite 'inline int one(void) { return 1; } int two(void) { return one() + 1; }'
-    build debug
+    run_make 0 debug
     exits 0 gdb -nx -batch -ex run -ex 'break mm_realloc' -ex continue \
         --args ./mdriver --no-fork --break 7 "$tmp/classic.rep"
     has out 'SIGTRAP'
@@ -148,8 +159,10 @@ gdb_stops_before_the_request() {
 
 gprof_sees_the_allocator() {
     needs gprof
+    cp "$project/config.h" .
+    overwrite
     echo 'int main(void) { return 0; }' | $CC -pg -x c - -o "$tmp/pg" || skip 'this libc cannot profile'
-    build profile
+    run_make 0 profile RARELY_RUN=% # compiles faster: only the allocator gets -O2
     exits 0 ./mdriver "$tmp/classic.rep"
     exits 0 gprof -bp mdriver gmon.out
     has out ' [0-9]{3,} .* mm_malloc$'
@@ -161,7 +174,8 @@ help_lists_the_targets() {
 }
 
 the_checker_may_be_called_anywhere() {
-    sed 's/^    const size_t cls = class_for(size);/    assert(mm_check());\n&/' "$project/mm.c" >mm.c
+    echo '#undef MM_DEBUG' >mm.c # the call must compile in a release build too
+    sed 's/^    const size_t cls = class_for(size);/    assert(mm_check());\n&/' "$project/mm.c" >>mm.c
     grep -q 'assert(mm_check' mm.c
     build mdriver
     lacks err .
@@ -170,7 +184,8 @@ the_checker_may_be_called_anywhere() {
 
 # agrees FILE STATUS: as built in and as an operand, the file gets that status and the same figures.
 agrees() {
-    exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 mdriver MM="$1"
+    build mdriver MM="$1"
+    [ ! -e "$existing_driver_32" ] || cp "$existing_driver_32" build # faster than building it again
     for operand in '' "$1"; do
         ./mdriver --csv ${operand:+"$operand"} "$tmp/classic.rep" 2>/dev/null | cut -d, -f1-6,9
     done >"$tmp/rows"
@@ -210,9 +225,9 @@ check the_driver_names_its_file_and_notices_an_edit
 check a_careless_file_builds_with_our_headers
 check rules_go_by_type
 check gdb_stops_before_the_request
-check gprof_sees_the_allocator
 check install_takes_only_our_allocator
 check help_lists_the_targets
 check the_checker_may_be_called_anywhere
 check a_file_gets_one_verdict_however_it_is_named
 check the_preprocessor_reads_config_h
+check gprof_sees_the_allocator
