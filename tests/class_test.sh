@@ -94,8 +94,10 @@ one_gradebook_has_one_formula() {
     classic
     with_memlib
     bump >lab/mm.c
-    mkdir class
+    mkdir class all
     cp -R lab class/a
+    cp -R lab all/unchanged
+    n=0
     for change in 'echo "#undef UTIL_WEIGHT
 #define UTIL_WEIGHT 0" >>config.h' 'echo "CFLAGS += -O3" >>Makefile' 'echo "int x;" >>memlib.c' \
         'echo a 0 800 >traces/b.rep'; do
@@ -104,9 +106,10 @@ one_gradebook_has_one_formula() {
         judge 2 --class class --csv
         has err 'would be graded differently.*--course'
         lacks out .
-        judge 0 --class class --course lab --csv
-        counts out ',84,' 2
+        cp -R class/b "all/$((n += 1))"
     done
+    judge 0 --class all --course lab --csv
+    counts out ',84,' 5
     cp lab/traces/b.rep class/b/traces
     judge 0 class/a class/b
     rm class/b/mm.h
@@ -168,10 +171,15 @@ a_log_is_cut_short_and_removed() {
     [ "$(wc -c <log)" = $((64 << 20)) ]
 }
 
+# The allocator maps one file of 16 MiB 190 times. That counts as 3040 MiB of resident memory, but
+# is much faster than filling so many pages.
 memory_beside_the_heap_is_limited() {
     [ "$native$SANITIZE" = 64 ] || skip 'needs a 64-bit build with no sanitizer'
-    bump_that 'for (int i = 0; i < 3000; i++) { char *volatile p = malloc(1 << 20); memset(p, 1, 1 << 20); }' |
-        sed '1i #include <string.h>' >a.c
+    echo '#include <sys/mman.h>' >a.c
+    bump_that 'int file = fileno(fopen("pages", "w+"));
+        if (ftruncate(file, 16 << 20) != 0) abort();
+        for (int i = 0; i < 190; i++) mmap(NULL, 16 << 20, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0);
+        sleep(30); abort();' >>a.c
     judge 1 --csv --heap 1M --timeout 60 a.c "$ring" "$sample"
     has out '^a.c,failed,.*exceeded the limit of 2048 MiB of memory'
 }

@@ -101,13 +101,13 @@ the_heap_grows_too_little() {
 }
 
 a_loop_that_never_advances() {
-    timeout=0.5
+    timeout=0.2
     fails 's/^        index++;/        ;/'
     says "^Cause: class_of was stuck in a loop, at or just after this line: in $(at class_of while).* from best_fit"
 }
 
 a_block_listed_twice() {
-    timeout=0.5
+    timeout=0.2
     fails 's/^    push_free(bp);/& if (before != NULL) push_free(bp);/'
     says "^Cause: best_fit was stuck in a loop"
     says "Of the words that the loop reads, the one written last holds .* in $(at push_free '->next = *head').* from coalesce"

@@ -116,8 +116,9 @@ fragmentation() {
     lacks out '"kind": "(poor-fit|mixed-sizes)"'
 }
 
+# The built-in allocator is mm.c, which delays coalescing on purpose.
 late_merging_is_no_flaw() {
-    exits 0 $mdriver --bits "$bits" --why mm.c "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
+    exits 0 $mdriver --bits "$bits" --why "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
     has out '^Points of the score lost'
     lacks out 'no-merge|no-split'
 }
