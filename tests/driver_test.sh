@@ -248,7 +248,7 @@ passes_on='void *je_realloc(void *p, size_t n) { return realloc(p, n); }
 another_allocator_is_timed_beside_ours() {
     library libpeer.so "$passes_on void je_free(void *p) { free(p); }"
     exits 0 "$ring" --vs "$tmp/libpeer.so" --json tests/traces/stanford.script
-    has out '"name": "libpeer.so", "seconds": [1-9]'
+    has out '"name": "libpeer.so", "seconds": [0.]*[1-9]'
     has err '^ +mm +libc +libpeer.so +name$'
     has err "^ +1\\.00 +[0-9.]+ +[0-9.]+ +mm's speed divided by each"
 

@@ -117,19 +117,21 @@ a_trace_that_is_not_the_courses_gets_more_room() {
     json '.traces[0].heap_bytes == 1120'
 }
 
-# The handout's mem_sbrk counts to a million, which no processor does in 50 microseconds.
+# The handout's mem_sbrk uses a millisecond of CPU time, on any machine.
 mem_sbrk_costs_what_the_courses_does() {
     classic
-    with_memlib '#define ON_SBRK for (volatile int i = 0; i < 1000000; i++)'
+    with_memlib '#include <time.h>' "#define ON_SBRK $(busy_for 1)"
     solution '' ''
     judge 0 --json lab
-    json 'all(.traces[]; .seconds > 50e-6)'
+    json 'all(.traces[]; .seconds > 0.9e-3)'
 }
 
+# The handout's mem_sbrk sleeps for 20 milliseconds.
 waiting_is_not_counted_as_time() {
-    graded
-    solution 'usleep(20000);' ''
-    judge 0 --json --timeout 100 lab lab/traces/a.rep --budget 0.3
+    classic
+    with_memlib '#include <unistd.h>' '#define ON_SBRK usleep(20000)'
+    solution '' ''
+    judge 0 --json lab lab/traces/a.rep
     json '.traces[0].seconds < 0.01'
 }
 

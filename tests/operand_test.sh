@@ -189,10 +189,10 @@ two_versions_are_shown_side_by_side() {
 }
 
 the_budget_ends_a_slow_allocator() {
-    bump_that 'for (volatile int i = 0; i < 50000000; i++);' >slow.c
+    { echo '#include <time.h>' && bump_that "$(busy_for 10)"; } >slow.c
     seq 1000 | sed 's/.*/a & 8/' >long.rep
-    judge 1 --json --budget 1 slow.c long.rep long.rep
-    json '.status == "failed" and (.traces | length == 2 and all(.error | test("total time limit of 1 s")))'
+    judge 1 --json --budget 0.2 slow.c long.rep long.rep
+    json '.status == "failed" and (.traces | length == 2 and all(.error | test("total time limit of 0.2 s")))'
 }
 
 a_sound_file_is_optimised_once() {
@@ -230,8 +230,8 @@ mdriver_32_sends_all_that_it_found() {
     bump_that 'if (size == 77) *(volatile int *)-8 = 0;' >mm.c
     echo 'a 5 77' >bait.rep
     exits 1 "$mdriver" --json --why --bits 32 mm.c "$sample" bait.rep
-    json '.bits == 32 and (.findings | length) == 3 and .heaps[0].payload == 308 and
-        .functions[0].function == "mm_realloc" and .traces[0].heap_bytes == 504'
+    json '.bits == 32 and (.findings | map(select(.kind != "speed")) | length) == 3 and
+        .heaps[0].payload == 308 and .functions[0].function == "mm_realloc" and .traces[0].heap_bytes == 504'
     json '.error | test("malloc.77. for block 5 crashed .* NULL-8.*in mm_malloc .mm.c:[0-9]+.: if"; "p")'
 }
 

@@ -32,3 +32,6 @@ bump_that() {
     printf '#include <%s.h>\n' stdio stdlib unistd
     statement=$1 awk '/if \(size > INT_MAX/ { print ENVIRON["statement"] } 1' "$project/examples/bump.c"
 }
+
+# busy_for MILLISECONDS: prints a C loop that uses that much CPU time. The loop needs <time.h>.
+busy_for() { echo "for (clock_t end = clock() + $1 * (CLOCKS_PER_SEC / 1000); clock() < end;) {}"; }
