@@ -92,9 +92,9 @@ the_driver_names_its_file_and_notices_an_edit() {
 }
 
 install_takes_only_our_allocator() {
-    exits 2 make install PREFIX="$tmp/prefix"
+    run_make 2 "$flags" install PREFIX="$tmp/prefix"
     has err "not this project's allocator"
-    exits 2 make install PREFIX="$tmp/prefix" MM="$tmp/bump.c"
+    run_make 2 "$flags" install PREFIX="$tmp/prefix" MM="$tmp/bump.c"
     has err 'leave out MM'
     [ ! -e "$tmp/prefix" ]
 }
