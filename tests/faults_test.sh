@@ -14,10 +14,6 @@ awk 'function noise(from) { for (i = from; i < from + 500; i++) print "a", i, 8 
     NR == 1 { noise(1000) } NR == 7 { noise(2000) } { print }
     END { for (i = 1000; i < 1500; i++) print "f", i "\nf", i + 1000 }' "$trace" >"$tmp/long.rep"
 
-# without_diagnosis COMMAND...: with no compiler, the driver does not search for the source line of
-# a failure. That search and the check for leaks take most of the time of a run.
-without_diagnosis() { CC=/nowhere ASAN_OPTIONS=detect_leaks=0 "$@"; }
-
 # fails FLAW LINE PATTERN [OPTION...]: the verdict; and that --shrink keeps the cause.
 fails() {
     export FAULT="$1"
@@ -31,9 +27,13 @@ fails() {
     cp "$tmp/out" "$tmp/verdict"
 
     case $FAULT in hang | timed-* | tenth-init) long=$trace ;; *) long=$tmp/long.rep ;; esac
-    exits 1 without_diagnosis "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
+    # To save time, the next two runs do not check for leaks. They also get no compiler, so they do
+    # not search for the source line again. (For tenth-init, that search makes the run faster.)
+    quick='env ASAN_OPTIONS=detect_leaks=0'
+    [ "$FAULT" = tenth-init ] || quick="$quick CC=/nowhere"
+    exits 1 $quick "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
     has out '^Shrank [0-9]+ requests to [1-3], in '
-    exits 1 without_diagnosis "$broken" -a "$@" -f "$tmp/small.rep"
+    exits 1 $quick "$broken" -a "$@" -f "$tmp/small.rep"
     has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|timed out|failed' | tail -n 1)"
     lacks err 'rep: warning'
 }
