@@ -182,8 +182,8 @@ the_checker_may_be_called_anywhere() {
     exits 0 ./mdriver "$tmp/classic.rep"
 }
 
-# agrees FILE STATUS: as built in and as an operand, the file gets that status and the same figures.
-agrees() {
+# same_result_both_ways FILE STATUS: as built in and as an operand, the file gets that status and the same figures.
+same_result_both_ways() {
     build mdriver MM="$1"
     [ ! -e "$existing_driver_32" ] || cp "$existing_driver_32" build # faster than building it again
     for operand in '' "$1"; do
@@ -198,14 +198,14 @@ a_file_gets_one_verdict_however_it_is_named() {
     cp mm.h memlib.h "$tmp/lab"
     sed 's/ALIGNMENT 8/ALIGNMENT 16/' config.h >"$tmp/lab/config.h"
     cp "$tmp/bump.c" "$tmp/lab/mm.c"
-    agrees "$tmp/lab/mm.c" failed
+    same_result_both_ways "$tmp/lab/mm.c" failed
     echo 'int list_size(void) { return 0; }' >"$tmp/lab/list.c"
     { echo 'int list_size(void);' && sed 's/return 0;/return list_size();/' "$tmp/bump.c"; } >"$tmp/lab/mm.c"
     cp config.h "$tmp/lab/config.h"
-    agrees "$tmp/lab/mm.c" passed
+    same_result_both_ways "$tmp/lab/mm.c" passed
     [ -e build/mdriver-32 ] || return 0
     { cat "$tmp/bump.c" && echo '_Static_assert(sizeof(void *) == 4, "");'; } >"$tmp/narrow.c"
-    agrees "$tmp/narrow.c" passed,32
+    same_result_both_ways "$tmp/narrow.c" passed,32
 }
 
 the_preprocessor_reads_config_h() {

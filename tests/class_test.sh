@@ -7,7 +7,7 @@ ring=$project/examples/ring.c
 grade() {
     status=$1 class=$2
     shift 2
-    judge "$status" --class "$class" --csv -f "$sample" "$@"
+    evaluate "$status" --class "$class" --csv -f "$sample" "$@"
     sed 1d "$tmp/out" | cut -d, -f1,2 | tr '\n' ';' >"$tmp/rows"
 }
 
@@ -29,7 +29,7 @@ a_flat_export_gets_a_row_for_each_entry() {
 ed@host:5_3_handin.tar,passed;fay_6_6_mm.c.txt,passed;gus_7_7_report.pdf,not built;"
         has out '^gus.*,0,,gus_7_7_report.pdf is not a C file that defines mm_malloc,'
     done
-    judge 0 flat/di_4_4_lab.tar.gz "$sample"
+    evaluate 0 flat/di_4_4_lab.tar.gz "$sample"
     has out '^Allocator: flat/di_4_4_lab.tar.gz/lab/mm.c,'
 }
 
@@ -51,12 +51,12 @@ an_export_of_folders_is_searched_within() {
     touch outer/assignment_9_export/submission_metadata.yml
     grade 0 outer
     rows_are 'submission_12,passed;'
-    judge 0 --class outer --json "$sample"
+    evaluate 0 --class outer --json "$sample"
     json 'length == 1 and .[0].allocator == "submission_12" and .[0].note == null'
 }
 
 a_solution_is_chosen_over_a_starter() {
-    classic
+    classic_handout
     mkdir -p class/idle/work class/same/work class/typo
     bump >class/idle/mm.c
     cp "$ring" class/idle/work/mine.c
@@ -67,7 +67,7 @@ a_solution_is_chosen_over_a_starter() {
     cp lab/mm-textbook.c class/typo
     grade 1 class
     has out '^idle,passed,.*,"next-fit ring.*,"chose work/mine.c from these files: mm.c, work/mine.c"$'
-    judge 1 --class class --course lab --json
+    evaluate 1 --class class --course lab --json
     json 'map(.note | split(" ")[1]) == ["work/mine.c", "work/mine.c", "mm.c"]'
     json '.[2].error | test("^typo/mm.c:[0-9]+")'
 }
@@ -77,21 +77,21 @@ a_stray_operand_stops_the_run() {
     bump | tee a.c folder/one.c >folder/two.c
     echo 'Please regrade me.' >notes.txt
     for operands in 'a.c a.c notes.txt' notes.txt 'a.c absent.c' 'a.c absent.rep' folder; do
-        judge 2 --csv $operands
+        evaluate 2 --csv $operands
         lacks out .
     done
     has err 'folder has no mm.c, but has one.c, two.c'
-    judge 2 notes.txt
+    evaluate 2 notes.txt
     has err 'notes.txt:1: '
     has err 'neither an allocator nor a trace'
-    judge 2 --class folder a.c
+    evaluate 2 --class folder a.c
     mkdir none
-    judge 2 --class none
+    evaluate 2 --class none
     has err 'contains no submissions'
 }
 
 one_gradebook_has_one_formula() {
-    classic
+    classic_handout
     with_memlib
     bump >lab/mm.c
     mkdir class all
@@ -103,17 +103,17 @@ one_gradebook_has_one_formula() {
         'echo a 0 800 >traces/b.rep'; do
         rm -rf class/b && cp -R lab class/b
         (cd class/b && eval "$change")
-        judge 2 --class class --csv
+        evaluate 2 --class class --csv
         has err 'would be graded differently.*--course'
         lacks out .
         cp -R class/b "all/$((n += 1))"
     done
-    judge 0 --class all --course lab --csv
+    evaluate 0 --class all --course lab --csv
     counts out ',84,' 5
     cp lab/traces/b.rep class/b/traces
-    judge 0 class/a class/b
+    evaluate 0 class/a class/b
     rm class/b/mm.h
-    judge 2 --class class --csv "$sample"
+    evaluate 2 --class class --csv "$sample"
     has err 'a comes with a handout, and b comes with none'
 }
 
@@ -157,7 +157,7 @@ with zipfile.ZipFile("class/escape.zip", "w") as zip:
 
 a_file_that_includes_itself_is_not_built() {
     printf '#include "self.c"\n#include "self.c"\n' >self.c
-    judge 1 --csv self.c "$ring" "$sample"
+    evaluate 1 --csv self.c "$ring" "$sample"
     has out '^self.c,not built,.*nested'
     has out 'ring.c,passed'
 }
@@ -167,7 +167,7 @@ a_log_is_cut_short_and_removed() {
         while (log++ < 8) fprintf(f, \"%*d\", 1 << 20, 0); fclose(f); fclose(fopen(\"left\", \"w\")); }" >a.c
     bump_that 'if (system("find \"$TMPDIR\" -name left | grep -q .") == 0) abort();' |
         sed 's/^if (system/static int once; if (!once++ \&\& system/' >b.c
-    judge 0 --csv a.c b.c "$sample"
+    evaluate 0 --csv a.c b.c "$sample"
     [ "$(wc -c <log)" = $((64 << 20)) ]
 }
 
@@ -180,14 +180,14 @@ memory_beside_the_heap_is_limited() {
         if (ftruncate(file, 16 << 20) != 0) abort();
         for (int i = 0; i < 190; i++) mmap(NULL, 16 << 20, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0);
         sleep(30); abort();' >>a.c
-    judge 1 --csv --heap 1M --timeout 60 a.c "$ring" "$sample"
+    evaluate 1 --csv --heap 1M --timeout 60 a.c "$ring" "$sample"
     has out '^a.c,failed,.*exceeded the limit of 2048 MiB of memory'
 }
 
 # The pipe's reader comes to its end when every process that holds it has gone.
 an_allocators_children_end_with_it() {
     bump_that 'static int once; if (!once++ && fork() == 0) { sleep(30); write(9, "alive\n", 6); _exit(0); }' >a.c
-    { judge 0 a.c "$sample" && echo done >&9; } 9>&1 | cat >"$tmp/held"
+    { evaluate 0 a.c "$sample" && echo done >&9; } 9>&1 | cat >"$tmp/held"
     [ "$(cat "$tmp/held")" = done ]
 }
 
@@ -206,7 +206,7 @@ a_compiler_ends_with_a_killed_driver() {
 }
 
 feedback_is_what_the_student_would_see() {
-    classic
+    classic_handout
     with_memlib
     mv lab 'the lab'
     mkdir -p 'my class/A B/lab' 'my class/typo'
@@ -215,7 +215,7 @@ feedback_is_what_the_student_would_see() {
     echo 'int oops = ;' >'my class/typo/own.h'
     bump '#include "own.h"' 'void mem_heap_lo(int);' >'my class/typo/mm.c'
     touch 'my class/notes.txt'
-    judge 1 --course "$PWD/the lab" --class "$PWD/my class" --feedback back
+    evaluate 1 --course "$PWD/the lab" --class "$PWD/my class" --feedback back
     lacks out 'Points of'
     [ "$(echo back/*)" = 'back/A B.txt back/crash.c.txt back/notes.txt.txt back/typo.txt' ]
     cp back/'A B.txt' "$tmp/sound" && cp back/crash.c.txt "$tmp/crash" && cat back/* >"$tmp/all"

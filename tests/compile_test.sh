@@ -16,9 +16,9 @@ only_debug_turns_optimisation_off_and_assertions_on() {
 #elif !defined __OPTIMIZE__ && defined MM_DEBUG
     puts("debug");
 #endif' >mm.c
-    judge 0 mm.c "$one"
+    evaluate 0 mm.c "$one"
     has out '^release$'
-    judge 0 --debug mm.c "$one"
+    evaluate 0 --debug mm.c "$one"
     has out '^debug$'
 }
 
@@ -30,7 +30,7 @@ the_built_in_allocator_is_compiled_again_for_debug() {
 mm_init_fails_only_by_a_negative_int() {
     bump | awk '/return 0;/ && !done++ { sub(/0/, "1") } 1' >one.c
     bump | awk '/return 0;/ && !done++ { sub(/0/, "-2") } 1' >minus.c
-    judge 1 --csv one.c minus.c "$one"
+    evaluate 1 --csv one.c minus.c "$one"
     has out '^one.c,passed'
     has out '^minus.c,failed.*mm_init'
 }
@@ -38,7 +38,7 @@ mm_init_fails_only_by_a_negative_int() {
 each_required_function_is_named() {
     bump | sed 's/^int mm_init/int other/' >init.c
     bump | sed 's/^void \*mm_malloc/void *mm_malloc_2/' >malloc.c
-    judge 1 --csv init.c malloc.c "$one"
+    evaluate 1 --csv init.c malloc.c "$one"
     has out '^init.c,not built.*mm_init is not'
     has out '^malloc.c,not built.*mm_malloc is not'
 }
@@ -49,7 +49,7 @@ a_checker_may_take_any_kind_of_number_and_mm_check_comes_first() {
         bump "int mm_checkheap($type n) { return n == 0 && mem_heapsize() == 0; }" >"$((n += 1)).c"
     done
     bump 'int mm_check(void) { return mem_heapsize() ? 0 : -1; } int mm_checkheap(int n) { return 1; }' >both.c
-    judge 1 --csv --check ./*.c "$one"
+    evaluate 1 --csv --check ./*.c "$one"
     counts out '^./[123].c,failed.*mm_checkheap, called' 3
     has out '^./both.c,failed.*mm_check, called'
 }
@@ -60,7 +60,7 @@ renaming_malloc_or_calloc_fixes_the_address() {
     any_lab "$ready" 'malloc mm_malloc' >malloc.c
     any_lab "$ready" 'calloc mm_calloc' >calloc.c
     any_lab "$ready" >neither.c
-    judge 1 --csv malloc.c calloc.c neither.c "$one"
+    evaluate 1 --csv malloc.c calloc.c neither.c "$one"
     counts out '^.alloc.c,passed' 2
     has out '^neither.c,failed'
 }
@@ -70,20 +70,20 @@ a_header_is_found_beside_the_file_under_any_folders_name() {
     echo '#define EXTRA 1' >./-lab/extra.h
     { echo '#include "extra.h"' && echo '#include <mm.h>' &&
         bump 'extern inline int one(void) { return EXTRA; } int (*use)(void) = one;'; } >./-lab/mm.c
-    judge 0 "$one" -- -lab
+    evaluate 0 "$one" -- -lab
     has out 'Perf index'
 }
 
 the_errors_are_those_of_the_headers_that_fit_best() {
     { any_lab BOOL_INIT && echo 'int x = oops;'; } >mm.c
-    judge 1 mm.c "$one"
+    evaluate 1 mm.c "$one"
     counts err 'error:' 1
     has err 'oops'
 }
 
 a_crash_while_loading_is_not_built() {
     bump '__attribute__((constructor)) static void start(void) { __builtin_trap(); }' >mm.c
-    judge 1 mm.c "$one"
+    evaluate 1 mm.c "$one"
     has err '^mm.c: error: .*loaded'
 }
 
@@ -100,24 +100,24 @@ the_nearest_visible_mm_c_in_a_zip_counts_in_either_case() {
     bump >b/MM.C
     chmod 400 b/MM.C
     zip -qr0 in.zip .git a b z
-    judge 0 in.zip "$one"
+    evaluate 0 in.zip "$one"
     has out '^Allocator: in.zip/b/MM.C'
     LC_ALL=C sed 's/nothing else/nothing ELSE/' in.zip >changed.zip
-    judge 1 changed.zip "$one"
+    evaluate 1 changed.zip "$one"
     has err 'damaged'
     exits 2 env PATH=/nowhere "$mdriver" --bits "$native" in.zip "$one"
     has err 'unzip.*install'
 }
 
 the_built_in_files_lines_are_quoted_from_any_folder() {
-    echo 'a 0 77' >bait.rep
-    exits 1 env FAULT=null-pointer "${mdriver%/*}/tests/mdriver-broken" -a --bits "$native" bait.rep
+    echo 'a 0 77' >trigger.rep
+    exits 1 env FAULT=null-pointer "${mdriver%/*}/tests/mdriver-broken" -a --bits "$native" trigger.rep
     has out 'in flip \(broken.c:[0-9]+\): \*byte = '
 }
 
 rules_alone_give_2_for_a_file_that_does_not_compile() {
     echo 'int x = oops;' >mm.c
-    judge 2 --rules mm.c
+    evaluate 2 --rules mm.c
     has err 'oops'
 }
 
@@ -128,7 +128,7 @@ every_other_call_that_manages_memory_is_named() {
         mem_init_at mem_observe __libc_malloc'
     for call in $calls my_malloc freeze; do echo "void $call(void); void use_$call(void) { $call(); }"; done >mm.c
     echo 'volatile struct { int i; } a; _Atomic struct { int i; } b; static struct { int i; } team;' >>mm.c
-    judge 1 --rules mm.c
+    evaluate 1 --rules mm.c
     for call in $calls; do has out " $call is a function that the lab forb"; done
     counts out '^mm.c:25: (a|b|team) is .* struct' 3
     counts out . 25
@@ -136,7 +136,7 @@ every_other_call_that_manages_memory_is_named() {
 
 the_worst_status_of_several_is_the_drivers() {
     echo 'int x = oops;' >typo.c
-    judge 1 typo.c "$project/examples/bump.c" "$one"
+    evaluate 1 typo.c "$project/examples/bump.c" "$one"
     has out '^typo.c +not built'
 }
 

@@ -2,7 +2,7 @@
 . tests/handouts.sh
 
 a_classic_handout_gives_traces_limit_and_score() {
-    classic
+    classic_handout
     allocator >lab/mm.c
     exits 0 "$mdriver" --json lab
     util_is '(2/3 + 6/7 + 14/15) / 3'
@@ -13,9 +13,9 @@ a_classic_handout_gives_traces_limit_and_score() {
     [ ! -e ran ]
     echo 'a 0 500
 r 0 600' | tee lab/traces/c.rep >recording.rep
-    judge 1 lab/mm.c
+    evaluate 1 lab/mm.c
     has out '^ERROR \[trace 2.* limit is 1024 bytes'
-    judge 0 lab/mm.c recording.rep
+    evaluate 0 lab/mm.c recording.rep
 }
 
 course_wins_over_what_lies_beside_a_file() {
@@ -25,20 +25,20 @@ course_wins_over_what_lies_beside_a_file() {
     sed 's/ALIGNMENT 16/ALIGNMENT 8/' lab/config.h >cheat/config.h
     allocator >cheat/mm.c
     { echo '#include "config.h"' && allocator 'UNIT ALIGNMENT' 'READY (MM_ALIGNMENT == 16)'; } >cheat/good.c
-    judge 0 -t lab/traces cheat
-    judge 1 --course lab --json cheat cheat/good.c
+    evaluate 0 -t lab/traces cheat
+    evaluate 1 --course lab --json cheat cheat/good.c
     json '(.[0].error | test("not aligned to 16 bytes.*--course lab"; "p")) and .[1].status == "passed"'
     counts err '^From the handout' 1
-    judge 2 --course lab/traces cheat
+    evaluate 2 --course lab/traces cheat
     has err 'no mm.h in lab/traces'
     sed 's/ALIGNMENT 8/ALIGNMENT 16/' "$project/config.h" >lab/config.h
-    judge 1 --course lab cheat lab/traces/a.rep
+    evaluate 1 --course lab cheat lab/traces/a.rep
     has out 'not aligned to 16 bytes'
 }
 
 its_makefile_may_ask_for_32_bits() {
     needs_32_bits
-    classic
+    classic_handout
     allocator >lab/mm.c
     printf 'CFLAGS = -O2 \\\n  -m32 # as ever\n' >>lab/Makefile
     exits 0 "$mdriver" --json lab
@@ -53,14 +53,14 @@ its_makefile_may_ask_for_32_bits() {
 }
 
 without_its_traces_there_is_no_claim() {
-    classic
+    classic_handout
     allocator >lab/mm.c
     mkdir -p elsewhere copy/traces
     mv lab/traces/* elsewhere
-    judge 0 -gt elsewhere lab
+    evaluate 0 -gt elsewhere lab
     has out '^perfidx:84$'
     rm elsewhere/b.rep
-    judge 2 -gt elsewhere lab
+    evaluate 2 -gt elsewhere lab
     has err "is missing 1 of the handout's traces.*: b.rep"
     lacks out perfidx
     cp "$mdriver" copy && cp "$sample" copy/traces
@@ -70,10 +70,10 @@ without_its_traces_there_is_no_claim() {
 }
 
 the_2014_lab_has_ramps_weights_and_an_address() {
-    later
+    needs_64_bits
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
-    { renaming && allocator "$at_address" && echo 'int heads[2];'; } >lab/mm.c
+    { print_renaming_macros && allocator "$at_address" && echo 'int heads[2];'; } >lab/mm.c
     exits 0 "$mdriver" --json -v lab
     util_is '(2/3 + 6/7) / 2' # 76.19%, which is 31% of the ramp
     json '.perf_index == 59 and (.rules[0] | test("heads is a global"))'
@@ -87,7 +87,7 @@ the_2014_lab_has_ramps_weights_and_an_address() {
 }
 
 memlib_h_may_hold_the_constants() {
-    later
+    needs_64_bits
     handout int size_t '*mem_sbrk(long)'
     rm lab/config.h
     printf '#define %s\n' 'ALIGNMENT 16' 'MAX_HEAP 4096' >>lab/memlib.h
@@ -99,9 +99,9 @@ memlib_h_may_hold_the_constants() {
 }
 
 the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes() {
-    later
-    ratios '*mem_sbrk(intptr_t), *mem_memcpy(void *, const void *, size_t)' 'MAX_DENSE_HEAP 4096'
-    { renaming && allocator 'UNIT 16' BOOL_INIT 'COPY mem_memcpy' "$at_address" &&
+    needs_64_bits
+    ratio_handout '*mem_sbrk(intptr_t), *mem_memcpy(void *, const void *, size_t)' 'MAX_DENSE_HEAP 4096'
+    { print_renaming_macros && allocator 'UNIT 16' BOOL_INIT 'COPY mem_memcpy' "$at_address" &&
         echo 'char heads[128]; const char table[999] = {1};'; } >lab/mm.c
     exits 0 "$mdriver" --json --reference 1 lab
     util_is '(1/2 + 3/4) / 2'
@@ -122,12 +122,12 @@ a_const_may_size_an_array_as_in_clang() {
     needs clang
     [ "$CC" != musl-gcc ] || skip 'clang would bring another libc'
     { allocator && echo 'static const int N = 2; char *heads[N];'; } >mm.c
-    judge 0 mm.c "$sample"
+    evaluate 0 mm.c "$sample"
 }
 
 penn_state_has_its_own_names_and_a_weightless_giant() {
-    later
-    ratios '*mm_sbrk(intptr_t), *mm_memcpy(void *, const void *, size_t)' 'MAX_HEAP_SIZE (1ull << 40)'
+    needs_64_bits
+    ratio_handout '*mm_sbrk(intptr_t), *mm_memcpy(void *, const void *, size_t)' 'MAX_HEAP_SIZE (1ull << 40)'
     allocator 'UNIT 16' BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' >lab/mm.c
     printf '0\n1\n1\n8589934592\na 0 8589934592\n' >lab/traces/c.rep
     exits 0 "$mdriver" --json --reference 1 lab
@@ -141,41 +141,41 @@ penn_state_has_its_own_names_and_a_weightless_giant() {
 }
 
 washington_needs_no_realloc() {
-    classic size_t size_t
+    classic_handout size_t size_t
     allocator NO_REALLOC >lab/mm.c
-    judge 0 lab
-    judge 1 -v lab lab/traces/a.rep "$sample"
+    evaluate 0 lab
+    evaluate 1 -v lab lab/traces/a.rep "$sample"
     has out '^ERROR \[trace 1, line 7\]: .*has no mm_realloc'
     has out '^ 0 +yes'
 }
 
 colorado_has_narrow_sizes() {
-    classic uint32_t
+    classic_handout uint32_t
     allocator 'SIZE uint32_t' >lab/mm.c
-    judge 0 -v lab "$sample"
+    evaluate 0 -v lab "$sample"
     has out '^Total +69.4%'
 }
 
 virginia_tech_links_its_list_without_assertions() {
-    classic
+    classic_handout
     echo 'int list_size(void);' >lab/list.h
     echo 'int list_size(void) { return 7; }' >lab/list.c
     { printf '#include <assert.h>\n#include "list.h"\nlong heads[99];\n' &&
         allocator 'READY (assert(0), list_size() == 7)'; } >lab/mm.c
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.rules == []'
 }
 
 a_lone_file_of_any_version_builds() {
     [ "$native" = 64 ] || at_address='READY 1'
-    { renaming && echo '#include "contracts.h"' && allocator "$at_address" && echo 'void f(void) { REQUIRES(0); }'; } >2014.c
+    { print_renaming_macros && echo '#include "contracts.h"' && allocator "$at_address" && echo 'void f(void) { REQUIRES(0); }'; } >2014.c
     allocator 'READY (ALIGNMENT == 16)' >no-config.c
-    { renaming && allocator BOOL_INIT 'COPY mem_memcpy' \
+    { print_renaming_macros && allocator BOOL_INIT 'COPY mem_memcpy' \
         'READY (mem_write(mem_sbrk(8), 7, 2), mem_read(mem_heap_lo(), 2) == 7)'; } >2016.c
     allocator BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' 'READY (mm_heapsize() == 0)' >penn.c
     allocator 'SIZE uint32_t' >colorado.c
     { allocator && echo 'static int mm_memcpy;'; } >clash.c
-    judge 0 --csv ./*.c "$sample"
+    evaluate 0 --csv ./*.c "$sample"
     counts out 'c,passed,' 6
 }
 
@@ -187,7 +187,7 @@ any_checker_is_used() {
         'void mm_checkheap(int verbose) { if (bad || verbose) exit(1); }' \
         'int mm_check(char *a, char *b) { abort(); } static void mm_checkheap(void) { if (bad) abort(); }'; do
         checker "$definition"
-        judge 1 --check mm.c "$sample"
+        evaluate 1 --check mm.c "$sample"
         has out '^ERROR \[trace 0, line 7\]: mm_check(heap)?, called after'
     done
     has out 'mm_checkheap, called'
@@ -195,10 +195,10 @@ any_checker_is_used() {
 
 a_checker_that_crashes_on_the_fresh_heap_is_set_aside() {
     checker 'int mm_check(void) { return *(volatile int *)8; }'
-    judge 0 --check mm.c "$sample"
+    evaluate 0 --check mm.c "$sample"
     has err 'mm_check crashes, exits or hangs right after mm_init'
     checker 'int mm_check; int mm_checkheap(int);'
-    judge 2 --check mm.c "$sample"
+    evaluate 2 --check mm.c "$sample"
     has err 'has none'
 }
 
@@ -207,7 +207,7 @@ another_lab_gets_one_sentence() {
     printf '#include "allocator.h"\nbool myinit(void *p, size_t n);\n' >Stanford.c
     printf '#include "./allocator_interface.h"\nint my_init();\n' >MIT.c
     for lab in Utah Stanford MIT; do
-        judge 1 $lab.c "$sample"
+        evaluate 1 $lab.c "$sample"
         counts err . 1
         has err "for $lab's interface"
     done
@@ -216,24 +216,24 @@ another_lab_gets_one_sentence() {
 a_config_h_that_lacks_something_is_told_so() {
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MIN_SPEED 1' 'MIN_SPACE 0' 'MAX_SPACE 1' 'UTIL_WEIGHT 1'
     allocator >lab/mm.c
-    judge 2 lab
+    evaluate 2 lab
     counts err . 1
     has err '^lab/config.h does not define MAX_SPEED, MAX_HEAP'
     printf '#define %s\n' 'MAX_SPEED 2' 'MAX_HEAP 4096' 'ALIGNMENT 12' >>lab/config.h
-    judge 2 lab
+    evaluate 2 lab
     has err 'ALIGNMENT that is a power of two'
 }
 
 # Utilization earns 90 * 0.819 points, and the rest follows from the speeds that the driver reports.
 speed_earns_points_by_the_courses_scale() {
-    classic
+    classic_handout
     allocator >lab/mm.c
     sed 's/THRUPUT 1E0/THRUPUT 1E15/' lab/config.h >edited && mv edited lab/config.h
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.perf_index == 74'
     has err '^Perf index = 74 \(util\) \+ 0 \(thru\) = 74/100$'
     allocator 'READY (({ for (volatile int i = 0; i < 100000; i++); 1; }))' >lab/mm.c
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '(.util * 90 + 10 * ([1, ([.traces[].others[0].seconds] | add) / ([.traces[].seconds] | add)] | min) |
         round) == .libc_index'
 }

@@ -5,12 +5,12 @@ ring=$(cd "$BUILD/tests" && pwd)/mdriver-ring bump=${ring%ring}bump
 sample=tests/traces/classic.rep
 
 # The names in one of config.h's lists.
-listed() { sed -n "/define $1/,/^\$/p" config.h | grep -o '"[^"]*"' | tr -d '"'; }
+names_in() { sed -n "/define $1/,/^\$/p" config.h | grep -o '"[^"]*"' | tr -d '"'; }
 
 # fill FOLDER LIST: a small trace under each of the list's names.
 fill() {
     mkdir -p "$1"
-    for name in $(listed "$2"); do echo 'a 0 8' >"$1/$name"; done
+    for name in $(names_in "$2"); do echo 'a 0 8' >"$1/$name"; done
 }
 
 prints_the_courses_lines() {
@@ -113,7 +113,7 @@ a_folder_runs_the_first_whole_set() {
     echo 'not a trace' >"$tmp/set/other.rep"
     exits 0 "$ring" -vgt "$tmp/set/"
     has out "^Using the lab's traces in"
-    [ "$(awk '/ yes / { print $NF }' "$tmp/out")" = "$(listed LAB_TRACEFILES)" ]
+    [ "$(awk '/ yes / { print $NF }' "$tmp/out")" = "$(names_in LAB_TRACEFILES)" ]
     fill "$tmp/set" DEFAULT_TRACEFILES
     exits 0 "$ring" -vt "$tmp/set"
     has out '^Using the default traces in'
@@ -141,12 +141,12 @@ finds_its_own_traces_from_any_folder() {
 
 a_bad_file_fails_alone_and_gives_no_grade() {
     printf 'a 0 8\nf 0\nf 0\n' >"$tmp/twice.rep"
-    printf 'a 0 1000000000\na 1 1000000000\n' >"$tmp/giant.rep"
+    printf 'a 0 1000000000\na 1 1000000000\n' >"$tmp/huge.rep"
     printf '1\n9\na 0 8\n' >"$tmp/cut.rep"
-    exits 2 "$ring" -vg -f "$tmp/twice.rep" -f "$tmp/absent.rep" "$tmp/giant.rep" -f tests "$tmp/cut.rep"
+    exits 2 "$ring" -vg -f "$tmp/twice.rep" -f "$tmp/absent.rep" "$tmp/huge.rep" -f tests "$tmp/cut.rep"
     has err 'twice.rep:3: id 0 is freed a second time'
     has err 'absent.rep: No such file'
-    has err 'giant.rep:2: .*limit of 1073741824'
+    has err 'huge.rep:2: .*limit of 1073741824'
     has err 'tests:1: Is a directory'
     counts err 'cut.rep: warning: .* 9 requests.* 1' 1
     has out '^ 4 +yes'
@@ -156,11 +156,11 @@ a_bad_file_fails_alone_and_gives_no_grade() {
 
 refusals_need_little_memory() {
     [ -z "$SANITIZE" ] || skip 'a sanitizer cannot start under ulimit -v'
-    printf '99\n4000000000\n4000000000\n1\na 0 8\n' >"$tmp/claims.rep"
+    printf '99\n4000000000\n4000000000\n1\na 0 8\n' >"$tmp/large-header.rep"
     printf '99\n50000000\n1\n1\na 4000000000 8\n' >"$tmp/sparse.rep"
     ulimit -v 65536
-    exits 2 "$ring" "$tmp/claims.rep" -f /dev/zero -f "$ring"
-    has err 'claims.rep:5: .*limit is 50000000'
+    exits 2 "$ring" "$tmp/large-header.rep" -f /dev/zero -f "$ring"
+    has err 'large-header.rep:5: .*limit is 50000000'
     counts err ':1: .*binary file' 2
     exits 0 "$ring" "$tmp/sparse.rep"
     exits 2 "$ring" --heap 1G $sample
@@ -242,11 +242,11 @@ the_map_of_a_long_trace_stays_small() {
 library() {
     printf '#include <stdlib.h>\n%s\n' "$2" | $CC ${BITS:+-m$BITS} -w -shared -fPIC -x c - -o "$tmp/$1"
 }
-passes_on='void *je_realloc(void *p, size_t n) { return realloc(p, n); }
+malloc_and_realloc='void *je_realloc(void *p, size_t n) { return realloc(p, n); }
     void *je_malloc(size_t n) { return malloc(n); }'
 
 another_allocator_is_timed_beside_ours() {
-    library libpeer.so "$passes_on void je_free(void *p) { free(p); }"
+    library libpeer.so "$malloc_and_realloc void je_free(void *p) { free(p); }"
     exits 0 "$ring" --vs "$tmp/libpeer.so" --json tests/traces/stanford.script
     has out '"name": "libpeer.so", "seconds": [0.]*[1-9]'
     has err '^ +mm +libc +libpeer.so +name$'
@@ -261,7 +261,7 @@ another_allocator_is_timed_beside_ours() {
 }
 
 touch_writes_payloads_and_a_peers_crash_is_its_own() {
-    library libspy.so "$passes_on void je_free(void *p) { if (p && *(char *)p == 1) abort(); free(p); }"
+    library libspy.so "$malloc_and_realloc void je_free(void *p) { if (p && *(char *)p == 1) abort(); free(p); }"
     printf 'r 0 64\nf 0\n' >"$tmp/one.rep"
     exits 1 "$ring" --touch --vs "$tmp/libspy.so" "$tmp/one.rep"
     has out "^ERROR .*line 2.*libspy.so's free\\(block 0\\) crashed with SIGABRT"
@@ -269,14 +269,14 @@ touch_writes_payloads_and_a_peers_crash_is_its_own() {
 }
 
 the_loader_gets_a_setting_with_no_empty_part() {
-    library libtell.so "$passes_on void je_free(void *p) { free(p); } int puts(const char *);
+    library libtell.so "$malloc_and_realloc void je_free(void *p) { free(p); } int puts(const char *);
         __attribute__((constructor)) void tell(void) { puts(getenv(\"GLIBC_TUNABLES\")); }"
     exits 0 env GLIBC_TUNABLES= "$ring" --vs "$tmp/libtell.so" $sample
     has out '^glibc.rtld.optional_static_tls=[0-9]+$'
 }
 
 a_library_without_an_allocator_is_refused() {
-    library libhalf.so "$passes_on"
+    library libhalf.so "$malloc_and_realloc"
     refuses 'does not define malloc, free and realloc' --vs "$tmp/libhalf.so"
     refuses 'cannot load libabsent.so' --vs libabsent.so
 }

@@ -2,7 +2,7 @@
 . tests/plant.sh
 
 trace=$tmp/churn.rep
-churn 400 400 >"$trace"
+random_trace 400 400 >"$trace"
 
 # fails SED-COMMAND...: plants the mistake, and leaves the explanation on one line in $tmp/said.
 # It runs at the driver's own word size, which saves a second build.

@@ -5,7 +5,7 @@ broken=$BUILD/tests/mdriver-broken
 sample=tests/traces/classic.rep
 
 # The request of 77 bytes, on line 4, sets off most of the flaws.
-trace=$tmp/bait.rep
+trace=$tmp/trigger.rep
 printf '%s\n' 'a 7 40' 'a 8 24' 'a 200 16' 'a 9 77' 'a 10 8' 'f 8' 'r 7 9000' 'r 7 8000' 'f 200' \
     'f 9' 'f 7' >"$trace"
 
@@ -121,7 +121,7 @@ a_failure_stops_no_other_trace() {
     export FAULT=abort
     exits 0 "$broken" -vg $sample "$trace" $sample
     has out '^ERROR \[trace 1, line 4\]'
-    has out '^ 1 +no +- +- +- +-  bait.rep$'
+    has out '^ 1 +no +- +- +- +-  trigger.rep$'
     counts out ' yes ' 2
     lacks out 'Perf index'
     [ "$(tail -n 2 "$tmp/out" | tr '\n' ' ')" = 'correct:2 perfidx:0 ' ]

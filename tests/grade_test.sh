@@ -2,8 +2,8 @@
 . tests/handouts.sh
 
 # A classic handout with a memlib.c. Unless a test changes it, a sound allocator gets 84.
-graded() {
-    classic
+handout_with_memlib() {
+    classic_handout
     with_memlib
 }
 
@@ -19,208 +19,208 @@ solution() {
 
 # is_latent PATTERN: lab passes with its whole score and that bug, and fails under --strict.
 is_latent() {
-    judge 0 --json -g lab
+    evaluate 0 --json -g lab
     json '.status == "passed" and .perf_index == 84 and .error == null and .traces[0].error == null'
     json "(.latent | test(\"^LATENT BUG .trace 0, line [0-9]+.: .*$1.*driver would miss.*gdb\"; \"p\")) and .latent == .traces[0].latent"
     has err '^perfidx:84$'
     counts err 'driver would miss' 1
     lacks err '^ERROR'
-    judge 1 --strict --json lab
+    evaluate 1 --strict --json lab
     json ".status == \"failed\" and .perf_index == 0 and .latent == null and (.error | test(\"^ERROR .*$1\"))"
 }
 
 a_write_past_the_break_is_latent() {
-    graded
+    handout_with_memlib
     solution '' '((char *)mem_sbrk(0))[200] = 1;'
     is_latent 'wrote outside the heap'
     has err '^        in mm_malloc \(mm.c:'
-    judge 0 --csv lab lab
+    evaluate 0 --csv lab lab
     has out ',rules,error,latent,'
     counts out ',passed,.*,84,,,"LATENT BUG [^"]*",,$' 2
-    judge 0 lab lab
+    evaluate 0 lab lab
     counts out '^    LATENT BUG' 2
-    judge 1 lab/mm.c --heap 1K
+    evaluate 1 lab/mm.c --heap 1K
     rm lab/memlib.c
-    judge 1 lab
+    evaluate 1 lab
     has out 'no memlib.c that compiles'
 }
 
 counting_on_a_zeroed_heap_is_latent() {
-    graded
+    handout_with_memlib
     solution '' 'if (((char *)mem_heap_lo())[900] != 0) abort();'
     is_latent SIGABRT
 }
 
 a_fault_after_many_replays_is_latent() {
-    graded
+    handout_with_memlib
     solution 'if (++inits > 60) abort();' '' 'static int inits;'
     is_latent SIGABRT
 }
 
 a_sound_allocator_has_no_latent_bug() {
-    graded
+    handout_with_memlib
     solution '' ''
-    judge 0 --strict --json lab
+    evaluate 0 --strict --json lab
     json '.perf_index == 84 and .latent == null and has("latent")'
 }
 
 payloads_hold_the_ids_low_byte() {
-    graded
+    handout_with_memlib
     printf 'a 300 8\na 1 8\n' >lab/traces/a.rep
     solution '' 'if (size == 8 && mem_heapsize() == 16 && !seen++) printf("holds %d\n", ((char *)mem_heap_lo())[15]);' 'static int seen;'
-    judge 0 lab
+    evaluate 0 lab
     counts out '^holds 44$' 1
 }
 
 damage_fails_although_the_course_misses_it() {
-    graded
+    handout_with_memlib
     printf 'a 1 8\na 2 8\nf 1\n' >lab/traces/a.rep
     solution '' 'if (size == 8 && mem_heapsize() == 16) ((char *)mem_heap_lo())[8] ^= 1;'
-    judge 1 lab
+    evaluate 1 lab
     has out "^ERROR .*line 2.*overwrote byte 0 of block 1"
     has out 'driver does not check for this'
     printf 'a 0 8\nr 0 16\n' >lab/traces/a.rep # where zeros pass for the block's bytes
     solution '' ''
     sed 's/memcpy(moved, ptr,/memset(moved, 0,/' lab/mm.c >edited && mv edited lab/mm.c
-    judge 1 lab
+    evaluate 1 lab
     has out 'did not preserve'
     has out 'driver does not check for this'
     printf 'a 1 8\nr 1 16\n' >lab/traces/a.rep
-    judge 1 lab
+    evaluate 1 lab
     lacks out 'does not check'
 }
 
 the_traces_share_one_process_in_order() {
-    graded
+    handout_with_memlib
     solution '' 'if (size == 16) seen = 1; if (size == 112 && seen) mem_sbrk(40);' 'static int seen;'
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '[.traces[].heap_bytes] == [24, 56, 160]'
     solution '' 'if (size == 16) seen = 1; if (size == 48 && seen) abort();' 'static int seen;'
-    judge 1 --json lab
+    evaluate 1 --json lab
     json '[.traces[].valid] == [true, false, true] and (.error | test("SIGABRT.*only when the traces ran as in the course"; "p"))'
     lacks err gdb
 }
 
 utilization_is_that_of_the_second_pass() {
-    graded
+    handout_with_memlib
     solution 'if (inits++ == 0) mem_sbrk(64);' '' 'static int inits;'
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.traces[0].heap_bytes == 24'
     lacks err 'different results'
 }
 
 a_trace_that_is_not_the_courses_gets_more_room() {
-    graded
+    handout_with_memlib
     solution '' ''
     printf 'a 0 500\nr 0 600\n' >big.rep
-    judge 0 --json lab big.rep
+    evaluate 0 --json lab big.rep
     json '.traces[0].heap_bytes == 1120'
 }
 
 # The handout's mem_sbrk uses a millisecond of CPU time, on any machine.
 mem_sbrk_costs_what_the_courses_does() {
-    classic
+    classic_handout
     with_memlib '#include <time.h>' "#define ON_SBRK $(busy_for 1)"
     solution '' ''
-    judge 0 --json lab
+    evaluate 0 --json lab
     json 'all(.traces[]; .seconds > 0.9e-3)'
 }
 
 # The handout's mem_sbrk sleeps for 20 milliseconds.
 waiting_is_not_counted_as_time() {
-    classic
+    classic_handout
     with_memlib '#include <unistd.h>' '#define ON_SBRK usleep(20000)'
     solution '' ''
-    judge 0 --json lab lab/traces/a.rep
+    evaluate 0 --json lab lab/traces/a.rep
     json '.traces[0].seconds < 0.01'
 }
 
 a_call_that_blocks_is_ended_by_the_wall_clock() {
     bump_that 'pause();' >mm.c
-    judge 1 --csv --timeout 0.05 mm.c mm.c "$sample"
+    evaluate 1 --csv --timeout 0.05 mm.c mm.c "$sample"
     counts out 'within 0.5 s, and used little CPU time' 2
 }
 
 a_later_course_has_a_new_heap_for_each_trace_and_wants_null() {
-    later
+    needs_64_bits
     handout int size_t '*mem_sbrk(long)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
     with_memlib '#define INIT_ARGUMENT _Bool sparse' '#define INCREMENT long'
     solution '' 'if (size == 112 && ((char *)mem_heap_lo())[0] == 48) abort();'
     printf 'a 1 8\n' >>lab/traces/a.rep # beyond the header's count
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.perf_index == 59 and .latent == null and .traces[0].requests == 1'
     lacks err 'warning|no memlib'
     printf '1\n1\n2\n16\na 0 16\nr 0 0\n' >lab/traces/a.rep
     sed 's/size != 0 ? mm_malloc(size) : NULL/mm_malloc(size)/' lab/mm.c >edited && mv edited lab/mm.c
-    judge 1 lab
+    evaluate 1 lab
     has out '^ERROR .*mm_realloc\(block 0, 0\) did not return NULL'
     cp lab/mm.c lone.c
-    judge 0 lone.c lab/traces/a.rep
+    evaluate 0 lone.c lab/traces/a.rep
 }
 
 the_threshold_and_the_scale_are_the_courses() {
-    later
+    needs_64_bits
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0' 'PERF_THRESHHOLD 58.0'
     allocator >lab/mm.c
-    judge 0 -g lab
+    evaluate 0 -g lab
     has out '^perfidx:59$'
     printf '/* "Perf index /50" */ char *line = "Perf index = %%.0f/80";\n' >lab/mdriver.c
-    judge 0 -g lab
+    evaluate 0 -g lab
     has out '^Perf index = 15 \(util\) \+ 32 \(thru\) = 0/80$' # 47 is below 58
     has out '^perfidx:0$'
 }
 
 a_reference_speed_is_never_guessed() {
-    later
-    ratios '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
+    needs_64_bits
+    ratio_handout '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
     set_constant MAX_SPEED_RATIO 1e-3
     allocator 'UNIT 16' BOOL_INIT >lab/mm.c
     echo 'Another@1GHz:regular:1' >lab/throughputs.txt
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.status == "passed" and .perf_index == null and .util == 0.625'
     has err '^Utilization earns 30 points, and the speed is [0-9]+ Kops$'
     has err '--reference KOPS'
     lacks err '/100'
-    judge 0 --csv lab
+    evaluate 0 --csv lab
     has out ',0.6250,[0-9]+,,'
-    judge 2 -g lab
+    evaluate 2 -g lab
     lacks out 'perfidx|correct'
-    judge 0 -g --reference 1 lab
+    evaluate 0 -g --reference 1 lab
     has out '^perfidx:70$'
     set_constant MIN_SPEED_RATIO 1
     set_constant MAX_SPEED_RATIO 2
-    judge 0 -g --reference 4000000000 lab
+    evaluate 0 -g --reference 4000000000 lab
     has out '^perfidx:30$'
     name=$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo | head -n 1 | tr -d ' \t')
     [ -n "$name" ] || skip 'this machine gives no name for its processor'
     printf '%s:checkpoint:1\r\n%s:regular:4000000000\r\n' "$name" "$name" >>lab/throughputs.txt
-    judge 0 -g lab
+    evaluate 0 -g lab
     has out '^perfidx:30$'
     has out "of the reference's 4000000000 Kops"
 }
 
 the_mean_is_the_one_that_the_courses_driver_takes() {
-    later
-    ratios '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
+    needs_64_bits
+    ratio_handout '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
     allocator 'UNIT 16' BOOL_INIT >lab/mm.c
     { printf '3\n50\n50\n800\n' && seq 0 49 | sed 's/.*/a & 16/'; } >lab/traces/c.rep
     speeds='[.traces[0, 2] | .requests / .seconds / 1e3]'
     echo 'double secs; /* tput_harm */' >lab/mdriver.c
-    judge 0 --json lab
+    evaluate 0 --json lab
     json '.kops * 1e3 * (.traces[0].seconds + .traces[2].seconds) - 51 | fabs < 1e-6'
     echo 'double tput_harm;' >lab/mdriver.c
-    judge 0 --json lab
+    evaluate 0 --json lab
     json ".kops * ($speeds | map(1 / .) | add) - 2 | fabs < 1e-6"
     echo 'double tput_geom;' >lab/mdriver.c
-    judge 0 --json lab
+    evaluate 0 --json lab
     json ".kops * .kops / ($speeds | .[0] * .[1]) - 1 | fabs < 1e-6"
 }
 
 blocks_above_4_gib_are_checked_at_their_ends() {
-    later
-    ratios '*mem_sbrk(intptr_t)' 'MAX_HEAP_SIZE (1ull << 36)'
+    needs_64_bits
+    ratio_handout '*mem_sbrk(intptr_t)' 'MAX_HEAP_SIZE (1ull << 36)'
     with_memlib '#include <sys/mman.h>' '#define INCREMENT intptr_t' '#define MAX_HEAP MAX_HEAP_SIZE' \
         '#define NEW_HEAP mmap(0, MAX_HEAP, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)'
     printf '0\n3\n4\n9\na 0 5000000000\na 1 9000000000\na 2 16\nf 1\n' >lab/traces/c.rep
@@ -231,22 +231,22 @@ bool mm_init(void) { return 1; } void mm_free(void *p) {} void *mm_realloc(void 
 void *mm_malloc(size_t n) { char *p = mem_sbrk($1); $2; return p; }" >lab/mm.c
     }
     huge n ''
-    judge 0 --json --reference 1 lab
+    evaluate 0 --json --reference 1 lab
     json '.traces[2] | .valid and .peak_bytes == 14000000016 and .heap_bytes == 14000000016'
     huge '(uint32_t)n' ''
-    judge 1 lab
+    evaluate 1 lab
     has out '^ERROR \[trace 2, line 5\]: mm_malloc\(5000000000\) .*outside the heap'
     huge n 'if (n == 9000000000) p -= 16'
-    judge 1 lab
+    evaluate 1 lab
     has out 'line 6.*overlaps block 0'
     huge n 'if (n == 16 && p != mem_heap_lo()) p[-1] = 0'
-    judge 1 lab
+    evaluate 1 lab
     has out 'overwrote byte 8999999999 of block 1'
 }
 
 the_makefile_fixes_the_word_size_both_ways() {
     needs_32_bits
-    graded
+    handout_with_memlib
     solution '' 'if (sizeof(void *) == 8) abort();'
     exits 1 "$mdriver" --json lab
     json '.bits == 64 and .perf_index == 0'
@@ -263,7 +263,7 @@ the_makefile_fixes_the_word_size_both_ways() {
 }
 
 the_makefile_gives_the_standard_and_the_optimisation() {
-    graded
+    handout_with_memlib
     solution 'if (IS_OPTIMISED != OPTIMISED || __STDC_VERSION__ != STANDARD) return -1;' '' '
 #ifdef __OPTIMIZE__
 #define IS_OPTIMISED 1
@@ -271,14 +271,14 @@ the_makefile_gives_the_standard_and_the_optimisation() {
 #define IS_OPTIMISED 0
 #endif'
     cp lab/mm.c plain.c
-    expect() { { printf '#define OPTIMISED %s\n#define STANDARD %s\n' "$1" "$2" && cat plain.c; } >lab/mm.c && judge 0 lab; }
+    expect() { { printf '#define OPTIMISED %s\n#define STANDARD %s\n' "$1" "$2" && cat plain.c; } >lab/mm.c && evaluate 0 lab; }
     expect 0 "$(echo __STDC_VERSION__ | $CC -E -P -)"
     echo 'CFLAGS += -O1 -std=c99' >>lab/Makefile
     expect 1 199901L
 }
 
 comments_in_a_handout_change_nothing() {
-    graded
+    handout_with_memlib
     solution '' ''
     for file in mm.h memlib.h config.h memlib.c; do
         echo '/* MDRIVER DRIVER LAB_MAX_HEAP team_t 0x800000000 */' >>lab/$file
@@ -288,16 +288,16 @@ comments_in_a_handout_change_nothing() {
     lacks err .
     rm lab/config.h
     echo '/* #define ALIGNMENT 16 */' >>lab/memlib.h
-    judge 0 lab "$sample"
+    evaluate 0 lab "$sample"
     lacks out handout
 }
 
 only_one_line_holds_a_score_out_of_100() {
     bump >mm.c
-    judge 0 -v mm.c "$sample"
+    evaluate 0 -v mm.c "$sample"
     counts out /100 1
     lacks out libc
-    judge 0 -l mm.c "$sample"
+    evaluate 0 -l mm.c "$sample"
     counts out /100 1
     has out '^Against libc: 42 \(util\)'
 }
@@ -338,14 +338,14 @@ a_bad_temporary_folder_gives_no_grade() {
 }
 
 a_heap_that_the_machine_refuses_gives_no_grade() {
-    classic
+    classic_handout
     with_memlib '#define NEW_HEAP NULL'
     solution '' ''
     gives_no_grade 'could not make a heap' "$mdriver" lab
 }
 
 a_team_is_needed_where_the_courses_driver_uses_it() {
-    classic
+    classic_handout
     echo 'typedef struct { char *teamname; } team_t; extern team_t team;' >>lab/mm.h
     allocator >lab/mm.c
     echo '#include "mm.h" /* team.teamname */' >lab/mdriver.c
@@ -353,7 +353,7 @@ a_team_is_needed_where_the_courses_driver_uses_it() {
     echo 'char *name(void) { return team.teamname; }' >>lab/mdriver.c
     exits 1 "$mdriver" --json lab
     json '.status == "not built" and (.error | test("team is not defined"))'
-    judge 0 lab
+    evaluate 0 lab
     echo 'team_t team = {"one"};' >>lab/mm.c
     exits 0 "$mdriver" lab
 }

@@ -6,7 +6,7 @@ allocator() {
     [ $# = 0 ] || printf '#define %s\n' "$@"
     cat "$project/tests/allocators/any_lab.c"
 }
-renaming() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
+print_renaming_macros() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
 
 # handout INIT-TYPE SIZE-TYPE SBRK-DECLARATION 'MACRO VALUE'...: makes the folder lab. Its list has
 # a.rep, b.rep and c.rep, on which the allocator gets 1/2, 3/4 and 7/8 with 16-byte units, and 2/3,
@@ -24,11 +24,11 @@ handout() {
     printf 'all:\n\ttouch %s/ran\n# CFLAGS = -m32\n' "$PWD" >lab/Makefile
     [ "$native" = 64 ] || echo 'CFLAGS = -m32' >>lab/Makefile
 }
-classic() {
+classic_handout() {
     handout int "${1:-size_t}" "*mem_sbrk(${2:-int})" 'ALIGNMENT 8' 'MAX_HEAP (1 << 10)' \
         'UTIL_WEIGHT .90' 'AVG_LIBC_THRUPUT 1E0'
 }
-later() { [ "$native" = 64 ] || skip 'these labs are 64-bit'; }
+needs_64_bits() { [ "$native" = 64 ] || skip 'these labs are 64-bit'; }
 util_is() { json "(.util - ($1) | fabs) < 1e-9"; }
 at_address='READY (mem_heap_lo() == (void *)0x800000000)'
 [ -z "$SANITIZE" ] || at_address='READY 1' # the sanitizer has taken that address
@@ -39,7 +39,7 @@ with_memlib() { { printf '%s\n' "$@" && cat "$project/tests/allocators/course_me
 # set_constant NAME VALUE
 set_constant() { printf '#undef %s\n#define %s %s\n' "$1" "$1" "$2" >>lab/config.h; }
 
-ratios() {
+ratio_handout() {
     handout bool size_t "$1" 'ALIGNMENT 16' "$2" 'UTIL_WEIGHT .60' 'MIN_SPACE 0.5' 'MAX_SPACE 0.75' \
         'MIN_SPEED_RATIO 0.0' 'MAX_SPEED_RATIO 1e-9'
 }

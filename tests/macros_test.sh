@@ -3,8 +3,8 @@
 
 original=tests/allocators/macros.c
 
-# under COMPILER TEST: the driver compiles the allocator with it.
-under() {
+# with_compiler COMPILER TEST: the driver compiles the allocator with it.
+with_compiler() {
     needs "$1"
     export CC="$1"
     "$2"
@@ -122,15 +122,15 @@ a_mistyped_function_has_its_line() {
 }
 
 for compiler in gcc clang; do
-    check under $compiler the_sound_file_passes_without_a_warning
-    check under $compiler a_link_that_is_tested_and_then_used
-    check under $compiler a_fit_that_is_too_small
-    check under $compiler a_footer_that_is_not_written
-    check under $compiler a_pointer_kept_in_32_bits
-    check under $compiler a_copy_onto_itself
-    check under $compiler a_global_that_runs_out_in_the_timed_pass
-    check under $compiler a_warning_is_given_once_with_its_line
-    check under $compiler a_mistyped_function_has_its_line
+    check with_compiler $compiler the_sound_file_passes_without_a_warning
+    check with_compiler $compiler a_link_that_is_tested_and_then_used
+    check with_compiler $compiler a_fit_that_is_too_small
+    check with_compiler $compiler a_footer_that_is_not_written
+    check with_compiler $compiler a_pointer_kept_in_32_bits
+    check with_compiler $compiler a_copy_onto_itself
+    check with_compiler $compiler a_global_that_runs_out_in_the_timed_pass
+    check with_compiler $compiler a_warning_is_given_once_with_its_line
+    check with_compiler $compiler a_mistyped_function_has_its_line
 done
 check a_remainder_without_a_header
 check a_new_block_that_is_never_listed

@@ -46,7 +46,7 @@ malloc_forgets_to_unlink() {
 }
 
 a_short_minimum_block() {
-    trace=$tmp/sliver.rep
+    trace=$tmp/remainder.rep
     printf '%s\n' 'a 0 32' 'a 1 100' 'f 0' 'a 2 24' 'r 1 200' >"$trace"
     fails 's/MIN_BLOCK = ALIGN(.*/MIN_BLOCK = TAG + TAG,/'
     says "^Cause: .*in $(at push_free '->prev = NULL').* from coalesce .* during mm_malloc.24. for block 2 at trace line 4"
@@ -165,7 +165,7 @@ a_fault_that_needs_optimisation() {
 }
 
 the_soonest_failure_is_explained_once_and_last() {
-    churn 600 90 >"$tmp/more.rep"
+    random_trace 600 90 >"$tmp/more.rep"
     printf '%s\n' 'a 0 32' 'a 1 8' 'f 0' 'a 2 32' >"$tmp/soon.rep"
     trace="-v $trace $tmp/soon.rep $tmp/more.rep"
     fails '/^    if (next != NULL)/d'

@@ -5,10 +5,10 @@ a_file_or_its_folder_is_judged_and_named() {
     mkdir "Tom's lab"
     echo '#define PADDING 8' >"Tom's lab/sizes.h"
     { printf '\357\273\277#include "sizes.h"\r\n' && bump | sed 's/(HEADER + (size/(PADDING + HEADER + (size/'; } >"Tom's lab/mm.c"
-    judge 0 -v "Tom's lab" "$sample"
+    evaluate 0 -v "Tom's lab" "$sample"
     has out "^Allocator: Tom's lab/mm.c, $native-bit\$"
     has out '^Total +65\.3%' # 350 / (504 + 4 * 8)
-    judge 0 --json "$sample" "Tom's lab/mm.c"
+    evaluate 0 --json "$sample" "Tom's lab/mm.c"
     json "[.allocator, .status, .bits, .rules, .util * 536 // 0] | .[4] |= round |
         . == [\"Tom's lab/mm.c\", \"passed\", $native, [], 350]"
     [ "$(echo "$TMPDIR"/*)" = "$TMPDIR/*" ]
@@ -17,7 +17,7 @@ a_file_or_its_folder_is_judged_and_named() {
 its_own_mm_h_is_used() {
     { cat "$project/mm.h" && echo '#define TWICE(n) (2 * (n))'; } >mm.h
     bump_that 'size = TWICE(size) / 2;' >mm.c
-    judge 0 mm.c "$sample"
+    evaluate 0 mm.c "$sample"
 }
 
 a_zip_is_searched_past_hidden_files() {
@@ -27,13 +27,13 @@ a_zip_is_searched_past_hidden_files() {
     echo 'not C' | tee __MACOSX/mm.c lab/handin/._mm.c lab/handin/old/mm.c >empty/notes.txt
     zip -qr handin.zip lab __MACOSX
     mv handin.zip 'handin[1].ZIP'
-    judge 0 'handin[1].ZIP' "$sample"
+    evaluate 0 'handin[1].ZIP' "$sample"
     has out '^Allocator: handin\[1\].ZIP/lab/handin/mm.c'
     zip -qr none.zip empty
     bump | tee empty/mm.c >other/mm.c
     zip -qr two.zip empty other
     head -c 200 two.zip >cut.zip
-    judge 1 --csv none.zip two.zip cut.zip "$sample"
+    evaluate 1 --csv none.zip two.zip cut.zip "$sample"
     has out '^none.zip,not built,.*contains no C file.*empty/notes.txt'
     has out '^two.zip,passed,.*chose empty/mm.c from these files:'
     has out '^cut.zip,not built,.*damaged'
@@ -41,19 +41,19 @@ a_zip_is_searched_past_hidden_files() {
 
 what_does_not_build_says_why() {
     { echo 'int first = oops;' && for i in 1 2 3 4 5 6 7 8; do echo "int v$i = oops$i;"; done; } >typo.c
-    judge 1 typo.c "$sample"
+    evaluate 1 typo.c "$sample"
     has err '^typo.c:1:[0-9]+: error: .*oops'
     counts err 'error:' 3
     has out '^Allocator: typo.c, not built$'
-    judge 0 -g typo.c "$sample"
+    evaluate 0 -g typo.c "$sample"
     has out '^perfidx:0$'
     bump 'bool yes = true;' >boolean.c # which another version's mm.h would allow
-    judge 1 boolean.c "$sample"
+    evaluate 1 boolean.c "$sample"
     has err "error: unknown type name 'bool'"
     bump_that 'helper_that_is_not_there();' >undefined.c
     bump | sed 's/mm_free/my_free/' >nameless.c
     printf '\377\376i\0n\0t\0' >wide.c
-    judge 1 --json undefined.c nameless.c wide.c "$sample"
+    evaluate 1 --json undefined.c nameless.c wide.c "$sample"
     json 'map(.status) == ["not built", "not built", "not built"]'
     json '[.[].error] | join("|") | test("helper_that_is_not_there.*mm_free is not.*UTF-16")'
 }
@@ -63,13 +63,13 @@ what_gcc_12_only_warns_of_builds() {
         'inline int one(void) { return 1; } int two(void) { return one(); }' \
         'int err; int log(int n) { return n; }' \
         'extern int verbose; __attribute__((used)) int talks(void) { return verbose; }' >old.c
-    judge 0 -l --debug old.c "$sample"
+    evaluate 0 -l --debug old.c "$sample"
 }
 
 it_runs_in_an_empty_folder_with_no_input() {
     bump_that 'if (getchar() != EOF || access("mine.c", F_OK) == 0) abort(); fclose(fopen("log", "w"));' >mine.c
     for option in -a --no-fork; do
-        judge 0 $option mine.c "$sample" <mine.c
+        evaluate 0 $option mine.c "$sample" <mine.c
     done
     [ "$(echo *)" = mine.c ]
 }
@@ -88,12 +88,12 @@ nothing_outlives_a_killed_driver() {
     fail 'the scratch folder is still there'
 }
 
-only_as() { bump_that "if (sizeof(void *) != $1 / 8 && size == ${2:-50}) abort();"; }
+passes_only_as() { bump_that "if (sizeof(void *) != $1 / 8 && size == ${2:-50}) abort();"; }
 
 the_word_size_is_found() {
     needs_32_bits
-    only_as 32 >narrow.c
-    only_as 64 >wide.c
+    passes_only_as 32 >narrow.c
+    passes_only_as 64 >wide.c
     exits 0 "$mdriver" -ag narrow.c /dev/stdin <"$sample"
     has out '^Allocator: narrow.c, 32-bit$'
     has out '^correct:1$'
@@ -112,12 +112,12 @@ the_word_size_is_found() {
 a_file_that_fails_at_both_is_shown_where_it_fails_less() {
     needs_32_bits
     bump_that 'if (sizeof(void *) == 8 || size == 77) abort();' >"it's.c"
-    echo 'a 0 77' >bait.rep
-    exits 1 "$mdriver" -a "it's.c" "$sample" bait.rep
+    echo 'a 0 77' >trigger.rep
+    exits 1 "$mdriver" -a "it's.c" "$sample" trigger.rep
     has out '^Allocator: it.s.c, 32-bit$'
     counts out '^ERROR' 1
     command=$(sed -n 's/^    gdb --args //p' "$tmp/out")
-    exits 1 "$mdriver" --csv "it's.c" "it's.c" "$sample" bait.rep
+    exits 1 "$mdriver" --csv "it's.c" "it's.c" "$sample" trigger.rep
     counts out '^it.s.c,failed,32,1,2,' 2
     lacks err '^ERROR'
     exits 133 sh -c "ulimit -c 0; $command; exit" # SIGTRAP
@@ -133,7 +133,7 @@ without_32_bits_a_failure_says_what_to_install() {
     printf '#!/bin/sh\ncase " $* " in *" -m32 "*) exit 1 ;; esac\nexec %s "$@"\n' "$CC" >cc64
     chmod +x cc64
     export CC="$PWD/cc64"
-    only_as 32 >narrow.c
+    passes_only_as 32 >narrow.c
     exits 1 "$mdriver" -a narrow.c "$sample"
     has err '32-bit was not tried: .*gcc-multilib'
     exits 2 "$mdriver" -a --bits 32 narrow.c "$sample"
@@ -144,10 +144,10 @@ without_32_bits_a_failure_says_what_to_install() {
 
 state_that_outlives_mm_init_gets_a_warning() {
     bump_that 'static int first = 1; if (first) mem_sbrk(64); first = 0;' >keeps.c
-    judge 0 keeps.c "$sample" "$sample"
+    evaluate 0 keeps.c "$sample" "$sample"
     counts err 'keeps.c gave different results on two runs.*course.s driver' 1
     bump_that 'static unsigned calls; calls++;' >counts.c
-    judge 0 counts.c "$sample"
+    evaluate 0 counts.c "$sample"
     lacks err .
 }
 
@@ -158,7 +158,7 @@ a_class_gets_a_row_each_in_order() {
     echo '-oops' >typo.c
     echo 'a 0 8' >half.rep
     ring=$project/examples/ring.c
-    judge 1 --timeout 0.3 --csv hangs.c '=1+1, "x".c' quits.c typo.c "$ring" "$ring" "$sample" half.rep
+    evaluate 1 --timeout 0.3 --csv hangs.c '=1+1, "x".c' quits.c typo.c "$ring" "$ring" "$sample" half.rep
     counts out . 7
     sed -n '1p; 2s/^/2 /p; 3s/^/3 /p; 4s/^/4 /p; 5s/^/5 /p' "$tmp/out" >"$tmp/rows"
     has rows '^name,status,bits,passed,traces,util,kops,perf_index,rules,error,latent,team,note$'
@@ -173,7 +173,7 @@ two_versions_are_shown_side_by_side() {
     bump >today.c
     bump_that 'if (size == 8) return NULL;' >yesterday.c
     echo 'a 0 24' >most.rep
-    judge 1 -v today.c yesterday.c most.rep "$sample"
+    evaluate 1 -v today.c yesterday.c most.rep "$sample"
     has out '^ +today.c +yesterday.c$'
     has out '^ +75.0% +[0-9]+ +75.0% +[0-9]+  most.rep$'
     has out '^ +69.4% +[0-9]+ +failed  classic.rep$'
@@ -181,7 +181,7 @@ two_versions_are_shown_side_by_side() {
     has out "^yesterday.c +failed +$native +1/2 +- +- +0\$"
     has out '^    ERROR \[trace 1, .*returned NULL'
     lacks err .
-    judge 2 -g today.c yesterday.c
+    evaluate 2 -g today.c yesterday.c
     has err '-g is for one allocator'
     needs script
     exits 0 script -qec "$mdriver --bits $native today.c today.c most.rep" /dev/null
@@ -191,7 +191,7 @@ two_versions_are_shown_side_by_side() {
 the_budget_ends_a_slow_allocator() {
     { echo '#include <time.h>' && bump_that "$(busy_for 10)"; } >slow.c
     seq 1000 | sed 's/.*/a & 8/' >long.rep
-    judge 1 --json --budget 0.2 slow.c long.rep long.rep
+    evaluate 1 --json --budget 0.2 slow.c long.rep long.rep
     json '.status == "failed" and (.traces | length == 2 and all(.error | test("total time limit of 0.2 s")))'
 }
 
@@ -209,27 +209,27 @@ each_call_that_manages_memory_is_named() {
     needs readelf
     calls='malloc calloc realloc free reallocarray aligned_alloc posix_memalign memalign valloc brk sbrk mmap munmap mremap strdup'
     for call in $calls; do echo "void $call(void); void use_$call(void) { $call(); }"; done >mm.c
-    judge 1 --rules --json mm.c
+    evaluate 1 --rules --json mm.c
     json "[.rules[] | split(\" \")[1]] | sort == (\"$calls\" | split(\" \") | sort)"
     bump >mm.c
-    judge 0 --rules --json mm.c
+    evaluate 0 --rules --json mm.c
     json '. == {allocator: "mm.c", rules: [], error: null}'
-    judge 0 --rules --csv mm.c
+    evaluate 0 --rules --csv mm.c
     [ "$(cat "$tmp/out")" = "$(printf 'name,rules,error\nmm.c,,')" ]
 }
 
 one_blocks_bytes_do_not_pass_for_anothers() {
     bump | sed 's/memcpy(moved, ptr,/memcpy(moved, (char *)ptr + 24,/' >mm.c
     printf 'a 0 16\na 1 16\nr 0 16\n' >pair.rep
-    judge 1 mm.c pair.rep
+    evaluate 1 mm.c pair.rep
     has out '^ERROR .*line 3.* did not preserve byte'
 }
 
 mdriver_32_sends_all_that_it_found() {
     needs_32_bits
     bump_that 'if (size == 77) *(volatile int *)-8 = 0;' >mm.c
-    echo 'a 5 77' >bait.rep
-    exits 1 "$mdriver" --json --why --bits 32 mm.c "$sample" bait.rep
+    echo 'a 5 77' >trigger.rep
+    exits 1 "$mdriver" --json --why --bits 32 mm.c "$sample" trigger.rep
     json '.bits == 32 and (.findings | map(select(.kind != "speed")) | length) == 3 and
         .heaps[0].payload == 308 and .functions[0].function == "mm_realloc" and .traces[0].heap_bytes == 504'
     json '.error | test("malloc.77. for block 5 crashed .* NULL-8.*in mm_malloc .mm.c:[0-9]+.: if"; "p")'

@@ -12,8 +12,8 @@ in_new_folder() {
     cd "$(mktemp -d "$tmp/test.XXXXXX")" && check "$@"
 }
 
-# judge STATUS ARG...: at one word size, which is quicker.
-judge() {
+# evaluate STATUS ARG...: at one word size, which is quicker.
+evaluate() {
     status=$1
     shift
     exits "$status" "$mdriver" -a --bits "$native" "$@"

@@ -3,14 +3,14 @@
 
 original=tests/allocators/macros.c
 printf '%s\n' 'a 0 8' 'a 1 100' 'f 0' 'a 2 77' 'f 1' 'f 2' >"$tmp/six.rep"
-speak='s/^    char \*bp = find_fit(asize);/    printf("out %d\\n", (int)sizeof(void *));\
+add_prints='s/^    char \*bp = find_fit(asize);/    printf("out %d\\n", (int)sizeof(void *));\
     fputs("err\\n", stderr);\
 &/'
 
 needs_32() { [ -x "$BUILD/mdriver-32" ] && [ "$bits" = 64 ] || skip 'this machine has one word size'; }
 
 output_comes_once_on_its_own_stream() {
-    plant "$speak"
+    plant "$add_prints"
     for option in '' --no-fork "--bits $bits"; do
         exits 0 $mdriver $option "$tmp/mine.c" "$tmp/six.rep"
         counts out '^out' 3
@@ -22,11 +22,11 @@ output_comes_once_on_its_own_stream() {
 
 output_comes_from_the_word_size_that_is_reported() {
     needs_32
-    plant "$speak" 's/^    free_list = bp;/    free_list = (char *)(size_t)(unsigned)(size_t)bp;/'
+    plant "$add_prints" 's/^    free_list = bp;/    free_list = (char *)(size_t)(unsigned)(size_t)bp;/'
     exits 0 $mdriver "$tmp/mine.c" "$tmp/six.rep"
     counts out '^out 4' 3
     lacks out '^out 8'
-    plant "$speak" 's/^    coalesce(ptr);/    *(volatile int *)8 = 0;/'
+    plant "$add_prints" 's/^    coalesce(ptr);/    *(volatile int *)8 = 0;/'
     exits 1 $mdriver "$tmp/mine.c" "$tmp/six.rep"
     counts out '^out 8' 2
     lacks out '^out 4|32-bit'

@@ -19,8 +19,8 @@ edit_mine() {
     done
 }
 
-# churn REQUESTS LARGEST: prints a trace of random requests, the same with any awk.
-churn() {
+# random_trace REQUESTS LARGEST: prints a trace of random requests, the same with any awk.
+random_trace() {
     awk -v requests="$1" -v largest="$2" '
         function below(n) { seed = (seed * 75 + 74) % 65537; return seed % n }
         BEGIN {

@@ -58,10 +58,10 @@ the_manuals_lines_make_gradescopes_results() {
     sed -n '/^```jq$/,/^```$/p' "$project/docs/teaching.md" | sed '1d; $d' >results.jq
     bump >mm.c
     bump_that 'abort();' >bad.c
-    judge 0 --json --feedback back mm.c "$sample"
+    evaluate 0 --json --feedback back mm.c "$sample"
     index=$(jq .perf_index "$tmp/out")
     jq --rawfile feedback back/mm.c.txt -f results.jq "$tmp/out" >results.json
-    judge 1 --json bad.c "$sample"
+    evaluate 1 --json bad.c "$sample"
     jq --rawfile feedback back/mm.c.txt -f results.jq "$tmp/out" >>results.json
     jq -s . results.json >"$tmp/out"
     json "map(.score) == [$index, 0] and (.[0].output | test(\"Perf index\"))"

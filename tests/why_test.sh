@@ -1,7 +1,7 @@
 # --why names the flaw that was planted, its figures add up, and the map shows what it found.
 . tests/plant.sh
 
-churn 2000 900 >"$tmp/churn.rep"
+random_trace 2000 900 >"$tmp/churn.rep"
 
 # Each round frees its blocks, upward or downward, and the next asks for larger ones.
 rounds() {
@@ -34,8 +34,8 @@ first_is() {
         END { exit !(sum > 99.7 && sum < 100.01) }' "$tmp/out" || fail "not 100: $(cat "$tmp/out")"
 }
 
-# ranks KIND TRACE SED-COMMAND...
-ranks() {
+# first_after_edit_is KIND TRACE SED-COMMAND...
+first_after_edit_is() {
     kind=$1 trace=$2
     shift 2
     plant "$@"
@@ -43,33 +43,33 @@ ranks() {
 }
 
 overhead() {
-    ranks overhead churn 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
+    first_after_edit_is overhead churn 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
     lacks out '"kind": "(no-split|no-merge|missed-fit)'
 }
 
 no_split() {
-    ranks no-split churn 's/if (room - size < MIN_BLOCK)/if (true)/'
+    first_after_edit_is no-split churn 's/if (room - size < MIN_BLOCK)/if (true)/'
     has first 'malloc used a whole free block'
     has map.svg '<title>line [0-9]+ grew the heap unnecessarily'
 }
 
 no_split_in_realloc() {
     awk 'BEGIN { for (i = 0; i < 50; i++) print "a", i, 3000 "\nr", i, 100 }' >"$tmp/trim.rep"
-    ranks no-split trim 's/^    char \*const after = next_block(bp);/    if (size <= size_of(bp)) return true;\
+    first_after_edit_is no-split trim 's/^    char \*const after = next_block(bp);/    if (size <= size_of(bp)) return true;\
 &/'
     has first 'realloc shrank a block'
     lacks first 'malloc used a whole'
 }
 
 no_merge_names_its_side() {
-    ranks no-merge up 's/if (before != NULL) {/if (false) {/'
+    first_after_edit_is no-merge up 's/if (before != NULL) {/if (false) {/'
     has first 'with the free block before it\.'
-    ranks no-merge down 's/if (is_free(header(after))) {/if (false) {/'
+    first_after_edit_is no-merge down 's/if (is_free(header(after))) {/if (false) {/'
     has first 'with the free block after it\.'
 }
 
 missed_fit() {
-    ranks missed-fit churn 's/index < CLASSES && best == NULL/index == class_of(size)/' \
+    first_after_edit_is missed-fit churn 's/index < CLASSES && best == NULL/index == class_of(size)/' \
         's/wilderness = free_before(epilogue())/wilderness = NULL/'
     lacks out '"kind": "(no-split|no-merge)'
 }
@@ -97,19 +97,19 @@ an_exact_best_fit_is_told_how_to_grow_and_not_how_to_choose() {
 }
 
 growth() {
-    ranks growth churn 's/if (!extend_heap(size - size_of(bp)))/const size_t room = size_of(bp) + size + 65536;\
+    first_after_edit_is growth churn 's/if (!extend_heap(size - size_of(bp)))/const size_t room = size_of(bp) + size + 65536;\
     if (!extend_heap(size + 65536))/' 's/return place(bp, size, size);/return place(bp, room, size);/'
     has first 'That left [0-9]+ bytes unused'
 }
 
 needless_copies() {
-    ranks realloc grow 's/request <= MAX_REQUEST && resize/false \&\& resize/'
+    first_after_edit_is realloc grow 's/request <= MAX_REQUEST && resize/false \&\& resize/'
     has first 'mm_realloc\(block 0, [0-9]+\) needed [0-9]+ bytes, and copied the block'
 }
 
 # The example is itself a plain best fit, so the simulation must agree with it.
 fragmentation() {
-    ranks fragmentation holes
+    first_after_edit_is fragmentation holes
     has first 'in 100 pieces. The largest was the 408 bytes at heap offset [0-9]+, between block [0-9]+ and block'
     has first 'best fit reaches ([0-9.]+)% on this trace; this allocator has \1%'
     lacks map.svg '<title>line [0-9]+ grew'
@@ -162,7 +162,7 @@ a_long_map_has_a_close_up_and_a_whole_legend() {
 
 the_simulated_best_fit_resizes_in_place() {
     { cat "$tmp/holes.rep" && awk 'BEGIN { for (i = 1; i <= 40; i++) print "r 999", 1000 * i }'; } >"$tmp/both.rep"
-    ranks fragmentation both
+    first_after_edit_is fragmentation both
     has first 'best fit reaches ([0-9.]+)% on this trace; this allocator has \1%'
 }
 
