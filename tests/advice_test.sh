@@ -35,40 +35,40 @@ gains() {
     json "100 * .util >= $(jq "100 * .util + $top.points / 2" "$tmp/$(($1 - 1)).json")"
 }
 
-the_textbook_list_is_told_to_resize_in_place() {
+the_first_advice_is_to_resize_in_place() {
     run_stage 0
     advises realloc 'next free block.*\\n.*last block.*\\n.*only for the missing bytes'
 }
 
-resizing_in_place_gains() {
+resizing_in_place_improves_utilization() {
     gains 1
     advises mixed-sizes 'up to 64 bytes.*\\n.*at least 4096'
 }
 
-keeping_sizes_apart_gains() {
+keeping_sizes_apart_improves_utilization() {
     gains 2
     advises growth 'ends with a free block'
 }
 
-counting_the_top_gains() {
+using_the_last_free_block_improves_utilization() {
     gains 3
     json "$malloc | .visited > .live / 4 and .visited <= .live"
 }
 
-a_free_list_gains_speed() {
+a_free_list_reduces_heap_accesses() {
     run_stage 4
     json "$malloc | .visited < 3 and .mean < $(jq "$malloc.mean / 2" "$tmp/3.json")"
     advises poor-fit smallest
 }
 
-best_fit_gains_and_is_not_advised_again() {
+best_fit_improves_utilization_and_is_not_advised_again() {
     gains 5
     json 'all(.findings[]; .kind != "poor-fit")'
 }
 
-check the_textbook_list_is_told_to_resize_in_place
-check resizing_in_place_gains
-check keeping_sizes_apart_gains
-check counting_the_top_gains
-check a_free_list_gains_speed
-check best_fit_gains_and_is_not_advised_again
+check the_first_advice_is_to_resize_in_place
+check resizing_in_place_improves_utilization
+check keeping_sizes_apart_improves_utilization
+check using_the_last_free_block_improves_utilization
+check a_free_list_reduces_heap_accesses
+check best_fit_improves_utilization_and_is_not_advised_again

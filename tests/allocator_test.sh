@@ -23,7 +23,7 @@ EOF
     has err 'must be 8 or 16'
 }
 
-it_keeps_the_labs_rules() {
+it_follows_the_labs_rules() {
     needs readelf nm
     exits 0 "$BUILD/mdriver" --rules mm.c
     has out 'follows the rules'
@@ -68,7 +68,7 @@ tracegen_refuses_bad_arguments() {
 }
 
 check it_builds_alone_as_the_course_does
-check it_keeps_the_labs_rules
+check it_follows_the_labs_rules
 check it_passes_the_default_traces
 check it_passes_them_with_long_runs
 check the_synthetic_traces_are_reproduced

@@ -43,7 +43,7 @@ only_what_changed_is_rebuilt() {
     lacks out 'driver/trace/trace.c'
 }
 
-the_zip_holds_only_mm_c() {
+the_zip_contains_only_mm_c() {
     needs zip unzip
     build
     [ "$(unzip -Z1 malloc-handin.zip)" = mm.c ]
@@ -63,7 +63,7 @@ make_succeeds_without_zip() {
     has out 'install zip'
 }
 
-a_failed_build_leaves_no_driver_of_another_file() {
+a_failed_build_removes_the_old_driver() {
     echo 'not C' >"$tmp/bad.c"
     for file in "$tmp/bad.c" "$tmp/absent.c"; do
         build mdriver
@@ -91,7 +91,7 @@ the_driver_names_its_file_and_notices_an_edit() {
     has err 'v1.c has changed since this driver was built'
 }
 
-install_takes_only_our_allocator() {
+install_accepts_only_our_allocator() {
     run_make 2 "$flags" install PREFIX="$tmp/prefix"
     has err "not this project's allocator"
     run_make 2 "$flags" install PREFIX="$tmp/prefix" MM="$tmp/bump.c"
@@ -116,7 +116,7 @@ a_careless_file_builds_with_our_headers() {
     exits 0 ./mdriver -l "$tmp/classic.rep"
 }
 
-rules_go_by_type() {
+the_rules_check_uses_the_type_of_each_global() {
     needs readelf nm
     cat >"$theirs" <<'EOF'
 #include <stdlib.h>
@@ -157,7 +157,7 @@ gdb_stops_before_the_request() {
     has out 'mm_realloc \(ptr=0x[0-9a-f]+, size=300\) at .*mm.c:'
 }
 
-gprof_sees_the_allocator() {
+gprof_counts_the_allocators_calls() {
     needs gprof
     cp "$project/config.h" .
     overwrite
@@ -193,7 +193,7 @@ same_result_both_ways() {
     [ "$(sort -u "$tmp/rows" | wc -l)" = 2 ]
 }
 
-a_file_gets_one_verdict_however_it_is_named() {
+a_file_gets_the_same_result_built_in_or_as_an_argument() {
     mkdir "$tmp/lab"
     cp mm.h memlib.h "$tmp/lab"
     sed 's/ALIGNMENT 8/ALIGNMENT 16/' config.h >"$tmp/lab/config.h"
@@ -218,16 +218,16 @@ the_preprocessor_reads_config_h() {
 }
 
 check only_what_changed_is_rebuilt
-check the_zip_holds_only_mm_c
+check the_zip_contains_only_mm_c
 check make_succeeds_without_zip
-check a_failed_build_leaves_no_driver_of_another_file
+check a_failed_build_removes_the_old_driver
 check the_driver_names_its_file_and_notices_an_edit
 check a_careless_file_builds_with_our_headers
-check rules_go_by_type
+check the_rules_check_uses_the_type_of_each_global
 check gdb_stops_before_the_request
-check install_takes_only_our_allocator
+check install_accepts_only_our_allocator
 check help_lists_the_targets
 check the_checker_may_be_called_anywhere
-check a_file_gets_one_verdict_however_it_is_named
+check a_file_gets_the_same_result_built_in_or_as_an_argument
 check the_preprocessor_reads_config_h
-check gprof_sees_the_allocator
+check gprof_counts_the_allocators_calls

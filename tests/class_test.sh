@@ -33,7 +33,7 @@ ed@host:5_3_handin.tar,passed;fay_6_6_mm.c.txt,passed;gus_7_7_report.pdf,not bui
     has out '^Allocator: flat/di_4_4_lab.tar.gz/lab/mm.c,'
 }
 
-an_export_of_folders_is_searched_within() {
+each_folder_of_an_export_is_searched() {
     needs zip unzip
     one='moodle/Al Bee_1_assignsubmission_file_'
     mkdir -p "$one" moodle/empty moodle/nested moodle/notes outer/assignment_9_export/submission_12
@@ -72,7 +72,7 @@ a_solution_is_chosen_over_a_starter() {
     json '.[2].error | test("^typo/mm.c:[0-9]+")'
 }
 
-a_stray_operand_stops_the_run() {
+a_wrong_operand_stops_the_run() {
     mkdir folder
     bump | tee a.c folder/one.c >folder/two.c
     echo 'Please regrade me.' >notes.txt
@@ -90,7 +90,7 @@ a_stray_operand_stops_the_run() {
     has err 'contains no submissions'
 }
 
-one_gradebook_has_one_formula() {
+a_class_is_graded_by_only_one_handout() {
     classic_handout
     with_memlib
     bump >lab/mm.c
@@ -127,7 +127,7 @@ the_gradebook_is_utf_8_and_has_the_team() {
     rows_are "$(printf 'caf\357\277\275.c,passed;')"
 }
 
-an_archive_stays_in_its_folder_and_its_limit() {
+an_archive_unpacks_only_into_its_folder_and_within_the_size_limit() {
     needs python3 unzip gzip
     mkdir class outside
     bump >mm.c
@@ -173,7 +173,7 @@ a_log_is_cut_short_and_removed() {
 
 # The allocator maps one file of 16 MiB 190 times. That counts as 3040 MiB of resident memory, but
 # is much faster than filling so many pages.
-memory_beside_the_heap_is_limited() {
+memory_outside_the_heap_is_limited() {
     [ "$native$SANITIZE" = 64 ] || skip 'needs a 64-bit build with no sanitizer'
     echo '#include <sys/mman.h>' >a.c
     bump_that 'int file = fileno(fopen("pages", "w+"));
@@ -191,7 +191,7 @@ an_allocators_children_end_with_it() {
     [ "$(cat "$tmp/held")" = done ]
 }
 
-a_compiler_ends_with_a_killed_driver() {
+the_compiler_ends_when_the_driver_is_killed() {
     mkfifo started
     printf '#!/bin/sh\nsh -c "echo >%s/started; sleep 30; echo alive >&9"; exit\n' "$PWD" >slow
     chmod +x slow
@@ -233,15 +233,15 @@ feedback_is_what_the_student_would_see() {
 }
 
 in_new_folder a_flat_export_gets_a_row_for_each_entry
-in_new_folder an_export_of_folders_is_searched_within
+in_new_folder each_folder_of_an_export_is_searched
 in_new_folder a_solution_is_chosen_over_a_starter
-in_new_folder a_stray_operand_stops_the_run
-in_new_folder one_gradebook_has_one_formula
+in_new_folder a_wrong_operand_stops_the_run
+in_new_folder a_class_is_graded_by_only_one_handout
 in_new_folder the_gradebook_is_utf_8_and_has_the_team
-in_new_folder an_archive_stays_in_its_folder_and_its_limit
+in_new_folder an_archive_unpacks_only_into_its_folder_and_within_the_size_limit
 in_new_folder a_file_that_includes_itself_is_not_built
 in_new_folder a_log_is_cut_short_and_removed
-in_new_folder memory_beside_the_heap_is_limited
+in_new_folder memory_outside_the_heap_is_limited
 in_new_folder an_allocators_children_end_with_it
-in_new_folder a_compiler_ends_with_a_killed_driver
+in_new_folder the_compiler_ends_when_the_driver_is_killed
 in_new_folder feedback_is_what_the_student_would_see

@@ -27,7 +27,7 @@ the_built_in_allocator_is_compiled_again_for_debug() {
     has out 'not built'
 }
 
-mm_init_fails_only_by_a_negative_int() {
+only_a_negative_result_from_mm_init_is_a_failure() {
     bump | awk '/return 0;/ && !done++ { sub(/0/, "1") } 1' >one.c
     bump | awk '/return 0;/ && !done++ { sub(/0/, "-2") } 1' >minus.c
     evaluate 1 --csv one.c minus.c "$one"
@@ -65,7 +65,7 @@ renaming_malloc_or_calloc_fixes_the_address() {
     has out '^neither.c,failed'
 }
 
-a_header_is_found_beside_the_file_under_any_folders_name() {
+a_header_is_found_in_a_folder_whose_name_starts_with_a_dash() {
     mkdir ./-lab
     echo '#define EXTRA 1' >./-lab/extra.h
     { echo '#include "extra.h"' && echo '#include <mm.h>' &&
@@ -74,14 +74,14 @@ a_header_is_found_beside_the_file_under_any_folders_name() {
     has out 'Perf index'
 }
 
-the_errors_are_those_of_the_headers_that_fit_best() {
+errors_are_reported_for_the_headers_that_fit_best() {
     { any_lab BOOL_INIT && echo 'int x = oops;'; } >mm.c
     evaluate 1 mm.c "$one"
     counts err 'error:' 1
     has err 'oops'
 }
 
-a_crash_while_loading_is_not_built() {
+a_crash_while_loading_counts_as_not_built() {
     bump '__attribute__((constructor)) static void start(void) { __builtin_trap(); }' >mm.c
     evaluate 1 mm.c "$one"
     has err '^mm.c: error: .*loaded'
@@ -93,7 +93,7 @@ the_team_is_read_in_order() {
     counts out '^(Team Name:T|Member 1 :A:a|Member 2 :B:b)$' 3
 }
 
-the_nearest_visible_mm_c_in_a_zip_counts_in_either_case() {
+the_least_nested_visible_mm_c_in_a_zip_is_used_even_in_upper_case() {
     needs zip unzip
     mkdir -p .git a/deep b z/deep
     echo 'not C' | tee .git/mm.c a/deep/mm.c >z/deep/mm.c
@@ -109,13 +109,13 @@ the_nearest_visible_mm_c_in_a_zip_counts_in_either_case() {
     has err 'unzip.*install'
 }
 
-the_built_in_files_lines_are_quoted_from_any_folder() {
+the_built_in_allocators_source_is_quoted_from_any_folder() {
     echo 'a 0 77' >trigger.rep
     exits 1 env FAULT=null-pointer "${mdriver%/*}/tests/mdriver-broken" -a --bits "$native" trigger.rep
     has out 'in flip \(broken.c:[0-9]+\): \*byte = '
 }
 
-rules_alone_give_2_for_a_file_that_does_not_compile() {
+rules_exits_with_2_for_a_file_that_does_not_compile() {
     echo 'int x = oops;' >mm.c
     evaluate 2 --rules mm.c
     has err 'oops'
@@ -134,7 +134,7 @@ every_other_call_that_manages_memory_is_named() {
     counts out . 25
 }
 
-the_worst_status_of_several_is_the_drivers() {
+the_exit_status_is_the_worst_of_all_allocators() {
     echo 'int x = oops;' >typo.c
     evaluate 1 typo.c "$project/examples/bump.c" "$one"
     has out '^typo.c +not built'
@@ -156,7 +156,7 @@ a_tie_between_word_sizes_goes_to_64_bits() {
     json '.bits == 32'
 }
 
-a_peer_may_have_any_prefix_and_is_asked_to_keep_its_pages() {
+a_library_may_have_any_known_prefix_and_is_set_to_keep_its_pages() {
     for prefix in mi_ tc_ ''; do
         printf '%s\n' 'char *getenv(); int printf(const char *, ...); static char bytes[99];' \
             "void *${prefix}malloc() { return bytes; } void ${prefix}free() {} void *${prefix}realloc() { return bytes; }" \
@@ -172,18 +172,18 @@ a_peer_may_have_any_prefix_and_is_asked_to_keep_its_pages() {
 
 in_new_folder only_debug_turns_optimisation_off_and_assertions_on
 in_new_folder the_built_in_allocator_is_compiled_again_for_debug
-in_new_folder mm_init_fails_only_by_a_negative_int
+in_new_folder only_a_negative_result_from_mm_init_is_a_failure
 in_new_folder each_required_function_is_named
 in_new_folder a_checker_may_take_any_kind_of_number_and_mm_check_comes_first
 in_new_folder renaming_malloc_or_calloc_fixes_the_address
-in_new_folder a_header_is_found_beside_the_file_under_any_folders_name
-in_new_folder the_errors_are_those_of_the_headers_that_fit_best
-in_new_folder a_crash_while_loading_is_not_built
+in_new_folder a_header_is_found_in_a_folder_whose_name_starts_with_a_dash
+in_new_folder errors_are_reported_for_the_headers_that_fit_best
+in_new_folder a_crash_while_loading_counts_as_not_built
 in_new_folder the_team_is_read_in_order
-in_new_folder the_nearest_visible_mm_c_in_a_zip_counts_in_either_case
-in_new_folder the_built_in_files_lines_are_quoted_from_any_folder
-in_new_folder rules_alone_give_2_for_a_file_that_does_not_compile
+in_new_folder the_least_nested_visible_mm_c_in_a_zip_is_used_even_in_upper_case
+in_new_folder the_built_in_allocators_source_is_quoted_from_any_folder
+in_new_folder rules_exits_with_2_for_a_file_that_does_not_compile
 in_new_folder every_other_call_that_manages_memory_is_named
-in_new_folder the_worst_status_of_several_is_the_drivers
+in_new_folder the_exit_status_is_the_worst_of_all_allocators
 in_new_folder a_tie_between_word_sizes_goes_to_64_bits
-in_new_folder a_peer_may_have_any_prefix_and_is_asked_to_keep_its_pages
+in_new_folder a_library_may_have_any_known_prefix_and_is_set_to_keep_its_pages

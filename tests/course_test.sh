@@ -18,7 +18,7 @@ r 0 600' | tee lab/traces/c.rep >recording.rep
     evaluate 0 lab/mm.c recording.rep
 }
 
-course_wins_over_what_lies_beside_a_file() {
+the_course_option_overrides_the_headers_beside_a_file() {
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 16' 'MAX_HEAP 4096' 'UTIL_WEIGHT .6' 'AVG_LIBC_THRUPUT 1'
     mkdir cheat
     cp lab/*.h cheat
@@ -36,7 +36,7 @@ course_wins_over_what_lies_beside_a_file() {
     has out 'not aligned to 16 bytes'
 }
 
-its_makefile_may_ask_for_32_bits() {
+a_handouts_makefile_may_ask_for_32_bits() {
     needs_32_bits
     classic_handout
     allocator >lab/mm.c
@@ -52,7 +52,7 @@ its_makefile_may_ask_for_32_bits() {
     json '.bits == 64'
 }
 
-without_its_traces_there_is_no_claim() {
+there_is_no_grade_without_the_handouts_traces() {
     classic_handout
     allocator >lab/mm.c
     mkdir -p elsewhere copy/traces
@@ -69,7 +69,7 @@ without_its_traces_there_is_no_claim() {
     has out '^Not a grade: 42 \(util\)' # by our formula
 }
 
-the_2014_lab_has_ramps_weights_and_an_address() {
+the_2014_lab_has_score_ranges_trace_weights_and_a_fixed_heap_address() {
     needs_64_bits
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
@@ -125,7 +125,7 @@ a_const_may_size_an_array_as_in_clang() {
     evaluate 0 mm.c "$sample"
 }
 
-penn_state_has_its_own_names_and_a_weightless_giant() {
+penn_state_has_its_own_names_and_a_huge_trace_that_is_not_scored() {
     needs_64_bits
     ratio_handout '*mm_sbrk(intptr_t), *mm_memcpy(void *, const void *, size_t)' 'MAX_HEAP_SIZE (1ull << 40)'
     allocator 'UNIT 16' BOOL_INIT 'SBRK mm_sbrk' 'COPY mm_memcpy' >lab/mm.c
@@ -149,7 +149,7 @@ washington_needs_no_realloc() {
     has out '^ 0 +yes'
 }
 
-colorado_has_narrow_sizes() {
+colorado_has_32_bit_sizes() {
     classic_handout uint32_t
     allocator 'SIZE uint32_t' >lab/mm.c
     evaluate 0 -v lab "$sample"
@@ -193,7 +193,7 @@ any_checker_is_used() {
     has out 'mm_checkheap, called'
 }
 
-a_checker_that_crashes_on_the_fresh_heap_is_set_aside() {
+a_checker_that_crashes_right_after_mm_init_is_not_used() {
     checker 'int mm_check(void) { return *(volatile int *)8; }'
     evaluate 0 --check mm.c "$sample"
     has err 'mm_check crashes, exits or hangs right after mm_init'
@@ -202,7 +202,7 @@ a_checker_that_crashes_on_the_fresh_heap_is_set_aside() {
     has err 'has none'
 }
 
-another_lab_gets_one_sentence() {
+a_file_for_an_unsupported_lab_gets_a_one_line_error() {
     echo 'int mm_init(void) { return !mem_map(4096); } void *mm_malloc(size_t n) { return 0; } void mm_free(void *p) {}' >Utah.c
     printf '#include "allocator.h"\nbool myinit(void *p, size_t n);\n' >Stanford.c
     printf '#include "./allocator_interface.h"\nint my_init();\n' >MIT.c
@@ -213,7 +213,7 @@ another_lab_gets_one_sentence() {
     done
 }
 
-a_config_h_that_lacks_something_is_told_so() {
+a_missing_or_bad_constant_in_config_h_is_reported() {
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MIN_SPEED 1' 'MIN_SPACE 0' 'MAX_SPACE 1' 'UTIL_WEIGHT 1'
     allocator >lab/mm.c
     evaluate 2 lab
@@ -239,20 +239,20 @@ speed_earns_points_by_the_courses_scale() {
 }
 
 in_new_folder a_classic_handout_gives_traces_limit_and_score
-in_new_folder course_wins_over_what_lies_beside_a_file
-in_new_folder its_makefile_may_ask_for_32_bits
-in_new_folder without_its_traces_there_is_no_claim
-in_new_folder the_2014_lab_has_ramps_weights_and_an_address
+in_new_folder the_course_option_overrides_the_headers_beside_a_file
+in_new_folder a_handouts_makefile_may_ask_for_32_bits
+in_new_folder there_is_no_grade_without_the_handouts_traces
+in_new_folder the_2014_lab_has_score_ranges_trace_weights_and_a_fixed_heap_address
 in_new_folder memlib_h_may_hold_the_constants
 in_new_folder the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes
 in_new_folder a_const_may_size_an_array_as_in_clang
-in_new_folder penn_state_has_its_own_names_and_a_weightless_giant
+in_new_folder penn_state_has_its_own_names_and_a_huge_trace_that_is_not_scored
 in_new_folder washington_needs_no_realloc
-in_new_folder colorado_has_narrow_sizes
+in_new_folder colorado_has_32_bit_sizes
 in_new_folder virginia_tech_links_its_list_without_assertions
 in_new_folder a_lone_file_of_any_version_builds
 in_new_folder any_checker_is_used
-in_new_folder a_checker_that_crashes_on_the_fresh_heap_is_set_aside
-in_new_folder another_lab_gets_one_sentence
-in_new_folder a_config_h_that_lacks_something_is_told_so
+in_new_folder a_checker_that_crashes_right_after_mm_init_is_not_used
+in_new_folder a_file_for_an_unsupported_lab_gets_a_one_line_error
+in_new_folder a_missing_or_bad_constant_in_config_h_is_reported
 in_new_folder speed_earns_points_by_the_courses_scale

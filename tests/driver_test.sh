@@ -33,7 +33,7 @@ utilization_is_the_plain_mean() {
     has out '^Total +59\.7% +8 '
 }
 
-says_little_unless_asked() {
+details_are_printed_only_on_request() {
     exits 0 "$ring" -f $sample
     has out '^Team Name:next-fit ring$'
     lacks out 'Results|Reading|correct'
@@ -108,7 +108,7 @@ every_sample_has_its_right_values() {
         'classic.rep cmu2014.rep cmu2016.rep mit stanford.script two-number.rep windows.rep ' ]
 }
 
-a_folder_runs_the_first_whole_set() {
+the_first_complete_set_in_a_folder_is_used() {
     fill "$tmp/set" LAB_TRACEFILES
     echo 'not a trace' >"$tmp/set/other.rep"
     exits 0 "$ring" -vgt "$tmp/set/"
@@ -154,7 +154,7 @@ a_bad_file_fails_alone_and_gives_no_grade() {
     lacks out perfidx
 }
 
-refusals_need_little_memory() {
+bad_traces_are_refused_with_little_memory() {
     [ -z "$SANITIZE" ] || skip 'a sanitizer cannot start under ulimit -v'
     printf '99\n4000000000\n4000000000\n1\na 0 8\n' >"$tmp/large-header.rep"
     printf '99\n50000000\n1\n1\na 4000000000 8\n' >"$tmp/sparse.rep"
@@ -179,7 +179,7 @@ the_labs_limit_is_for_the_labs_traces() {
     has out 'limit is 1536 bytes '
 }
 
-a_folder_that_lacks_part_of_a_set_earns_no_grade() {
+an_incomplete_set_of_traces_gives_no_grade() {
     fill "$tmp/most" LAB_TRACEFILES
     rm "$tmp/most/binary2-bal.rep" "$tmp/most/expr-bal.rep"
     exits 0 "$ring" -t "$tmp/most"
@@ -189,7 +189,7 @@ a_folder_that_lacks_part_of_a_set_earns_no_grade() {
     has err 'no grade'
 }
 
-an_output_replaces_only_its_own_kind() {
+an_output_replaces_only_a_file_of_the_same_kind() {
     mkdir "$tmp/kinds"
     cp $sample "$tmp/kinds/short1.rep"
     cp $sample "$tmp/kinds/short2.rep"
@@ -207,7 +207,7 @@ an_output_replaces_only_its_own_kind() {
     [ "$(echo *)" = 'map.svg mm.c old.svg short1.rep short2.rep small.rep' ]
 }
 
-names_stay_text_in_json_and_svg() {
+names_are_escaped_in_json_and_svg() {
     needs python3
     odd=$(printf '%s/<a> & "b" \\ \303\251\360\237\230\200\t\377.rep' "$tmp")
     cp $sample "$odd"
@@ -222,7 +222,7 @@ assert "<a> & \"b\" \\ \xe9" in "".join(xml.parse(sys.argv[2]).getroot().itertex
 ' "$tmp/out" "$tmp/map.svg"
 }
 
-the_map_shows_where_blocks_lay() {
+the_map_shows_where_blocks_were() {
     # 792 bytes make rows of 4. Block 0 fills rows 2 to 99 for two requests, and block 1 those above.
     awk 'BEGIN { print "a 0 392\na 1 384\nf 0"; for (i = 0; i < 100; i++) print "f -1" }' >"$tmp/two.rep"
     exits 0 "$bump" --map "$tmp/map.svg" "$tmp/two.rep"
@@ -260,7 +260,7 @@ another_allocator_is_timed_beside_ours() {
     counts out '^\| (classic.rep|Mean.*) \| [0-9.]+% \| 69.4% (\| [0-9]+\.[0-9] ){4}\|$' 4
 }
 
-touch_writes_payloads_and_a_peers_crash_is_its_own() {
+touch_writes_payloads_and_a_crash_in_a_library_names_that_library() {
     library libspy.so "$malloc_and_realloc void je_free(void *p) { if (p && *(char *)p == 1) abort(); free(p); }"
     printf 'r 0 64\nf 0\n' >"$tmp/one.rep"
     exits 1 "$ring" --touch --vs "$tmp/libspy.so" "$tmp/one.rep"
@@ -268,7 +268,7 @@ touch_writes_payloads_and_a_peers_crash_is_its_own() {
     has out 'gdb .* --touch --vs .*libspy.so'
 }
 
-the_loader_gets_a_setting_with_no_empty_part() {
+glibc_tunables_has_no_empty_entry() {
     library libtell.so "$malloc_and_realloc void je_free(void *p) { free(p); } int puts(const char *);
         __attribute__((constructor)) void tell(void) { puts(getenv(\"GLIBC_TUNABLES\")); }"
     exits 0 env GLIBC_TUNABLES= "$ring" --vs "$tmp/libtell.so" $sample
@@ -295,7 +295,7 @@ the_built_in_allocator_needs_no_tool() {
     json '.status == "passed" and .rules == []'
 }
 
-a_shrunk_trace_is_not_its_own_output() {
+shrink_does_not_overwrite_its_input() {
     exits 1 "$ring" --heap 100 --shrink "$tmp/shrunk.rep" $sample
     exits 2 "$ring" --heap 100 --shrink "$tmp/shrunk.rep" "$tmp/shrunk.rep"
     has err 'would overwrite the trace'
@@ -303,26 +303,26 @@ a_shrunk_trace_is_not_its_own_output() {
 
 check prints_the_courses_lines
 check utilization_is_the_plain_mean
-check says_little_unless_asked
+check details_are_printed_only_on_request
 check a_missing_team_is_only_a_warning
 check help_and_manual_list_the_same_options
 check bad_options_are_refused
 check an_output_never_replaces_a_trace
 check every_sample_has_its_right_values
-check a_folder_runs_the_first_whole_set
+check the_first_complete_set_in_a_folder_is_used
 check finds_its_own_traces_from_any_folder
 check a_bad_file_fails_alone_and_gives_no_grade
-check refusals_need_little_memory
+check bad_traces_are_refused_with_little_memory
 check the_labs_limit_is_for_the_labs_traces
-check a_folder_that_lacks_part_of_a_set_earns_no_grade
-check an_output_replaces_only_its_own_kind
-check names_stay_text_in_json_and_svg
-check the_map_shows_where_blocks_lay
+check an_incomplete_set_of_traces_gives_no_grade
+check an_output_replaces_only_a_file_of_the_same_kind
+check names_are_escaped_in_json_and_svg
+check the_map_shows_where_blocks_were
 check the_map_of_a_long_trace_stays_small
 check another_allocator_is_timed_beside_ours
-check touch_writes_payloads_and_a_peers_crash_is_its_own
-check the_loader_gets_a_setting_with_no_empty_part
+check touch_writes_payloads_and_a_crash_in_a_library_names_that_library
+check glibc_tunables_has_no_empty_entry
 check a_library_without_an_allocator_is_refused
 check every_speed_is_its_requests_over_its_seconds
 check the_built_in_allocator_needs_no_tool
-check a_shrunk_trace_is_not_its_own_output
+check shrink_does_not_overwrite_its_input

@@ -40,7 +40,7 @@ fails() {
 
 bad='mm_malloc\(77\) for block 9'
 
-wrong_answers_are_caught() {
+wrong_return_values_are_caught() {
     fails init 1 'mm_init failed'
     fails null 4 "$bad returned NULL\$"
     fails misalign 4 "$bad returned a payload that is not aligned to 8 bytes"
@@ -117,7 +117,7 @@ odd_but_correct_allocators_pass() {
     done
 }
 
-a_failure_stops_no_other_trace() {
+other_traces_still_run_after_a_failure() {
     export FAULT=abort
     exits 0 "$broken" -vg $sample "$trace" $sample
     has out '^ERROR \[trace 1, line 4\]'
@@ -127,7 +127,7 @@ a_failure_stops_no_other_trace() {
     [ "$(tail -n 2 "$tmp/out" | tr '\n' ' ')" = 'correct:2 perfidx:0 ' ]
 }
 
-a_pipe_loses_and_doubles_nothing() {
+output_to_a_pipe_is_not_lost_or_repeated() {
     FAULT=exit "$broken" "$trace" "$trace" 2>&1 | cat >"$tmp/out"
     counts out '^Team Name:broken' 1
     counts out '^(last words){2}$' 1
@@ -146,7 +146,7 @@ json_is_alone_on_standard_output() {
     has out '"requests": null, .*"error": ".*absent: No such file'
 }
 
-the_map_goes_up_to_a_failure() {
+the_map_is_drawn_up_to_a_failure() {
     for FAULT in abort init; do
         export FAULT
         exits 1 "$broken" --map "$tmp/map.svg" "$trace"
@@ -182,7 +182,7 @@ the_printed_command_traps_before_the_request() {
     has out 'line 9\]: something at or before this line overwrote byte 5 of block 200'
 }
 
-check wrong_answers_are_caught
+check wrong_return_values_are_caught
 check damage_is_traced_to_its_cause
 check realloc_must_keep_every_byte
 check writes_outside_the_heap_are_caught
@@ -190,10 +190,10 @@ check later_passes_are_checked_too
 check crashes_exits_and_hangs_name_their_line
 check check_names_the_first_bad_line
 check odd_but_correct_allocators_pass
-check a_failure_stops_no_other_trace
-check a_pipe_loses_and_doubles_nothing
+check other_traces_still_run_after_a_failure
+check output_to_a_pipe_is_not_lost_or_repeated
 check json_is_alone_on_standard_output
-check the_map_goes_up_to_a_failure
+check the_map_is_drawn_up_to_a_failure
 check shrink_writes_nothing_without_a_failure
 check shrink_shows_progress_only_on_a_terminal
 check the_printed_command_traps_before_the_request

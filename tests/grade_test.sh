@@ -45,7 +45,7 @@ a_write_past_the_break_is_latent() {
     has out 'no memlib.c that compiles'
 }
 
-counting_on_a_zeroed_heap_is_latent() {
+relying_on_a_zeroed_heap_is_latent() {
     handout_with_memlib
     solution '' 'if (((char *)mem_heap_lo())[900] != 0) abort();'
     is_latent SIGABRT
@@ -57,7 +57,7 @@ a_fault_after_many_replays_is_latent() {
     is_latent SIGABRT
 }
 
-a_sound_allocator_has_no_latent_bug() {
+a_correct_allocator_has_no_latent_bug() {
     handout_with_memlib
     solution '' ''
     evaluate 0 --strict --json lab
@@ -101,7 +101,7 @@ the_traces_share_one_process_in_order() {
     lacks err gdb
 }
 
-utilization_is_that_of_the_second_pass() {
+utilization_is_measured_in_the_second_pass() {
     handout_with_memlib
     solution 'if (inits++ == 0) mem_sbrk(64);' '' 'static int inits;'
     evaluate 0 --json lab
@@ -109,7 +109,7 @@ utilization_is_that_of_the_second_pass() {
     lacks err 'different results'
 }
 
-a_trace_that_is_not_the_courses_gets_more_room() {
+a_trace_from_outside_the_course_gets_a_larger_heap() {
     handout_with_memlib
     solution '' ''
     printf 'a 0 500\nr 0 600\n' >big.rep
@@ -118,7 +118,7 @@ a_trace_that_is_not_the_courses_gets_more_room() {
 }
 
 # The handout's mem_sbrk uses a millisecond of CPU time, on any machine.
-mem_sbrk_costs_what_the_courses_does() {
+the_time_includes_the_courses_mem_sbrk() {
     classic_handout
     with_memlib '#include <time.h>' "#define ON_SBRK $(busy_for 1)"
     solution '' ''
@@ -141,7 +141,7 @@ a_call_that_blocks_is_ended_by_the_wall_clock() {
     counts out 'within 0.5 s, and used little CPU time' 2
 }
 
-a_later_course_has_a_new_heap_for_each_trace_and_wants_null() {
+a_newer_lab_has_a_new_heap_for_each_trace_and_requires_null_from_realloc_0() {
     needs_64_bits
     handout int size_t '*mem_sbrk(long)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
@@ -159,7 +159,7 @@ a_later_course_has_a_new_heap_for_each_trace_and_wants_null() {
     evaluate 0 lone.c lab/traces/a.rep
 }
 
-the_threshold_and_the_scale_are_the_courses() {
+the_threshold_and_the_scale_come_from_the_course() {
     needs_64_bits
     handout int size_t '*mem_sbrk(int)' 'ALIGNMENT 8' 'MAX_HEAP 4096' 'UTIL_WEIGHT .60' \
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0' 'PERF_THRESHHOLD 58.0'
@@ -201,7 +201,7 @@ a_reference_speed_is_never_guessed() {
     has out "of the reference's 4000000000 Kops"
 }
 
-the_mean_is_the_one_that_the_courses_driver_takes() {
+speeds_are_averaged_as_in_the_courses_driver() {
     needs_64_bits
     ratio_handout '*mem_sbrk(intptr_t)' 'MAX_DENSE_HEAP 4096'
     allocator 'UNIT 16' BOOL_INIT >lab/mm.c
@@ -244,7 +244,7 @@ void *mm_malloc(size_t n) { char *p = mem_sbrk($1); $2; return p; }" >lab/mm.c
     has out 'overwrote byte 8999999999 of block 1'
 }
 
-the_makefile_fixes_the_word_size_both_ways() {
+the_makefile_decides_between_32_and_64_bits() {
     needs_32_bits
     handout_with_memlib
     solution '' 'if (sizeof(void *) == 8) abort();'
@@ -292,7 +292,7 @@ comments_in_a_handout_change_nothing() {
     lacks out handout
 }
 
-only_one_line_holds_a_score_out_of_100() {
+only_one_line_has_a_score_out_of_100() {
     bump >mm.c
     evaluate 0 -v mm.c "$sample"
     counts out /100 1
@@ -337,7 +337,7 @@ a_bad_temporary_folder_gives_no_grade() {
     exits 0 in_tmpfs noexec "$mdriver" "$sample" # the built-in one needs nothing there
 }
 
-a_heap_that_the_machine_refuses_gives_no_grade() {
+a_failed_mem_init_gives_no_grade() {
     classic_handout
     with_memlib '#define NEW_HEAP NULL'
     solution '' ''
@@ -359,27 +359,27 @@ a_team_is_needed_where_the_courses_driver_uses_it() {
 }
 
 in_new_folder a_write_past_the_break_is_latent
-in_new_folder counting_on_a_zeroed_heap_is_latent
+in_new_folder relying_on_a_zeroed_heap_is_latent
 in_new_folder a_fault_after_many_replays_is_latent
-in_new_folder a_sound_allocator_has_no_latent_bug
+in_new_folder a_correct_allocator_has_no_latent_bug
 in_new_folder payloads_hold_the_ids_low_byte
 in_new_folder damage_fails_although_the_course_misses_it
 in_new_folder the_traces_share_one_process_in_order
-in_new_folder utilization_is_that_of_the_second_pass
-in_new_folder a_trace_that_is_not_the_courses_gets_more_room
-in_new_folder mem_sbrk_costs_what_the_courses_does
+in_new_folder utilization_is_measured_in_the_second_pass
+in_new_folder a_trace_from_outside_the_course_gets_a_larger_heap
+in_new_folder the_time_includes_the_courses_mem_sbrk
 in_new_folder waiting_is_not_counted_as_time
 in_new_folder a_call_that_blocks_is_ended_by_the_wall_clock
-in_new_folder a_later_course_has_a_new_heap_for_each_trace_and_wants_null
-in_new_folder the_threshold_and_the_scale_are_the_courses
+in_new_folder a_newer_lab_has_a_new_heap_for_each_trace_and_requires_null_from_realloc_0
+in_new_folder the_threshold_and_the_scale_come_from_the_course
 in_new_folder a_reference_speed_is_never_guessed
-in_new_folder the_mean_is_the_one_that_the_courses_driver_takes
+in_new_folder speeds_are_averaged_as_in_the_courses_driver
 in_new_folder blocks_above_4_gib_are_checked_at_their_ends
-in_new_folder the_makefile_fixes_the_word_size_both_ways
+in_new_folder the_makefile_decides_between_32_and_64_bits
 in_new_folder the_makefile_gives_the_standard_and_the_optimisation
 in_new_folder comments_in_a_handout_change_nothing
-in_new_folder only_one_line_holds_a_score_out_of_100
+in_new_folder only_one_line_has_a_score_out_of_100
 in_new_folder a_missing_unzip_gives_no_grade
 in_new_folder a_bad_temporary_folder_gives_no_grade
-in_new_folder a_heap_that_the_machine_refuses_gives_no_grade
+in_new_folder a_failed_mem_init_gives_no_grade
 in_new_folder a_team_is_needed_where_the_courses_driver_uses_it

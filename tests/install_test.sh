@@ -62,14 +62,14 @@ cflags_come_from_the_environment() {
 }
 check cflags_come_from_the_environment
 
-archive_remakes_itself_after_a_build() {
+make_dist_gives_the_same_files_after_a_build() {
     in_sources
     build dist
     tar -tzf malloclab-*.tar.gz | sed '/\/$/d; s/^[^/]*/./' | sort | diff - "$tmp/listing"
 }
-check archive_remakes_itself_after_a_build
+check make_dist_gives_the_same_files_after_a_build
 
-installs_and_sources_go() {
+installed_driver_runs_without_the_sources() {
     in_sources
     build install PREFIX="$prefix"
     cd /
@@ -78,11 +78,11 @@ installs_and_sources_go() {
     has out ' coalesce.rep$'
     has out '^Perf index = '
 }
-check installs_and_sources_go
+check installed_driver_runs_without_the_sources
 
 installed() { [ -d "$prefix" ] || skip "needs the installation"; }
 
-installed_driver_judges_this_folder() {
+installed_driver_uses_the_mm_c_in_the_current_folder() {
     installed
     mkdir "$tmp/lab"
     sed 's/size > INT_MAX - 2 \* HEADER/sizeof(void *) == 8/' examples/bump.c >"$tmp/lab/mm.c"
@@ -92,14 +92,14 @@ installed_driver_judges_this_folder() {
     exits $status env -u CC PATH="$prefix/bin:$PATH" mdriver classic.rep
     has out "^Allocator: mm.c, $bits-bit\$"
 }
-check installed_driver_judges_this_folder
+check installed_driver_uses_the_mm_c_in_the_current_folder
 
-library_links_into_a_shared_one() {
+library_links_into_a_shared_library() {
     installed
     echo 'void *mm_malloc(unsigned long); void *get(void) { return mm_malloc(1); }' >"$tmp/user.c"
     $CC ${BITS:+-m$BITS} -shared -fPIC "$tmp/user.c" "$prefix/lib/libmm.a" -o "$tmp/user.so"
 }
-check library_links_into_a_shared_one
+check library_links_into_a_shared_library
 
 installed_mmrun_runs_anywhere() {
     installed

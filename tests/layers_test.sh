@@ -4,7 +4,7 @@
 # Each may include only those before it.
 order='os options trace course allocator replay diagnose analyze evaluate report'
 
-includes_run_one_way() {
+each_part_includes_only_earlier_parts() {
     allowed=
     for part in $order; do
         allowed=$allowed${allowed:+|}$part
@@ -16,19 +16,19 @@ includes_run_one_way() {
     lacks wrong .
 }
 
-what_measures_prints_nothing() {
+code_that_measures_prints_nothing() {
     grep -rE '\b(printf|puts|putchar|warnx?|perror)\(|(printf\(|, )std(out|err)\b' --include='*.c' driver >"$tmp/prints"
     has prints '^driver/report/'
     lacks prints '^driver/(trace|course|allocator|replay|diagnose|analyze|evaluate)/'
 }
 
-what_reports_runs_nothing() {
+code_that_reports_runs_nothing() {
     grep -rE '\b((process|sandbox|compile|symbols|probe|bestfit|profile)_[a-z_]+|replay_trace|[a-z]+_find)\(' \
         --include='*.c' driver >"$tmp/runs"
     has runs '^driver/evaluate/'
     lacks runs '^driver/report/'
 }
 
-check includes_run_one_way
-check what_measures_prints_nothing
-check what_reports_runs_nothing
+check each_part_includes_only_earlier_parts
+check code_that_measures_prints_nothing
+check code_that_reports_runs_nothing

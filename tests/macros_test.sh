@@ -15,7 +15,7 @@ requests() {
     printf '%s\n' "$@" >"$trace"
 }
 
-the_sound_file_passes_without_a_warning() {
+the_correct_file_passes_without_a_warning() {
     exits 0 $mdriver --bits "$bits" $original "$trace"
     has out '^Perf index'
     [ ! -s "$tmp/err" ] || fail "$(cat "$tmp/err")"
@@ -85,7 +85,7 @@ an_unset_word_that_is_only_copied() {
     says "^Cause: mm_realloc wrote 4 .* in $(at mm_realloc 'GET(ptr) = 0')"
 }
 
-a_global_that_runs_out_in_the_timed_pass() {
+a_global_counter_that_fails_in_the_timed_pass() {
     requests 'a 0 100' 'f 0'
     fails 's/^    char \*bp = mem_sbrk((int)size);/    static unsigned calls;\
     if (++calls > 40)\
@@ -122,13 +122,13 @@ a_mistyped_function_has_its_line() {
 }
 
 for compiler in gcc clang; do
-    check with_compiler $compiler the_sound_file_passes_without_a_warning
+    check with_compiler $compiler the_correct_file_passes_without_a_warning
     check with_compiler $compiler a_link_that_is_tested_and_then_used
     check with_compiler $compiler a_fit_that_is_too_small
     check with_compiler $compiler a_footer_that_is_not_written
     check with_compiler $compiler a_pointer_kept_in_32_bits
     check with_compiler $compiler a_copy_onto_itself
-    check with_compiler $compiler a_global_that_runs_out_in_the_timed_pass
+    check with_compiler $compiler a_global_counter_that_fails_in_the_timed_pass
     check with_compiler $compiler a_warning_is_given_once_with_its_line
     check with_compiler $compiler a_mistyped_function_has_its_line
 done

@@ -164,7 +164,7 @@ a_fault_that_needs_optimisation() {
     says "in $(at unlink_free 'links(next)->prev')"
 }
 
-the_soonest_failure_is_explained_once_and_last() {
+only_the_earliest_failure_is_explained_at_the_end() {
     random_trace 600 90 >"$tmp/more.rep"
     printf '%s\n' 'a 0 32' 'a 1 8' 'f 0' 'a 2 32' >"$tmp/soon.rep"
     trace="-v $trace $tmp/soon.rep $tmp/more.rep"
@@ -216,5 +216,5 @@ check a_global_that_is_not_reset
 check old_bytes_are_not_blamed_on_a_global
 check a_harmless_read_is_not_blamed
 check a_fault_that_needs_optimisation
-check the_soonest_failure_is_explained_once_and_last
+check only_the_earliest_failure_is_explained_at_the_end
 check a_full_heap_names_its_cause

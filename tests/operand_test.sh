@@ -1,7 +1,7 @@
 # Allocators as arguments: finding, compiling and comparing them.
 . tests/operands.sh
 
-a_file_or_its_folder_is_judged_and_named() {
+a_file_or_its_folder_is_evaluated_and_named() {
     mkdir "Tom's lab"
     echo '#define PADDING 8' >"Tom's lab/sizes.h"
     { printf '\357\273\277#include "sizes.h"\r\n' && bump | sed 's/(HEADER + (size/(PADDING + HEADER + (size/'; } >"Tom's lab/mm.c"
@@ -20,7 +20,7 @@ its_own_mm_h_is_used() {
     evaluate 0 mm.c "$sample"
 }
 
-a_zip_is_searched_past_hidden_files() {
+hidden_files_in_a_zip_are_ignored() {
     needs zip unzip
     mkdir -p lab/handin/old __MACOSX empty other
     bump >lab/handin/mm.c
@@ -39,7 +39,7 @@ a_zip_is_searched_past_hidden_files() {
     has out '^cut.zip,not built,.*damaged'
 }
 
-what_does_not_build_says_why() {
+a_failed_build_reports_its_errors() {
     { echo 'int first = oops;' && for i in 1 2 3 4 5 6 7 8; do echo "int v$i = oops$i;"; done; } >typo.c
     evaluate 1 typo.c "$sample"
     has err '^typo.c:1:[0-9]+: error: .*oops'
@@ -58,7 +58,7 @@ what_does_not_build_says_why() {
     json '[.[].error] | join("|") | test("helper_that_is_not_there.*mm_free is not.*UTF-16")'
 }
 
-what_gcc_12_only_warns_of_builds() {
+code_that_gcc_12_only_warns_about_builds() {
     bump 'nothing(n) { return; } void something(void) { int i = &i; char *p = &i; return getpid(); }' \
         'inline int one(void) { return 1; } int two(void) { return one(); }' \
         'int err; int log(int n) { return n; }' \
@@ -74,7 +74,7 @@ it_runs_in_an_empty_folder_with_no_input() {
     [ "$(echo *)" = mine.c ]
 }
 
-nothing_outlives_a_killed_driver() {
+a_killed_driver_leaves_no_process_or_folder() {
     mkfifo alive
     bump_that "fputs(\"here\\n\", stderr); fopen(\"$PWD/alive\", \"w\"); for (;;);" >spin.c
     "$mdriver" --timeout 100 spin.c "$sample" 2>/dev/null &
@@ -109,7 +109,7 @@ the_word_size_is_found() {
     json '.bits == 32'
 }
 
-a_file_that_fails_at_both_is_shown_where_it_fails_less() {
+the_word_size_with_fewer_failures_is_reported() {
     needs_32_bits
     bump_that 'if (sizeof(void *) == 8 || size == 77) abort();' >"it's.c"
     echo 'a 0 77' >trigger.rep
@@ -142,7 +142,7 @@ without_32_bits_a_failure_says_what_to_install() {
     lacks err .
 }
 
-state_that_outlives_mm_init_gets_a_warning() {
+state_that_mm_init_does_not_reset_gets_a_warning() {
     bump_that 'static int first = 1; if (first) mem_sbrk(64); first = 0;' >keeps.c
     evaluate 0 keeps.c "$sample" "$sample"
     counts err 'keeps.c gave different results on two runs.*course.s driver' 1
@@ -151,7 +151,7 @@ state_that_outlives_mm_init_gets_a_warning() {
     lacks err .
 }
 
-a_class_gets_a_row_each_in_order() {
+each_allocator_gets_a_row_in_order() {
     bump 'int heads[4]; void *get(void) { return sbrk(1); }' >'=1+1, "x".c'
     bump_that 'if (size == 50) exit(0);' >quits.c
     bump_that 'puts("noise"); for (;;);' >hangs.c
@@ -195,7 +195,7 @@ the_budget_ends_a_slow_allocator() {
     json '.status == "failed" and (.traces | length == 2 and all(.error | test("total time limit of 0.2 s")))'
 }
 
-a_sound_file_is_optimised_once() {
+a_correct_file_is_optimised_once() {
     printf '#!/bin/sh\necho "$*" >>"%s/commands"\nexec %s "$@"\n' "$tmp" "$CC" >logged
     chmod +x logged
     bump >sound.c
@@ -218,14 +218,14 @@ each_call_that_manages_memory_is_named() {
     [ "$(cat "$tmp/out")" = "$(printf 'name,rules,error\nmm.c,,')" ]
 }
 
-one_blocks_bytes_do_not_pass_for_anothers() {
+copying_from_the_wrong_block_is_caught() {
     bump | sed 's/memcpy(moved, ptr,/memcpy(moved, (char *)ptr + 24,/' >mm.c
     printf 'a 0 16\na 1 16\nr 0 16\n' >pair.rep
     evaluate 1 mm.c pair.rep
     has out '^ERROR .*line 3.* did not preserve byte'
 }
 
-mdriver_32_sends_all_that_it_found() {
+mdriver_32_passes_back_all_its_results() {
     needs_32_bits
     bump_that 'if (size == 77) *(volatile int *)-8 = 0;' >mm.c
     echo 'a 5 77' >trigger.rep
@@ -235,21 +235,21 @@ mdriver_32_sends_all_that_it_found() {
     json '.error | test("malloc.77. for block 5 crashed .* NULL-8.*in mm_malloc .mm.c:[0-9]+.: if"; "p")'
 }
 
-in_new_folder a_file_or_its_folder_is_judged_and_named
+in_new_folder a_file_or_its_folder_is_evaluated_and_named
 in_new_folder its_own_mm_h_is_used
-in_new_folder a_zip_is_searched_past_hidden_files
-in_new_folder what_does_not_build_says_why
-in_new_folder what_gcc_12_only_warns_of_builds
+in_new_folder hidden_files_in_a_zip_are_ignored
+in_new_folder a_failed_build_reports_its_errors
+in_new_folder code_that_gcc_12_only_warns_about_builds
 in_new_folder it_runs_in_an_empty_folder_with_no_input
-in_new_folder nothing_outlives_a_killed_driver
+in_new_folder a_killed_driver_leaves_no_process_or_folder
 in_new_folder the_word_size_is_found
-in_new_folder a_file_that_fails_at_both_is_shown_where_it_fails_less
+in_new_folder the_word_size_with_fewer_failures_is_reported
 in_new_folder without_32_bits_a_failure_says_what_to_install
-in_new_folder state_that_outlives_mm_init_gets_a_warning
-in_new_folder a_class_gets_a_row_each_in_order
+in_new_folder state_that_mm_init_does_not_reset_gets_a_warning
+in_new_folder each_allocator_gets_a_row_in_order
 in_new_folder two_versions_are_shown_side_by_side
 in_new_folder the_budget_ends_a_slow_allocator
-in_new_folder a_sound_file_is_optimised_once
+in_new_folder a_correct_file_is_optimised_once
 in_new_folder each_call_that_manages_memory_is_named
-in_new_folder one_blocks_bytes_do_not_pass_for_anothers
-in_new_folder mdriver_32_sends_all_that_it_found
+in_new_folder copying_from_the_wrong_block_is_caught
+in_new_folder mdriver_32_passes_back_all_its_results

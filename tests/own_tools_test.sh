@@ -79,7 +79,7 @@ a_checker_that_always_prints_does_not_fail() {
     counts out '^the heap' 6
 }
 
-gdb_knows_the_macros_of_a_debug_build() {
+gdb_can_expand_the_macros_of_a_debug_build() {
     needs gdb
     [ -z "$SANITIZE" ] || skip 'this machine cannot run a sanitizer under gdb'
     plant 's/^#define WSIZE 4/&\
@@ -98,4 +98,4 @@ check another_failure_at_the_other_word_size_is_mentioned
 check a_checker_may_return_0_for_success
 check a_silent_checker_fails_when_it_prints
 check a_checker_that_always_prints_does_not_fail
-check gdb_knows_the_macros_of_a_debug_build
+check gdb_can_expand_the_macros_of_a_debug_build

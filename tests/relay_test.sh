@@ -38,23 +38,23 @@ loads_and_stores_give_their_size() {
     prints "$calls __asan_loadN_noabort(b, 3); __asan_storeN_noabort(b, 5);" "${wanted_text}r0+3 w0+5 abcdef"
 }
 
-copies_and_fills_are_announced_and_done() {
+copies_and_fills_are_reported_and_done() {
     prints 'memcpy(b, b + 4, 2); memset(b + 2, 120, 2); bcopy(b, b + 5, 1);' 'c0<4+2 w2+2 c5<0+1 efxxee'
     prints 'mem_write(b, mem_read(b + 3, 2), 2); bzero(b + 4, 1);' 'r3+2 w0+2 w4+1 decd'
 }
 
-only_a_memcpy_whose_ranges_overlap_is_announced_as_one() {
+an_overlap_is_reported_only_for_memcpy() {
     prints 'memcpy(b, b + 2, 2); memcpy(b, b, 2); memmove(b + 1, b, 2);' 'c0<2+2 c0<0+2 c1<0+2 ccddef'
     prints 'memcpy(b + 1, b, 2); memcpy(b + 3, b + 5, 3);' 'overlap c1<0+2 overlap c3<5+3 aab'
 }
 
-steps_and_calls_are_announced() {
+steps_and_calls_are_reported() {
     prints '__sanitizer_cov_trace_pc(); __asan_handle_no_return();
         __cyg_profile_func_enter(b + 1, b + 2); __cyg_profile_func_exit(b + 3, b + 4);' \
         'step stop enter1,2 leave3 abcdef'
 }
 
 check loads_and_stores_give_their_size
-check copies_and_fills_are_announced_and_done
-check only_a_memcpy_whose_ranges_overlap_is_announced_as_one
-check steps_and_calls_are_announced
+check copies_and_fills_are_reported_and_done
+check an_overlap_is_reported_only_for_memcpy
+check steps_and_calls_are_reported

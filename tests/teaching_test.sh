@@ -5,7 +5,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MM SANITIZE CPPFLAGS LDFLAGS LDLIBS
 tracegen=${mdriver%mdriver}tracegen
 unset BUILD
 
-the_handout_works_and_holds_no_solution() {
+the_handout_works_and_contains_no_solution() {
     exits 0 make -C "$project" handout BUILD="$PWD/build" HANDOUT_TO="$PWD"
     tar -xzf malloclab-handout.tar.gz
     cd malloclab-handout
@@ -52,7 +52,7 @@ a_seed_changes_the_sizes_and_counts() {
     diff -r 1 again
 }
 
-the_manuals_lines_make_gradescopes_results() {
+the_manuals_jq_script_makes_gradescope_results() {
     needs jq
     # shellcheck disable=SC2016 # those are Markdown's backquotes
     sed -n '/^```jq$/,/^```$/p' "$project/docs/teaching.md" | sed '1d; $d' >results.jq
@@ -69,6 +69,6 @@ the_manuals_lines_make_gradescopes_results() {
     has none 'no grade'
 }
 
-in_new_folder the_handout_works_and_holds_no_solution
+in_new_folder the_handout_works_and_contains_no_solution
 in_new_folder a_seed_changes_the_sizes_and_counts
-in_new_folder the_manuals_lines_make_gradescopes_results
+in_new_folder the_manuals_jq_script_makes_gradescope_results

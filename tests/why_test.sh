@@ -74,20 +74,20 @@ missed_fit() {
     lacks out '"kind": "(no-split|no-merge)'
 }
 
-an_unused_top_that_fits_is_a_missed_fit() {
+an_unused_last_block_that_fits_is_a_missed_fit() {
     stages 0 's/GET_SIZE(HDRP(bp)) < asize)/GET_SIZE(HDRP(bp)) < asize || GET_SIZE(HDRP(bp)) > 3000)/'
     first_is missed-fit churn
     lacks first mem_sbrk
 }
 
-a_free_that_does_nothing_is_told_so() {
+a_free_that_does_nothing_is_reported() {
     stages 0 's/if (ptr != NULL)$/if (0)/'
     first_is no-reuse up
     has first 'mm_free does nothing'
 }
 
 # Each growth leaves free space after the block. A small block takes it, and forces the next copy.
-an_exact_best_fit_is_told_how_to_grow_and_not_how_to_choose() {
+an_exact_best_fit_gets_advice_on_realloc_and_not_on_placement() {
     awk 'BEGIN { for (i = 1; i <= 300; i++) print "r 0", 500 + 150 * i "\na", i, 100 (i > 1 ? "\nf " i - 1 : "") }' \
         >"$tmp/beside.rep"
     stages 1 's/(STAGE >= 5)/1/' 's/(RESIZE_IN_PLACE && for_realloc)/0/' 's/(!is_last ||/(1 ||/'
@@ -102,7 +102,7 @@ growth() {
     has first 'That left [0-9]+ bytes unused'
 }
 
-needless_copies() {
+unnecessary_copies() {
     first_after_edit_is realloc grow 's/request <= MAX_REQUEST && resize/false \&\& resize/'
     has first 'mm_realloc\(block 0, [0-9]+\) needed [0-9]+ bytes, and copied the block'
 }
@@ -117,13 +117,13 @@ fragmentation() {
 }
 
 # The built-in allocator is mm.c, which delays coalescing on purpose.
-late_merging_is_no_flaw() {
+deferred_coalescing_is_not_a_flaw() {
     exits 0 $mdriver --bits "$bits" --why "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
     has out '^Points of the score lost'
     lacks out 'no-merge|no-split'
 }
 
-the_split_is_exact() {
+the_bytes_of_the_heap_are_counted_exactly() {
     printf '%s\n' 'a 0 1000' 'a 1 2000' 'a 2 3001' 'f 0' 'a 3 4000' >"$tmp/four.rep"
     exits 0 $mdriver --bits "$bits" --why --json examples/segregated.c "$tmp/four.rep"
     has out "\"payload\": 9001, \"overhead\": $((31 + 2 * bits + 8)), \"free\": 1008, \"top\": 0,"
@@ -149,7 +149,7 @@ a_short_map_shows_each_block() {
     done
 }
 
-a_long_map_has_a_close_up_and_a_whole_legend() {
+a_long_map_has_a_close_up_and_a_complete_legend() {
     awk 'BEGIN { for (i = 0; i < 900; i++) print "a 0 400\na 1 400\nf 0\nf 1\na 2 800\nf 2" }' >"$tmp/long.rep"
     exits 0 $mdriver --bits "$bits" --map "$tmp/map.svg" examples/segregated.c "$tmp/long.rep"
     has map.svg 'Close-up of the top finding, overhead, at line 1:'
@@ -171,15 +171,15 @@ check no_split
 check no_split_in_realloc
 check no_merge_names_its_side
 check missed_fit
-check an_unused_top_that_fits_is_a_missed_fit
-check a_free_that_does_nothing_is_told_so
-check an_exact_best_fit_is_told_how_to_grow_and_not_how_to_choose
+check an_unused_last_block_that_fits_is_a_missed_fit
+check a_free_that_does_nothing_is_reported
+check an_exact_best_fit_gets_advice_on_realloc_and_not_on_placement
 check growth
-check needless_copies
+check unnecessary_copies
 check fragmentation
-check late_merging_is_no_flaw
-check the_split_is_exact
+check deferred_coalescing_is_not_a_flaw
+check the_bytes_of_the_heap_are_counted_exactly
 check accesses_are_counted
 check a_short_map_shows_each_block
-check a_long_map_has_a_close_up_and_a_whole_legend
+check a_long_map_has_a_close_up_and_a_complete_legend
 check the_simulated_best_fit_resizes_in_place
