@@ -1,5 +1,5 @@
-# Following --why gains. Each stage of tests/allocators/stages.c does what a finding of the
-# stage before it says. Nothing here is timed: speed is judged by the counted heap accesses.
+# Following the advice of --why improves an allocator. Each stage of tests/allocators/stages.c
+# follows the advice for the stage before it. Speed is measured in heap accesses, not in time.
 . tests/plant.sh
 
 awk 'BEGIN { for (i = 0; i < 400; i++) print "a", i, i % 2 ? 600 : 56
@@ -14,7 +14,7 @@ awk 'function below(n) { seed = (seed * 75 + 74) % 65537; return seed % n }
         if (live[id]++) print "f", id
         print "a", id, 1100 + below(20000) } }' >"$tmp/random.rep"
 
-# run_stage N: leaves its JSON in $tmp/out and $tmp/N.json.
+# run_stage N: runs that stage, and saves the driver's JSON in $tmp/out and $tmp/N.json.
 run_stage() {
     needs jq
     { echo "#define STAGE $1" && cat tests/allocators/stages.c; } >"$tmp/mine.c"
@@ -22,14 +22,14 @@ run_stage() {
     cp "$tmp/out" "$tmp/$1.json"
 }
 
-# The advice for fragmentation is to go on to the next finding.
+# The top finding. Fragmentation is skipped, because its only advice is to read the next finding.
 top='(.findings | map(select(.kind != "speed" and .kind != "fragmentation"))[0])'
 malloc='(.accesses[] | select(.call == "malloc"))'
 
-# advises KIND PATTERN: the top finding of the latest stage.
+# advises KIND PATTERN: the last run's top finding must be of that kind, with advice that matches.
 advises() { json "$top | .kind == \"$1\" and (.advice | test(\"$2\"))"; }
 
-# gains STAGE: it wins at least half of what the top finding of the stage before it lost.
+# gains STAGE: the stage must recover at least half the points of the last stage's top finding.
 gains() {
     run_stage "$1"
     json "100 * .util >= $(jq "100 * .util + $top.points / 2" "$tmp/$(($1 - 1)).json")"

@@ -1,4 +1,4 @@
-# mm.c as a hand-in, and the traces that it is scored on.
+# Tests of mm.c as a file to hand in, and of the traces that it is scored on.
 . tests/lib.sh
 
 it_builds_alone_as_the_course_does() {
@@ -35,7 +35,7 @@ it_passes_the_default_traces() {
     has out '^Total +9[0-9]\.[0-9]%'
 }
 
-# The shape that mmrun --plain builds, with its assertions.
+# mm.c with the settings that mmrun --plain uses, and with its assertions on.
 it_passes_them_with_long_runs() {
     {
         printf '#undef MM_ALIGNMENT\n#define MM_ALIGNMENT 16\n#define MM_DEBUG\n'
@@ -53,7 +53,7 @@ the_synthetic_traces_are_reproduced() {
     for trace in "$tmp"/traces/*.rep; do cmp "$trace" "traces/${trace##*/}"; done
 }
 
-# The classic driver fails a realloc of any other.
+# The classic driver wrongly fails a realloc of a block whose id has a low byte of 128 or more.
 every_ids_low_byte_is_below_128() {
     awk '/^[arf] / { print ($2 % 256 < 128 ? "safe" : "unsafe") }' traces/*.rep | sort -u >"$tmp/ids"
     [ "$(cat "$tmp/ids")" = safe ]

@@ -1,4 +1,4 @@
-# The Makefile, in a copy of the project whose mm.c is the ring.
+# Tests of the Makefile. They run in a copy of the project, with examples/ring.c as its mm.c.
 . tests/lib.sh
 
 existing_driver_32=$(cd "$BUILD" && pwd)/mdriver-32
@@ -23,7 +23,8 @@ run_make() {
 flags='CFLAGS=-O0 -g3 -DDEBUG -DMM_DEBUG'
 build() { run_make 0 "$flags" "$@"; }
 
-# Overwrites mm.c with the bump allocator and these lines, dated long ago as an unpacked file is.
+# overwrite [LINE...]: replaces mm.c with the bump allocator and those lines. The file gets an old
+# date, as if it had been unpacked from an archive.
 overwrite() {
     { cat "$tmp/bump.c" && printf '%s\n' "$@"; } >mm.c
     touch -t 200001010000 mm.c
@@ -182,7 +183,8 @@ the_checker_may_be_called_anywhere() {
     exits 0 ./mdriver "$tmp/classic.rep"
 }
 
-# same_result_both_ways FILE STATUS: as built in and as an operand, the file gets that status and the same figures.
+# same_result_both_ways FILE STATUS: the file must get that status and the same figures, whether it
+# is built into the driver or given as an argument.
 same_result_both_ways() {
     build mdriver MM="$1"
     [ ! -e "$existing_driver_32" ] || cp "$existing_driver_32" build # faster than building it again

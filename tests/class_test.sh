@@ -1,9 +1,9 @@
-# A whole class: exports, the choice of each student's file, the limits, and feedback.
+# Tests of grading a whole class: exports, the choice of each student's file, limits, and feedback.
 . tests/handouts.sh
 
 ring=$project/examples/ring.c
 
-# grade STATUS EXPORT [OPTION...]: leaves each row's name and status in $tmp/rows, on one line.
+# grade STATUS EXPORT [OPTION...]: grades the class. Saves each row's name and status in $tmp/rows.
 grade() {
     status=$1 class=$2
     shift 2
@@ -184,7 +184,7 @@ memory_outside_the_heap_is_limited() {
     has out '^a.c,failed,.*exceeded the limit of 2048 MiB of memory'
 }
 
-# The pipe's reader comes to its end when every process that holds it has gone.
+# cat ends only when every process that has the pipe open has ended.
 an_allocators_children_end_with_it() {
     bump_that 'static int once; if (!once++ && fork() == 0) { sleep(30); write(9, "alive\n", 6); _exit(0); }' >a.c
     { evaluate 0 a.c "$sample" && echo done >&9; } 9>&1 | cat >"$tmp/held"

@@ -1,4 +1,4 @@
-# Each version of the lab, from a small handout of our own, and as a file that has lost its handout.
+# Tests of each version of the lab: with a small handout, and as a single file with no handout.
 . tests/handouts.sh
 
 a_classic_handout_gives_traces_limit_and_score() {
@@ -40,10 +40,10 @@ a_handouts_makefile_may_ask_for_32_bits() {
     needs_32_bits
     classic_handout
     allocator >lab/mm.c
-    printf 'CFLAGS = -O2 \\\n  -m32 # as ever\n' >>lab/Makefile
+    printf 'CFLAGS = -O2 \\\n  -m32 # a comment\n' >>lab/Makefile
     exits 0 "$mdriver" --json lab
     json '.bits == 32'
-    mkdir alone && cp "$mdriver" alone && touch alone/mdriver-32 # which cannot run
+    mkdir alone && cp "$mdriver" alone && touch alone/mdriver-32 # an empty file cannot run
     exits 2 alone/mdriver --json lab
     json '.bits == 64 and .perf_index == null'
     has err 'no grade, since the handout builds with -m32'
@@ -66,7 +66,7 @@ there_is_no_grade_without_the_handouts_traces() {
     cp "$mdriver" copy && cp "$sample" copy/traces
     exits 0 copy/mdriver --bits "$native" lab
     has err "not in lab/traces .* not the course's score"
-    has out '^Not a grade: 42 \(util\)' # by our formula
+    has out '^Not a grade: 42 \(util\)' # by the default formula
 }
 
 the_2014_lab_has_score_ranges_trace_weights_and_a_fixed_heap_address() {
@@ -75,7 +75,7 @@ the_2014_lab_has_score_ranges_trace_weights_and_a_fixed_heap_address() {
         'MIN_SPACE 0.70' 'MAX_SPACE 0.90' 'MIN_SPEED 1E0' 'MAX_SPEED 2E0'
     { print_renaming_macros && allocator "$at_address" && echo 'int heads[2];'; } >lab/mm.c
     exits 0 "$mdriver" --json -v lab
-    util_is '(2/3 + 6/7) / 2' # 76.19%, which is 31% of the ramp
+    util_is '(2/3 + 6/7) / 2' # 76.19%, which is 31% of the way from 70% to 90%
     json '.perf_index == 59 and (.rules[0] | test("heads is a global"))'
     has err '^Total +76.2% +2 '
     echo '#define ALT_GRADING' >>lab/config.h
@@ -179,7 +179,8 @@ a_lone_file_of_any_version_builds() {
     counts out 'c,passed,' 6
 }
 
-# checker DEFINITION: writes mm.c, whose heap is "bad" from the sample's third request, on line 7.
+# checker DEFINITION: writes mm.c with that checker. The macro `bad` becomes true at the sample's
+# third request, which is on line 7.
 checker() { { allocator && printf '#include <stdlib.h>\n#define bad (mem_heapsize() > 200)\n%s\n' "$1"; } >mm.c; }
 
 any_checker_is_used() {

@@ -4,17 +4,17 @@
 ring=$(cd "$BUILD/tests" && pwd)/mdriver-ring bump=${ring%ring}bump
 sample=tests/traces/classic.rep
 
-# The names in one of config.h's lists.
+# names_in LIST: prints the names in that list in config.h.
 names_in() { sed -n "/define $1/,/^\$/p" config.h | grep -o '"[^"]*"' | tr -d '"'; }
 
-# fill FOLDER LIST: a small trace under each of the list's names.
+# fill FOLDER LIST: writes a small trace for each name in the list.
 fill() {
     mkdir -p "$1"
     for name in $(names_in "$2"); do echo 'a 0 8' >"$1/$name"; done
 }
 
 prints_the_courses_lines() {
-    # By hand: the bump allocator takes 112 + 64 + 312 + 16 bytes, and 350 / 504 is 69.4%.
+    # The bump allocator takes 112 + 64 + 312 + 16 bytes, and 350 / 504 is 69.4%.
     exits 0 "$bump" -vgf $sample
     has out '^Results for mm malloc:$'
     has out '^trace +valid +util +ops +secs +Kops +name$'
@@ -64,7 +64,7 @@ help_and_manual_list_the_same_options() {
     diff "$tmp/helped" "$tmp/manual"
 }
 
-# refuses PATTERN ARG...
+# refuses PATTERN ARG...: with those arguments, the driver must exit with 2 and that message.
 refuses() {
     pattern=$1
     shift
@@ -223,7 +223,8 @@ assert "<a> & \"b\" \\ \xe9" in "".join(xml.parse(sys.argv[2]).getroot().itertex
 }
 
 the_map_shows_where_blocks_were() {
-    # 792 bytes make rows of 4. Block 0 fills rows 2 to 99 for two requests, and block 1 those above.
+    # The heap has 792 bytes, so each row of the map is 4 bytes. Block 0 fills rows 2 to 99 for two
+    # requests, and block 1 fills the rows above them.
     awk 'BEGIN { print "a 0 392\na 1 384\nf 0"; for (i = 0; i < 100; i++) print "f -1" }' >"$tmp/two.rep"
     exits 0 "$bump" --map "$tmp/map.svg" "$tmp/two.rep"
     has map.svg '98\.0% utilization of a heap of 792 bytes<'
@@ -238,7 +239,7 @@ the_map_of_a_long_trace_stays_small() {
     [ "$(wc -c <"$tmp/map.svg")" -lt 2000000 ]
 }
 
-# library NAME SOURCE: builds $tmp/NAME.
+# library NAME SOURCE: compiles the source into the shared library $tmp/NAME.
 library() {
     printf '#include <stdlib.h>\n%s\n' "$2" | $CC ${BITS:+-m$BITS} -w -shared -fPIC -x c - -o "$tmp/$1"
 }

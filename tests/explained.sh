@@ -1,11 +1,11 @@
-# For the suites that plant a mistake, and read the driver's explanation of it.
+# Helpers for the suites that add a bug to an allocator, and check the driver's explanation of it.
 . tests/plant.sh
 
-trace=$tmp/churn.rep
+trace=$tmp/random.rep
 random_trace 400 400 >"$trace"
 
-# fails SED-COMMAND...: plants the mistake, and leaves the explanation on one line in $tmp/said.
-# It runs at the driver's own word size, which saves a second build.
+# fails SED-COMMAND...: adds the bug, and saves the driver's explanation as one line in $tmp/said.
+# The driver tries only its own word size, which saves a second build.
 fails() {
     plant "$@"
     exits 1 $mdriver --bits "$bits" --timeout "${timeout:-5}" "$tmp/mine.c" $trace
@@ -17,7 +17,8 @@ fails() {
     [ -n "$SANITIZE" ] || lacks said 'fails in a different way'
 }
 
-# at FUNCTION TEXT: a pattern for the frame of mine.c's first line with TEXT in FUNCTION.
+# at FUNCTION TEXT: finds the first line of that function in mine.c that contains the text. Prints
+# a pattern that matches "FUNCTION (mine.c:LINE)".
 at() {
     awk -v name="$1" -v text="$2" '
         /^[a-z].*\)$/ { inside = index($0, name "(") }

@@ -4,17 +4,18 @@
 broken=$BUILD/tests/mdriver-broken
 sample=tests/traces/classic.rep
 
-# The request of 77 bytes, on line 4, sets off most of the flaws.
+# The request of 77 bytes, on line 4, triggers most of the bugs.
 trace=$tmp/trigger.rep
 printf '%s\n' 'a 7 40' 'a 8 24' 'a 200 16' 'a 9 77' 'a 10 8' 'f 8' 'r 7 9000' 'r 7 8000' 'f 200' \
     'f 9' 'f 7' >"$trace"
 
-# The same in the midst of two thousand harmless requests.
+# The same trace, with two thousand harmless requests added.
 awk 'function noise(from) { for (i = from; i < from + 500; i++) print "a", i, 8 + i % 9 * 8 }
     NR == 1 { noise(1000) } NR == 7 { noise(2000) } { print }
     END { for (i = 1000; i < 1500; i++) print "f", i "\nf", i + 1000 }' "$trace" >"$tmp/long.rep"
 
-# fails FLAW LINE PATTERN [OPTION...]: the verdict; and that --shrink keeps the cause.
+# fails FAULT LINE PATTERN [OPTION...]: the driver must report that error at that line of the trace.
+# Its output is saved in $tmp/report. The trace that --shrink writes must fail for the same reason.
 fails() {
     export FAULT="$1"
     line=$2 pattern=$3
@@ -24,7 +25,7 @@ fails() {
     has out "^    The failing request is $trace:$line: "
     has out "^    gdb --args $broken --no-fork .*-f $trace\$"
     has out '^Terminated with 1 errors$'
-    cp "$tmp/out" "$tmp/verdict"
+    cp "$tmp/out" "$tmp/report"
 
     case $FAULT in hang | timed-* | tenth-init) long=$trace ;; *) long=$tmp/long.rep ;; esac
     # To save time, the next two runs do not check for leaks. They also get no compiler, so they do
@@ -47,23 +48,23 @@ wrong_return_values_are_caught() {
     fails outside 4 "$bad returned a payload that is partly or wholly outside the heap's 192 bytes"
     fails enclose 4 "$bad returned a payload that overlaps block 200"
     fails overlap 4 "$bad returned a payload that overlaps block 200"
-    has verdict '^    Block 9 has 77 bytes at heap offset 88 .*, allocated at trace line 4$'
-    has verdict '^    Block 200 has 16 bytes at heap offset 88 .*, allocated at trace line 3$'
+    has report '^    Block 9 has 77 bytes at heap offset 88 .*, allocated at trace line 4$'
+    has report '^    Block 200 has 16 bytes at heap offset 88 .*, allocated at trace line 3$'
 }
 
 damage_is_traced_to_its_cause() {
     fails flip 4 "$bad overwrote byte 5 of block 200's payload, at heap offset 93 "
-    has verdict 'first noticed at trace line 9'
-    has verdict ' --break 4 '
+    has report 'first noticed at trace line 9'
+    has report ' --break 4 '
     fails free-scribbles 6 "mm_free\\(block 8\\) overwrote byte 0 of block 10's payload"
-    has verdict 'first noticed at trace line 11'
+    has report 'first noticed at trace line 11'
 }
 
 realloc_must_keep_every_byte() {
     fails realloc-zeroes 7 'mm_realloc\(block 7, 9000\) did not preserve byte 0 of block 7'
     fails realloc-drops-byte 7 'mm_realloc\(block 7, 9000\) did not preserve byte 39 of block 7'
     fails realloc-in-place 8 'mm_realloc\(block 7, 8000\) did not preserve byte 7999 of block 7'
-    has verdict 'allocated at trace line 1, resized at line 8$'
+    has report 'allocated at trace line 1, resized at line 8$'
 }
 
 writes_outside_the_heap_are_caught() {
@@ -76,13 +77,13 @@ writes_outside_the_heap_are_caught() {
 
 later_passes_are_checked_too() {
     fails second-init 4 "$bad overwrote"
-    has verdict 'this failure is in the second pass'
+    has report 'this failure is in the second pass'
     fails tenth-init 4 "$bad overwrote"
-    has verdict 'this failure is in the pass after timing'
+    has report 'this failure is in the pass after timing'
     fails timed-crash 4 "$bad crashed with SIGSEGV"
     fails timed-idle 11 'something at or before this line returned a wrong block'
     fails timed-init 1 'mm_init failed'
-    has verdict 'this failure is in the timed pass'
+    has report 'this failure is in the timed pass'
 }
 
 crashes_exits_and_hangs_name_their_line() {
@@ -93,14 +94,14 @@ crashes_exits_and_hangs_name_their_line() {
     fails recurse 4 "$bad crashed with SIGSEGV"
     fails exit 4 "$bad called exit\\(0\\)"
     fails free-exits 6 'mm_free\(block 8\) called exit\(3\)'
-    has verdict '^    Block 8 has 24 bytes at heap offset 56 .*, allocated at trace line 2$'
+    has report '^    Block 8 has 24 bytes at heap offset 56 .*, allocated at trace line 2$'
     fails hang 4 "$bad timed out: it did not return within 0.5 s" --timeout 0.05
 }
 
 check_names_the_first_bad_line() {
     fails inconsistent 4 "mm_check, called after $bad, returned 0" --check
     fails inconsistent 4 "mm_check, called after $bad, returned 0" --check=7
-    has verdict 'first noticed at trace line 7'
+    has report 'first noticed at trace line 7'
     fails check-crashes 1 'mm_check, called after .* crashed with SIGABRT' --check
     FAULT=inconsistent
     exits 0 "$broken" -f "$trace"
@@ -176,7 +177,7 @@ the_printed_command_traps_before_the_request() {
     cp "$trace" "$odd"
     exits 1 "$broken" --heap 1M "$odd"
     command=$(sed -n 's/^    gdb --args //p' "$tmp/out")
-    exits 133 sh -c "ulimit -c 0; $command; exit" # SIGTRAP, and not yet SIGABRT
+    exits 133 sh -c "ulimit -c 0; $command; exit" # SIGTRAP comes before the abort
     FAULT=flip
     exits 1 "$broken" --no-fork "$trace"
     has out 'line 9\]: something at or before this line overwrote byte 5 of block 200'

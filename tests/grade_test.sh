@@ -1,7 +1,7 @@
-# Under a handout the grade is the course's, or there is none.
+# With a handout, the driver gives the same grade as the course's driver, or gives no grade.
 . tests/handouts.sh
 
-# A classic handout with a memlib.c. Unless a test changes it, a sound allocator gets 84.
+# A classic handout with a memlib.c. Unless a test changes it, a correct allocator gets 84.
 handout_with_memlib() {
     classic_handout
     with_memlib
@@ -17,7 +17,7 @@ solution() {
     } >lab/mm.c
 }
 
-# is_latent PATTERN: lab passes with its whole score and that bug, and fails under --strict.
+# is_latent PATTERN: lab must pass with its usual score and that latent bug, and fail with --strict.
 is_latent() {
     evaluate 0 --json -g lab
     json '.status == "passed" and .perf_index == 84 and .error == null and .traces[0].error == null'
@@ -79,7 +79,7 @@ damage_fails_although_the_course_misses_it() {
     evaluate 1 lab
     has out "^ERROR .*line 2.*overwrote byte 0 of block 1"
     has out 'driver does not check for this'
-    printf 'a 0 8\nr 0 16\n' >lab/traces/a.rep # where zeros pass for the block's bytes
+    printf 'a 0 8\nr 0 16\n' >lab/traces/a.rep # the course fills block 0 with zeros
     solution '' ''
     sed 's/memcpy(moved, ptr,/memset(moved, 0,/' lab/mm.c >edited && mv edited lab/mm.c
     evaluate 1 lab
@@ -302,7 +302,8 @@ only_one_line_has_a_score_out_of_100() {
     has out '^Against libc: 42 \(util\)'
 }
 
-# gives_no_grade PATTERN COMMAND...: alone, and in a class.
+# gives_no_grade PATTERN COMMAND...: the command must give that error and no grade, both with one
+# allocator and with several.
 gives_no_grade() {
     cause=$1
     shift
@@ -325,7 +326,7 @@ a_missing_unzip_gives_no_grade() {
     exits 0 env PATH="$PWD/bin:$PATH" "$mdriver" handin.zip "$sample"
 }
 
-# in_tmpfs OPTIONS COMMAND...
+# in_tmpfs OPTIONS COMMAND...: runs the command with a new tmpfs mounted on $TMPDIR.
 in_tmpfs() { unshare -rm sh -c 'mount -t tmpfs -o "$0" none "$TMPDIR" && exec "$@"' "$@"; }
 
 a_bad_temporary_folder_gives_no_grade() {
@@ -334,7 +335,7 @@ a_bad_temporary_folder_gives_no_grade() {
     bump >mm.c
     gives_no_grade 'cannot run programs in' in_tmpfs noexec "$mdriver" mm.c "$sample"
     gives_no_grade 'No space left' in_tmpfs size=12k "$mdriver" mm.c "$sample"
-    exits 0 in_tmpfs noexec "$mdriver" "$sample" # the built-in one needs nothing there
+    exits 0 in_tmpfs noexec "$mdriver" "$sample" # the built-in allocator is not compiled
 }
 
 a_failed_mem_init_gives_no_grade() {

@@ -1,8 +1,8 @@
-# make dist, install and uninstall, and the library as docs/library.md presents it.
-# All is built from the archive, in a folder of its own. Each test goes on from the one before.
+# Tests of make dist, install and uninstall, and of the library example in docs/library.md.
+# Everything is built from the source archive. Each test uses the files that earlier tests made.
 . tests/lib.sh
 [ -z "$SANITIZE$EMULATOR" ] || {
-    echo "skip install: a build with a sanitizer or for an emulator is not one to install"
+    echo "skip install: a build with a sanitizer or for an emulator is not meant to be installed"
     exit
 }
 unset MAKEFLAGS MAKELEVEL

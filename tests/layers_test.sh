@@ -1,7 +1,7 @@
-# The driver's folders keep to their order, and to their jobs.
+# The driver's folders depend on each other in one direction only, and each does only its own job.
 . tests/lib.sh
 
-# Each may include only those before it.
+# Each part may include headers only from itself and the parts before it.
 order='os options trace course allocator replay diagnose analyze evaluate report'
 
 each_part_includes_only_earlier_parts() {

@@ -1,8 +1,8 @@
-# What the shell suites share. They start in the project's root; $tmp is theirs to fill.
+# Helpers for all the shell suites. A suite starts in the project's root, and may write in $tmp.
 tmp=$(mktemp -d) || exit
 trap 'rm -rf "$tmp"' EXIT
 
-# check FUNCTION [ARG...]: one test. It runs in a subshell and fails at its first failing command.
+# check FUNCTION [ARG...]: runs one test in a subshell. It fails at its first failing command.
 # (The shell does not count "! command" or the left side of "&&" as failing: use the helpers below.)
 check() {
     (
@@ -20,14 +20,15 @@ check() {
 skip() { echo "$*" && exit 77; }
 fail() { echo "$*" && exit 1; }
 
-# needs TOOL...: skips the test unless each is installed.
+# needs TOOL...: skips the test unless every tool is installed.
 needs() {
     for tool; do
         command -v "$tool" >/dev/null || skip "needs $tool"
     done
 }
 
-# exits STATUS COMMAND...: runs it, leaving what it printed in $tmp/out and $tmp/err.
+# exits STATUS COMMAND...: the command must exit with that status. Its output is saved in $tmp/out
+# and $tmp/err.
 exits() {
     wanted=$1 got=0
     shift
@@ -36,17 +37,18 @@ exits() {
 $(cat "$tmp/out" "$tmp/err")"
 }
 
-# has FILE PATTERN, lacks FILE PATTERN: FILE lies in $tmp, and PATTERN is an extended regex.
+# has FILE PATTERN: some line of $tmp/FILE must match the extended regular expression.
+# lacks FILE PATTERN: no line may match it.
 has() { grep -Eq -- "$2" "$tmp/$1" || fail "no /$2/ in $1: $(cat "$tmp/$1")"; }
 lacks() { counts "$1" "$2" 0; }
 
-# counts FILE PATTERN N: exactly N lines match.
+# counts FILE PATTERN N: exactly N lines must match.
 counts() {
     [ -f "$tmp/$1" ] || fail "no file $1"
     [ "$(grep -Ec -- "$2" "$tmp/$1")" = "$3" ] || fail "not $3 of /$2/ in $1: $(cat "$tmp/$1")"
 }
 
-# json EXPRESSION: $tmp/out holds exactly one document, and the expression is true of it.
+# json EXPRESSION: $tmp/out must be one JSON document, for which the jq expression is true.
 json() {
     needs jq
     [ "$(jq "$1" "$tmp/out")" = true ] || fail "not $1 in: $(cat "$tmp/out" "$tmp/err")"

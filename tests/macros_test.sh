@@ -1,9 +1,9 @@
-# Common mistakes in an allocator of the textbook's style, each explained under gcc and under clang.
+# The driver explains common mistakes in a textbook-style allocator, with gcc and with clang.
 . tests/explained.sh
 
 original=tests/allocators/macros.c
 
-# with_compiler COMPILER TEST: the driver compiles the allocator with it.
+# with_compiler COMPILER TEST: runs the test, and has the driver use that compiler.
 with_compiler() {
     needs "$1"
     export CC="$1"
@@ -60,7 +60,7 @@ a_pointer_kept_in_32_bits() {
     says "from a global. That was last written: in $(at insert_block '(unsigned)')"
 }
 
-# The real memcpy may happen to copy overlapping ranges well, so this one is sure not to.
+# The real memcpy may copy overlapping ranges correctly by chance. This macro always damages them.
 a_copy_onto_itself() {
     requests 'a 0 8' 'a 1 200' 'a 2 8' 'f 0' 'r 1 208'
     fails 's/^#define WSIZE 4/&\

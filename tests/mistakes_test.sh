@@ -1,4 +1,4 @@
-# Natural mistakes, planted in the segregated example: each failure names the line that matters.
+# Each test adds a common mistake to examples/segregated.c. The driver must name the right line.
 . tests/explained.sh
 
 a_missing_epilogue() {

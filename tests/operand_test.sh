@@ -47,7 +47,7 @@ a_failed_build_reports_its_errors() {
     has out '^Allocator: typo.c, not built$'
     evaluate 0 -g typo.c "$sample"
     has out '^perfidx:0$'
-    bump 'bool yes = true;' >boolean.c # which another version's mm.h would allow
+    bump 'bool yes = true;' >boolean.c # another version's mm.h would define bool
     evaluate 1 boolean.c "$sample"
     has err "error: unknown type name 'bool'"
     bump_that 'helper_that_is_not_there();' >undefined.c
@@ -78,9 +78,9 @@ a_killed_driver_leaves_no_process_or_folder() {
     mkfifo alive
     bump_that "fputs(\"here\\n\", stderr); fopen(\"$PWD/alive\", \"w\"); for (;;);" >spin.c
     "$mdriver" --timeout 100 spin.c "$sample" 2>/dev/null &
-    exec 9<alive # opens when the allocator has
+    exec 9<alive # waits until the allocator opens the other end
     kill -9 $!
-    cat <&9 # ends when it has gone
+    cat <&9 # waits until the allocator's process has ended
     for _ in $(seq 100); do
         [ "$(echo "$TMPDIR"/*)" != "$TMPDIR/*" ] || return 0
         sleep 0.1

@@ -1,4 +1,4 @@
-# What students bring themselves: printf, a checker, and gdb.
+# The driver works with a student's own debugging tools: printf, a heap checker, and gdb.
 . tests/plant.sh
 
 original=tests/allocators/macros.c
@@ -51,7 +51,7 @@ another_failure_at_the_other_word_size_is_mentioned() {
     has out 'As 32-bit it gets further, and then fails differently'
 }
 
-# with_checker TEXT: the checker can ask whether a request for 77 bytes has been made.
+# with_checker TEXT: adds that checker to mine.c. The global `bad` is set by a request for 77 bytes.
 with_checker() {
     plant 's/^    size_t asize = /    bad |= size == 77;\
 &/' 's/^static char \*free_list;/&\

@@ -1,10 +1,10 @@
-# For the suites that put flaws into examples/segregated.c, or into the file in $original.
+# Helpers for the suites that add bugs to examples/segregated.c, or into the file in $original.
 . tests/lib.sh
 
 mdriver="$BUILD/mdriver -a"
 bits=$(($(echo __SIZEOF_POINTER__ | $CC ${BITS:+-m$BITS} -E -P -) * 8))
 
-# plant SED-COMMAND...: writes $tmp/mine.c.
+# plant SED-COMMAND...: copies that file to $tmp/mine.c, and edits the copy with the commands.
 plant() {
     cp "${original:-examples/segregated.c}" "$tmp/mine.c"
     edit_mine "$@"
@@ -19,7 +19,7 @@ edit_mine() {
     done
 }
 
-# random_trace REQUESTS LARGEST: prints a trace of random requests, the same with any awk.
+# random_trace REQUESTS LARGEST: prints a trace of random requests. Every awk prints the same trace.
 random_trace() {
     awk -v requests="$1" -v largest="$2" '
         function below(n) { seed = (seed * 75 + 74) % 65537; return seed % n }

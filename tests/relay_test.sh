@@ -1,7 +1,8 @@
-# The relay tells the driver of each access of a watched build, and then carries it out.
+# The relay is the code that reports each memory access of an instrumented build to the driver.
 . tests/lib.sh
 
-# prints STATEMENTS TEXT: runs them on the bytes `b`, with hooks that print their arguments.
+# prints STATEMENTS TEXT: runs the statements on the array `b`, with hooks that print their
+# arguments, and then prints `b`. The output must be TEXT.
 prints() {
     cat >"$tmp/main.c" <<END
 #include <stdint.h>

@@ -1,4 +1,4 @@
-# What a course makes before the lab: the handout, and traces of its own.
+# Tests of what a teacher prepares: the handout, new traces, and a script for Gradescope.
 . tests/operands.sh
 
 unset MAKEFLAGS MFLAGS MAKELEVEL MM SANITIZE CPPFLAGS LDFLAGS LDLIBS

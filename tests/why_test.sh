@@ -1,9 +1,10 @@
-# --why names the flaw that was planted, its figures add up, and the map shows what it found.
+# --why names the flaw that a test added, its figures add up, and the map shows what it found.
 . tests/plant.sh
 
-random_trace 2000 900 >"$tmp/churn.rep"
+random_trace 2000 900 >"$tmp/random.rep"
 
-# Each round frees its blocks, upward or downward, and the next asks for larger ones.
+# rounds DOWN: prints a trace. Each round allocates larger blocks than the last, and then frees them
+# from first to last, or from last to first if DOWN is 1.
 rounds() {
     awk -v down="$1" 'BEGIN { for (round = 1; round <= 6; round++) {
         for (i = 0; i < 60 / round; i++) print "a", i, 400 * round
@@ -17,14 +18,15 @@ awk 'BEGIN { for (i = 0; i < 200; i++) print "a", i, 400
     for (i = 0; i < 200; i += 2) print "f", i
     for (i = 0; i < 200; i += 2) print "a", i, 480 }' >"$tmp/holes.rep"
 
-# stages N SED-COMMAND...: as plant, but from that stage of the textbook's allocator.
+# stages N SED-COMMAND...: like plant, but starts from stage N of tests/allocators/stages.c.
 stages() {
     { echo "#define STAGE $1" && cat tests/allocators/stages.c; } >"$tmp/mine.c"
     shift
     edit_mine "$@"
 }
 
-# first_is KIND TRACE: it is mine.c's first cause of waste, and the points are all that was lost.
+# first_is KIND TRACE: that kind must be mine.c's largest cause of waste on the trace. The
+# utilization and the points of all the causes must add up to 100.
 first_is() {
     kind=$1 trace=$2
     exits 0 $mdriver --bits "$bits" --why --json --map "$tmp/map.svg" "$tmp/mine.c" "$tmp/$trace.rep"
@@ -34,7 +36,7 @@ first_is() {
         END { exit !(sum > 99.7 && sum < 100.01) }' "$tmp/out" || fail "not 100: $(cat "$tmp/out")"
 }
 
-# first_after_edit_is KIND TRACE SED-COMMAND...
+# first_after_edit_is KIND TRACE SED-COMMAND...: runs plant, and then first_is.
 first_after_edit_is() {
     kind=$1 trace=$2
     shift 2
@@ -43,12 +45,12 @@ first_after_edit_is() {
 }
 
 overhead() {
-    first_after_edit_is overhead churn 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
+    first_after_edit_is overhead random 's/ALIGN(TAG + request + TAG)/ALIGN(TAG + request + TAG + 96)/'
     lacks out '"kind": "(no-split|no-merge|missed-fit)'
 }
 
 no_split() {
-    first_after_edit_is no-split churn 's/if (room - size < MIN_BLOCK)/if (true)/'
+    first_after_edit_is no-split random 's/if (room - size < MIN_BLOCK)/if (true)/'
     has first 'malloc used a whole free block'
     has map.svg '<title>line [0-9]+ grew the heap unnecessarily'
 }
@@ -69,14 +71,14 @@ no_merge_names_its_side() {
 }
 
 missed_fit() {
-    first_after_edit_is missed-fit churn 's/index < CLASSES && best == NULL/index == class_of(size)/' \
+    first_after_edit_is missed-fit random 's/index < CLASSES && best == NULL/index == class_of(size)/' \
         's/wilderness = free_before(epilogue())/wilderness = NULL/'
     lacks out '"kind": "(no-split|no-merge)'
 }
 
 an_unused_last_block_that_fits_is_a_missed_fit() {
     stages 0 's/GET_SIZE(HDRP(bp)) < asize)/GET_SIZE(HDRP(bp)) < asize || GET_SIZE(HDRP(bp)) > 3000)/'
-    first_is missed-fit churn
+    first_is missed-fit random
     lacks first mem_sbrk
 }
 
@@ -86,7 +88,8 @@ a_free_that_does_nothing_is_reported() {
     has first 'mm_free does nothing'
 }
 
-# Each growth leaves free space after the block. A small block takes it, and forces the next copy.
+# Each realloc leaves free space after the block. A small block is placed there, so the next realloc
+# has to copy.
 an_exact_best_fit_gets_advice_on_realloc_and_not_on_placement() {
     awk 'BEGIN { for (i = 1; i <= 300; i++) print "r 0", 500 + 150 * i "\na", i, 100 (i > 1 ? "\nf " i - 1 : "") }' \
         >"$tmp/beside.rep"
@@ -97,7 +100,7 @@ an_exact_best_fit_gets_advice_on_realloc_and_not_on_placement() {
 }
 
 growth() {
-    first_after_edit_is growth churn 's/if (!extend_heap(size - size_of(bp)))/const size_t room = size_of(bp) + size + 65536;\
+    first_after_edit_is growth random 's/if (!extend_heap(size - size_of(bp)))/const size_t room = size_of(bp) + size + 65536;\
     if (!extend_heap(size + 65536))/' 's/return place(bp, size, size);/return place(bp, room, size);/'
     has first 'That left [0-9]+ bytes unused'
 }
@@ -118,7 +121,7 @@ fragmentation() {
 
 # The built-in allocator is mm.c, which delays coalescing on purpose.
 deferred_coalescing_is_not_a_flaw() {
-    exits 0 $mdriver --bits "$bits" --why "$tmp/up.rep" "$tmp/down.rep" "$tmp/churn.rep"
+    exits 0 $mdriver --bits "$bits" --why "$tmp/up.rep" "$tmp/down.rep" "$tmp/random.rep"
     has out '^Points of the score lost'
     lacks out 'no-merge|no-split'
 }

@@ -1,5 +1,5 @@
-/* A bump allocator that macros fit to any version of the lab. Each block takes its size, rounded up
- * to UNIT, and UNIT more. */
+/* A bump allocator for any version of the lab; the macros below choose the version. Each block
+ * uses UNIT bytes for its header, plus its size rounded up to a multiple of UNIT. */
 #include <stdint.h>
 #include <string.h>
 
@@ -19,7 +19,7 @@
 #define COPY memcpy
 #endif
 #ifndef READY
-#define READY 1 /* what it needs of its surroundings */
+#define READY 1 /* mm_init fails unless this is true */
 #endif
 
 #ifdef BOOL_INIT

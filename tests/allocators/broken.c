@@ -1,5 +1,5 @@
 /* A broken allocator for each kind of fault: the bump allocator, with the flaw that $FAULT names.
- * Most flaws wait for a request of BAD_SIZE bytes, so that a test knows the line to expect. */
+ * Most flaws appear only at a request of BAD_SIZE bytes, so a test knows which line to expect. */
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static void flip(volatile char *byte)
     *byte = (char)~*byte; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
-/* volatile, or the compiler would see the fault too. */
+/* The address is volatile, so that the compiler cannot see the invalid access. */
 static char *at_address(volatile uintptr_t address)
 {
     return (char *)address; // NOLINT(performance-no-int-to-ptr)

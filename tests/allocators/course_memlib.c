@@ -1,5 +1,5 @@
-/* A memlib.c for the tests' handouts: a heap that starts as zeros and is never cleared. Macros that
- * come before it give it another course's ways. */
+/* A memlib.c for the tests' handouts: a heap that starts as zeros and is never cleared. A test can
+ * define the macros below to make it behave like another course's memlib.c. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ void mem_init(INIT_ARGUMENT), mem_deinit(void), mem_reset_brk(void);
 void *mem_sbrk(INCREMENT incr), *mem_heap_lo(void);
 size_t mem_heapsize(void);
 
-static char *start, *kept[8]; /* so that no heap leaks */
+static char *start, *kept[8]; /* kept, or a leak checker would report the old heaps */
 static size_t heaps;
 static size_t used;
 

@@ -1,4 +1,4 @@
-/* A sound explicit list in the textbook's style: macros over raw words, and links as char *. */
+/* A correct explicit list in the textbook's style: macros over raw words, and links as char *. */
 #include <stdio.h>
 #include <string.h>
 

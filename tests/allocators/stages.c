@@ -1,6 +1,6 @@
-/* An implicit free list in the textbook's style, and what it becomes when its author follows --why.
- * Each STAGE adds what the top finding of the stage before it advises. Stage 4 is the advice on
- * speed, which comes first only on a slow machine or under a course that asks for more speed. */
+/* An implicit free list in the textbook's style, improved in stages by the advice of --why.
+ * Each STAGE follows the top finding for the stage before it. Stage 4 follows the advice on speed,
+ * which is the top finding only on a slow machine or in a course that asks for more speed. */
 #include <stdint.h>
 #include <string.h>
 
@@ -35,7 +35,7 @@
 #define NEXT_BLKP(bp) ((char *)(bp) + GET_SIZE(HDRP(bp)))
 #define PREV_BLKP(bp) ((char *)(bp)-GET_SIZE((char *)(bp)-DSIZE))
 
-/* A free block's links are offsets from the prologue, and 0 is none. */
+/* A free block's links are offsets from the prologue, and 0 means no block. */
 #define PRED(bp) GET(bp)
 #define SUCC(bp) GET((char *)(bp) + WSIZE)
 
@@ -72,7 +72,7 @@ static void set_tags(char *bp, size_t size, uint32_t alloc)
     PUT(FTRP(bp), PACK(size, alloc));
 }
 
-/* Makes a free block of these bytes and of any free neighbour. */
+/* Makes these bytes a free block, and coalesces it with any free neighbour. */
 static char *coalesce(char *bp, size_t size)
 {
     if (!GET_ALLOC(HDRP(bp + size))) {

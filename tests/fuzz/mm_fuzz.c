@@ -5,7 +5,7 @@ enum { LARGEST_LIMIT = 1 << 19, CALL_BYTES = 4, IDS = 256 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* One call on a stretch of ids, so that a short input can reach runs and large tables. */
+/* Repeats one call for a range of ids, so that a short input can create runs and large tables. */
 static void make_calls(const uint8_t call[CALL_BYTES])
 {
     const size_t amount = (size_t)call[1] << call[2] % 10;

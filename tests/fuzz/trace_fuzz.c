@@ -1,5 +1,5 @@
-/* libFuzzer target: any bytes are either refused with a cause, or read as a trace that is safe to
- * replay. */
+/* libFuzzer target: the reader must either refuse its input and give a reason, or return a trace
+ * that is safe to replay. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t size;
 } model_t;
 
-/* Replays the trace on paper. */
+/* Simulates the trace without an allocator, and checks that each request is valid. */
 static void check_trace(const trace_t *trace)
 {
     model_t *const blocks = calloc(trace->handle_count, sizeof *blocks);
