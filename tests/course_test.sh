@@ -77,7 +77,7 @@ the_2014_lab_has_score_ranges_trace_weights_and_a_fixed_heap_address() {
     exits 0 "$mdriver" --json -v lab
     util_is '(2/3 + 6/7) / 2' # 76.19%, which is 31% of the way from 70% to 90%
     json '.perf_index == 59 and (.rules[0] | test("heads is a global"))'
-    has err '^Total +76.2% +2 '
+    has err '^Total +76.2% +4 '
     echo '#define ALT_GRADING' >>lab/config.h
     exits 0 "$mdriver" -g lab
     has out '^perfidx:31$'
@@ -106,7 +106,7 @@ the_2016_lab_is_scored_against_a_reference_and_allows_128_bytes() {
     exits 0 "$mdriver" --json --reference 1 lab
     util_is '(1/2 + 3/4) / 2'
     json '.perf_index == 70 and .rules == []'
-    json '.kops * 1e3 * ([.traces[0, 2].seconds] | add / 2) - 1 | fabs < 1e-6'
+    json '.kops * 1e3 * ([.traces[0, 2].seconds] | add / 2) - 2 | fabs < 1e-6'
     echo 'static char one_more = 1; char *use(void) { return &one_more; }' >>lab/mm.c
     exits 0 "$mdriver" --csv lab
     has out ',lab/mm.c: 129 bytes of writable global data are over the limit of 128,,,,$'

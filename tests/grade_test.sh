@@ -149,7 +149,7 @@ a_newer_lab_has_a_new_heap_for_each_trace_and_requires_null_from_realloc_0() {
     solution '' 'if (size == 112 && ((char *)mem_heap_lo())[0] == 48) abort();'
     printf 'a 1 8\n' >>lab/traces/a.rep # beyond the header's count
     evaluate 0 --json lab
-    json '.perf_index == 59 and .latent == null and .traces[0].requests == 1'
+    json '.perf_index == 59 and .latent == null and .traces[0].requests == 2'
     lacks err 'warning|no memlib'
     printf '1\n1\n2\n16\na 0 16\nr 0 0\n' >lab/traces/a.rep
     sed 's/size != 0 ? mm_malloc(size) : NULL/mm_malloc(size)/' lab/mm.c >edited && mv edited lab/mm.c
@@ -209,7 +209,7 @@ speeds_are_averaged_as_in_the_courses_driver() {
     speeds='[.traces[0, 2] | .requests / .seconds / 1e3]'
     echo 'double secs; /* tput_harm */' >lab/mdriver.c
     evaluate 0 --json lab
-    json '.kops * 1e3 * (.traces[0].seconds + .traces[2].seconds) - 51 | fabs < 1e-6'
+    json '.kops * 1e3 * (.traces[0].seconds + .traces[2].seconds) - 52 | fabs < 1e-6'
     echo 'double tput_harm;' >lab/mdriver.c
     evaluate 0 --json lab
     json ".kops * ($speeds | map(1 / .) | add) - 2 | fabs < 1e-6"

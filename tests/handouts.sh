@@ -9,7 +9,8 @@ allocator() {
 print_renaming_macros() { printf '#ifdef DRIVER\n#define calloc mm_calloc\n#else\n#error no DRIVER\n#endif\n'; }
 
 # handout INIT-TYPE SIZE-TYPE SBRK-DECLARATION 'MACRO VALUE'...: makes a handout in the folder lab.
-# It has three traces. The last two columns give any_lab.c's utilization on each.
+# Each of its three traces allocates one block and frees it. (A trace that leaves blocks allocated
+# takes longer to time.) The last two columns give any_lab.c's utilization.
 #
 #     trace   counts for        UNIT 16   UNIT 8
 #     a.rep   space and speed   1/2       2/3
@@ -22,9 +23,9 @@ handout() {
     echo "void $3, *mem_heap_lo(void);" >>lab/memlib.h
     shift 3
     printf '#define %s\n' 'TRACEDIR "/nowhere/"' 'DEFAULT_TRACEFILES "a.rep", "b.rep", "c.rep"' "$@" >lab/config.h
-    printf '1\n1\n1\n16\na 0 16\n' >lab/traces/a.rep
-    printf '2\n1\n1\n48\na 0 48\n' >lab/traces/b.rep
-    printf '3\n1\n1\n112\na 0 112\n' >lab/traces/c.rep
+    printf '1\n1\n2\n16\na 0 16\nf 0\n' >lab/traces/a.rep
+    printf '2\n1\n2\n48\na 0 48\nf 0\n' >lab/traces/b.rep
+    printf '3\n1\n2\n112\na 0 112\nf 0\n' >lab/traces/c.rep
     printf 'all:\n\ttouch %s/ran\n# CFLAGS = -m32\n' "$PWD" >lab/Makefile
     [ "$native" = 64 ] || echo 'CFLAGS = -m32' >>lab/Makefile
 }
