@@ -28,13 +28,13 @@ fails() {
     cp "$tmp/out" "$tmp/report"
 
     case $FAULT in hang | timed-* | tenth-init) long=$trace ;; *) long=$tmp/long.rep ;; esac
-    # To save time, the next two runs do not check for leaks. They also get no compiler, so they do
-    # not search for the source line again. (For tenth-init, that search makes the run faster.)
-    quick='env ASAN_OPTIONS=detect_leaks=0'
-    [ "$FAULT" = tenth-init ] || quick="$quick CC=/nowhere"
-    exits 1 $quick "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
+    export ASAN_OPTIONS=detect_leaks=0 # for speed
+    # The next two runs get no compiler, so they do not search for the source line again. The
+    # exception is tenth-init, for which the driver is slower without a compiler.
+    case $FAULT in tenth-init) compiler=$CC ;; *) compiler=/nowhere ;; esac
+    exits 1 env CC="$compiler" "$broken" -a "$@" -f "$long" --shrink "$tmp/small.rep"
     has out '^Shrank [0-9]+ requests to [1-3], in '
-    exits 1 $quick "$broken" -a "$@" -f "$tmp/small.rep"
+    exits 1 env CC="$compiler" "$broken" -a "$@" -f "$tmp/small.rep"
     has out "^ERROR .*$(echo "$pattern" | grep -Eo 'SIG[A-Z]+|overlaps|aligned|outside|returned|overwrote|preserve|exit|timed out|failed' | tail -n 1)"
     lacks err 'rep: warning'
 }
