@@ -139,9 +139,9 @@ int mm_init(void) { return 0; } void *mm_malloc(size_t n) { return 0; } void mm_
 int sum(void) { int local[2] = {1, 2}; return local[1] + __func__[0] + puts("sbrk(1)"); }
 EOF
     run_make 2 -s "$flags" rules MM="$theirs"
-    for breach in '5: table .* array' '6: hidden .* struct' '8: heads .* array' '9: either .* union' \
+    for violation in '5: table .* array' '6: hidden .* struct' '8: heads .* array' '9: either .* union' \
         '10: each .* array' '12: cache .* array' ' malloc is a function that the lab forb' ' mmap is a function that the lab forb' ' a compound'; do
-        has out "mm.c:.*$breach"
+        has out "mm.c:.*$violation"
     done
     counts out 'mm.c:' 9
     build rules MM="$tmp/bump.c"

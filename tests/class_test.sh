@@ -72,6 +72,27 @@ a_solution_is_chosen_over_a_starter() {
     json '.[2].error | test("^typo/mm.c:[0-9]+")'
 }
 
+a_solution_whose_free_starts_with_a_block_is_chosen_again_in_a_regrade() {
+    classic_handout
+    mkdir -p class/ann/work class/bo
+    bump | tee class/ann/mm.c >class/bo/mm.c
+    awk '{ print } /^void mm_free/ { getline; print "{ if (!ptr) { return; }" }' "$ring" >class/ann/work/mine.c
+    cp "$project/mm.h" lab # it declares team_t
+    grep -q 'if (!ptr) {' class/ann/work/mine.c
+    evaluate 0 --class class --course lab --json
+    json '.[0].note | startswith("chose work/mine.c ")'
+    evaluate 0 --course lab class/ann
+    has out '^Allocator: class/ann/work/mine.c,'
+}
+
+an_export_beside_a_stray_file_still_has_a_row_for_each_student() {
+    mkdir -p class/export/submission_1 class/export/submission_2
+    bump | tee class/export/submission_1/mm.c >class/export/submission_2/mm.c
+    touch class/notes.txt
+    grade 1 class
+    rows_are 'submission_1,passed;submission_2,passed;notes.txt,not built;'
+}
+
 a_wrong_operand_stops_the_run() {
     mkdir folder
     bump | tee a.c folder/one.c >folder/two.c
@@ -83,7 +104,7 @@ a_wrong_operand_stops_the_run() {
     has err 'folder has no mm.c, but has one.c, two.c'
     evaluate 2 notes.txt
     has err 'notes.txt:1: '
-    has err 'neither an allocator nor a trace'
+    has err 'not an allocator, and cannot be read as a trace'
     evaluate 2 --class folder a.c
     mkdir none
     evaluate 2 --class none
@@ -235,6 +256,8 @@ feedback_is_what_the_student_would_see() {
 in_new_folder a_flat_export_gets_a_row_for_each_entry
 in_new_folder each_folder_of_an_export_is_searched
 in_new_folder a_solution_is_chosen_over_a_starter
+in_new_folder a_solution_whose_free_starts_with_a_block_is_chosen_again_in_a_regrade
+in_new_folder an_export_beside_a_stray_file_still_has_a_row_for_each_student
 in_new_folder a_wrong_operand_stops_the_run
 in_new_folder a_class_is_graded_by_only_one_handout
 in_new_folder the_gradebook_is_utf_8_and_has_the_team

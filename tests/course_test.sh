@@ -177,6 +177,10 @@ a_lone_file_of_any_version_builds() {
     { allocator && echo 'static int mm_memcpy;'; } >clash.c
     evaluate 0 --csv ./*.c "$sample"
     counts out 'c,passed,' 6
+    needs readelf
+    echo 'static void *heads[4];' | tee -a 2014.c >>2016.c
+    evaluate 1 --rules 2014.c
+    evaluate 0 --rules 2016.c
 }
 
 # checker DEFINITION: writes mm.c with that checker. The macro `bad` becomes true at the sample's

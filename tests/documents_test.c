@@ -14,7 +14,7 @@ static void json_has_each_traces_figures_and_their_totals(void)
     CHECK(*printed == '{' && has(printed, "\"allocator\": \"lab\""));
     CHECK(has(printed, "\"passed\", \"bits\": 32, \"util\": 0.5, \"kops\": 228.57142"));
     CHECK(has(printed, "\"perf_index\": 45,") && has(printed, "^ *\"error\": null"));
-    CHECK(has(printed, "\"rules\": \\[\"first breach\", \"second breach\"]"));
+    CHECK(has(printed, "\"rules\": \\[\"first violation\", \"second violation\"]"));
     CHECK(has(printed, "\"name\": \"two.rep\", \"file\": \"set/two.rep\", \"valid\": true, "
                        "\"requests\": 3000, \"peak_bytes\": 100, \"heap_bytes\": 400, "
                        "\"util\": 0.25, \"seconds\": 0.0075, "));
@@ -62,7 +62,7 @@ static void csv_has_the_totals(void)
     CHECK(has(csv(), "^lab,passed,32,2,2,0.5000,229,45,,,"));
     outcomes[1].kind = OUTCOME_SKIPPED;
     sample_breaks_rules();
-    CHECK(has(csv(), "^lab,passed,32,1,1,0.7500,100,52,\"first breach; second breach\",,"));
+    CHECK(has(csv(), "^lab,passed,32,1,1,0.7500,100,52,\"first violation; second violation\",,"));
 }
 
 static void csv_distinguishes_unchecked_rules_from_no_violations(void)

@@ -78,7 +78,7 @@ static void the_course_is_sent(void)
 
 static void the_set_of_traces_is_sent(void)
 {
-    e.traces.sources = (list_t){sample_breaches, 2};
+    e.traces.sources = (list_t){sample_violations, 2};
     e.traces.missing = (list_t){sample_peers, 1};
     e.traces.kind = SET_EVERY_FILE;
     e.traces.intended_kind = SET_LAB;
@@ -127,8 +127,22 @@ static void all_else_that_was_found_is_sent(void)
     CHECK(same_list(&got.violations, &e.violations) && got.conditions == CONDITIONS_COURSE);
 }
 
+static void only_a_time_limit_that_was_given_can_make_the_grade_0(void)
+{
+    sample_fails(0, FAULT_SLOW);
+    outcomes[1].kind = OUTCOME_NO_TIME;
+    e.uncertainty = evaluation_find_uncertainty(&options, &e);
+    CHECK(e.uncertainty == UNCERTAIN_BUDGET && !evaluation_has_grade(&e));
+    options.budget_given = true;
+    CHECK(evaluation_find_uncertainty(&options, &e) == UNCERTAIN_NONE);
+    options.budget_given = false;
+    sample_fails(1, FAULT_NULL);
+    CHECK(evaluation_find_uncertainty(&options, &e) == UNCERTAIN_NONE);
+}
+
 int main(void)
 {
+    RUN(only_a_time_limit_that_was_given_can_make_the_grade_0);
     RUN(every_outcome_but_a_skip_is_valid_or_an_error);
     RUN(an_empty_heap_has_no_utilization);
     RUN(substitute_traces_are_scored_by_our_formula);

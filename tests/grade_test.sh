@@ -1,4 +1,4 @@
-# With a handout, the driver gives the same grade as the course's driver, or gives no grade.
+# With a handout, the grade follows the course's settings, or else there is no grade.
 . tests/handouts.sh
 
 # A classic handout with a memlib.c. Unless a test changes it, a correct allocator gets 84.
@@ -41,8 +41,11 @@ a_write_past_the_break_is_latent() {
     counts out '^    LATENT BUG' 2
     evaluate 1 lab/mm.c --heap 1K
     rm lab/memlib.c
-    evaluate 1 lab
-    has out 'no memlib.c that compiles'
+    evaluate 1 --json lab
+    json '.status == "failed" and .perf_index == null'
+    has err 'no grade for lab/mm.c, because the handout has no usable memlib.c'
+    evaluate 1 --json --strict lab
+    json '.perf_index == 0'
 }
 
 relying_on_a_zeroed_heap_is_latent() {
@@ -359,6 +362,89 @@ a_team_is_needed_where_the_courses_driver_uses_it() {
     exits 0 "$mdriver" lab
 }
 
+a_payload_around_a_live_one_fails_although_the_course_misses_it() {
+    handout_with_memlib
+    printf 'a 0 8\na 1 8\nf 0\na 2 64\n' >lab/traces/a.rep
+    solution '' 'if (size == 64) return (char *)mem_sbrk(80) - 24;'
+    evaluate 1 lab
+    has out '^ERROR .*overlaps block 1'
+    has out 'does not check for this'
+}
+
+a_trace_that_cannot_fit_the_heap_limit_gives_no_grade() {
+    handout_with_memlib
+    solution '' ''
+    set_constant MAX_HEAP 100
+    evaluate 2 -g lab
+    has err 'c.rep:5: 112 bytes are live .* limit of 100 bytes'
+    lacks out 'perfidx|Perf index'
+}
+
+a_classic_driver_may_have_another_highest_score() {
+    handout_with_memlib
+    solution '' ''
+    echo 'const char *line = "Perf index = %.0f/50";' >lab/mdriver.c
+    evaluate 0 lab
+    has out '^Perf index = .* = 42/50$'
+}
+
+the_makefiles_macros_and_compiler_are_used() {
+    needs clang
+    [ "$CC$SANITIZE" = cc ] || skip 'needs the default compiler, with no sanitizer'
+    handout_with_memlib
+    solution '' '' '_Static_assert(CHUNK == 4096 && __clang__, "");'
+    printf 'CC = clang\nCFLAGS += -DCHUNK=4096\n' >>lab/Makefile
+    evaluate 0 lab
+    exits 1 env CC=gcc "$mdriver" lab
+}
+
+a_word_size_that_cannot_be_read_gives_no_grade() {
+    handout_with_memlib
+    solution '' ''
+    printf 'ifeq ($(shell getconf LONG_BIT),64)\nCFLAGS += -m32\nendif\n' >>lab/Makefile
+    exits 2 "$mdriver" -g lab
+    has err 'no grade .*Give --bits'
+    evaluate 0 -g lab
+    has out '^perfidx:84$'
+}
+
+a_missing_32_bit_driver_gives_no_grade_in_a_class() {
+    [ "$native" = 64 ] || skip 'needs a 64-bit build'
+    mkdir alone class
+    cp "$mdriver" alone && touch alone/mdriver-32 # an empty file cannot run
+    bump_that 'if (sizeof(void *) == 8) abort();' >class/a.c
+    exits 1 alone/mdriver --class class --json "$sample"
+    json '.[0].status == "failed" and .[0].perf_index == null'
+    has err 'no grade for a.c, because .*32-bit'
+    exits 1 alone/mdriver --class class --json --bits 64 "$sample"
+    json '.[0].perf_index == 0'
+}
+
+a_bad_array_size_is_the_students_error_without_clang() {
+    mkdir bin
+    printf '#!/bin/sh\nexit 127\n' >bin/clang && chmod +x bin/clang
+    needs gcc
+    bump 'int count = 4; int heads[count];' >a.c
+    exits 1 env PATH="$PWD/bin:$PATH" CC=gcc "$mdriver" --bits "$native" --json a.c "$sample"
+    json '.perf_index == 0 and (.error | test("variably modified"))'
+}
+
+an_error_in_a_header_is_not_a_missing_macro() {
+    handout_with_memlib
+    solution '' ''
+    echo '#error wrong year' >>lab/config.h
+    evaluate 2 lab
+    has err 'config.h cannot be read'
+}
+
+in_new_folder a_payload_around_a_live_one_fails_although_the_course_misses_it
+in_new_folder a_trace_that_cannot_fit_the_heap_limit_gives_no_grade
+in_new_folder a_classic_driver_may_have_another_highest_score
+in_new_folder the_makefiles_macros_and_compiler_are_used
+in_new_folder a_word_size_that_cannot_be_read_gives_no_grade
+in_new_folder a_missing_32_bit_driver_gives_no_grade_in_a_class
+in_new_folder a_bad_array_size_is_the_students_error_without_clang
+in_new_folder an_error_in_a_header_is_not_a_missing_macro
 in_new_folder a_write_past_the_break_is_latent
 in_new_folder relying_on_a_zeroed_heap_is_latent
 in_new_folder a_fault_after_many_replays_is_latent

@@ -26,6 +26,11 @@ a_link_that_is_tested_and_then_used() {
     says "^Cause: remove_block read [48] .* of block [0-9]+'s freed payload, .* from $(at mm_free remove_block)"
 }
 
+an_early_return_is_named_and_not_the_last_one() {
+    fails 's/^        asize = MIN_BLOCK;/        return NULL;/'
+    says "^Cause: mm_malloc returned NULL.* in $(at mm_malloc 'return NULL')"
+}
+
 a_fit_that_is_too_small() {
     requests 'a 0 40' 'a 1 40' 'f 0' 'a 2 400'
     fails 's/>= asize)$/>= 24)/'
@@ -124,6 +129,7 @@ a_mistyped_function_has_its_line() {
 for compiler in gcc clang; do
     check with_compiler $compiler the_correct_file_passes_without_a_warning
     check with_compiler $compiler a_link_that_is_tested_and_then_used
+    check with_compiler $compiler an_early_return_is_named_and_not_the_last_one
     check with_compiler $compiler a_fit_that_is_too_small
     check with_compiler $compiler a_footer_that_is_not_written
     check with_compiler $compiler a_pointer_kept_in_32_bits

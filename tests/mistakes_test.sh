@@ -32,7 +32,7 @@ a_back_link_left_unset() {
 
 coalesce_forgets_to_unlink() {
     fails '/is_free(header(after))) {/{n;d;}'
-    says "^Cause: best_fit chose a block at heap offset [0-9]+, but that address was inside a larger, merged free block"
+    says "^Cause: best_fit chose a block at heap offset [0-9]+, but that address was inside a larger, coalesced free block"
     says "the header of the larger block held .* from $(at coalesce set_tags)"
 }
 
@@ -98,6 +98,13 @@ coalesce_keeps_the_wrong_start() {
 the_heap_grows_too_little() {
     fails 's/extend_heap(size - size_of(bp))/extend_heap(size - size_of(bp) - MM_ALIGNMENT)/'
     says "^Cause: set_tags wrote 4 bytes at heap offset [0-9]+, past the heap's end at [0-9]+. in $(at set_tags '*footer_before').* from place"
+}
+
+realloc_frees_without_copying() {
+    trace=$tmp/moves.rep
+    printf '%s\n' 'a 0 100' 'a 1 100' 'r 0 900' >"$trace"
+    fails '/memcpy(/s/.*/;/'
+    says '^Cause: .*mm_realloc .*never (copied that payload with|called) memcpy or memmove'
 }
 
 a_loop_that_never_advances() {
@@ -206,6 +213,7 @@ check an_unrounded_size
 check a_missing_test_for_null
 check coalesce_keeps_the_wrong_start
 check the_heap_grows_too_little
+check realloc_frees_without_copying
 check a_loop_that_never_advances
 check a_block_listed_twice
 check endless_recursion

@@ -25,12 +25,14 @@ static void several_have_a_minute_each(void)
 
 static void a_gradebook_of_one_has_a_minute_too(void)
 {
-    CHECK(parse("mm.c", "--csv", NULL).budget == 60);
+    const options_t options = parse("mm.c", "--csv", NULL);
+    CHECK(options.budget == 60 && !options.budget_given);
 }
 
 static void a_budget_that_is_given_wins(void)
 {
-    CHECK(parse("mm.c", "examples/bump.c", "--budget=90.5").budget == 90.5);
+    const options_t options = parse("mm.c", "examples/bump.c", "--budget=90.5");
+    CHECK(options.budget == 90.5 && options.budget_given);
 }
 
 int main(void)

@@ -160,9 +160,9 @@ static void every_rule_violation_is_named(void)
 {
     sample_breaks_rules();
     print();
-    CHECK(has(warned, "warning.*first breach\n.*warning.*second breach$"));
+    CHECK(has(warned, "warning.*first violation\n.*warning.*second violation$"));
     CAPTURE(text_print_rules(&e));
-    CHECK(same(printed, "first breach\nsecond breach\n"));
+    CHECK(same(printed, "first violation\nsecond violation\n"));
     e.violations.count = 0;
     e.error = "the reason";
     CAPTURE(text_print_rules(&e));
@@ -187,7 +187,8 @@ static void each_allocator_has_a_row_and_its_remarks(void)
     CHECK(has(printed, "^lab {14}passed +32 +2/2 +50.0% +229 +45$"));
     CHECK(has(printed, "^a-longer-name.c  failed +32 +1/2 +- +- +0$"));
     CHECK(has(printed, "^typo.c +not built( +-){4} +0$"));
-    CHECK(has(printed, "^typo.c:\n +first line\n\nrules.c:\n.*first breach\n.*second breach$"));
+    CHECK(
+        has(printed, "^typo.c:\n +first line\n\nrules.c:\n.*first violation\n.*second violation$"));
     CHECK(lacks(printed, "^lab:|one.rep"));
 }
 

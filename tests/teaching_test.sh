@@ -12,6 +12,9 @@ the_handout_works_and_contains_no_solution() {
     [ "$(echo * tools/*)" = 'Makefile README.md config.h driver mdriver.c memlib.c memlib.h mm.c mm.h tools traces tools/compile' ]
     grep -rl 'find_fit\|unlink_free\|next_fit' . >"$tmp/solutions" || true
     lacks solutions .
+    cp mm.h "$tmp/header"
+    has header '^int mm_check'
+    lacks header 'quick list|mm.c says'
     sed 's/"coalesce.rep", "alternate.rep", "random.rep", "grow.rep",/"short1-bal.rep",/
         s/UTIL_WEIGHT 0.60/UTIL_WEIGHT 1/' config.h >edited && mv edited config.h
     exits 0 make -j2 CC="$CC" BITS="$BITS" CFLAGS=-O0 DRIVER_32=

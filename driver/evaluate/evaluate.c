@@ -114,28 +114,6 @@ static void check_rules_only(const setup_t *setup, evaluation_t *e)
         e->error = must_copy("--rules needs readelf and nm (part of binutils)");
 }
 
-static uncertainty_t find_uncertainty(const options_t *options, const evaluation_t *e)
-{
-    size_t slow = 0;
-    size_t wrong = 0;
-    for (const outcome_t *o = e->outcomes; o < e->outcomes + evaluation_outcome_count(e); o++)
-        if (o->kind == OUTCOME_NO_TIME ||
-            (o->kind == OUTCOME_FAILED && o->result.fault.kind == FAULT_SLOW))
-            slow++;
-        else
-            wrong += o->kind == OUTCOME_FAILED;
-    if (e->course.bits_unknown && options->bits == 0)
-        return UNCERTAIN_BITS;
-    if (slow != 0 && wrong == 0 && !options->budget_given)
-        return UNCERTAIN_BUDGET;
-    if (wrong != 0 && e->size_note.kind == SIZE_32_NOT_TRIED &&
-        (e->course.folder != NULL || options->class_path != NULL))
-        return UNCERTAIN_NO_32_BIT;
-    return wrong != 0 && e->conditions == CONDITIONS_NO_MEMLIB && !options->strict
-               ? UNCERTAIN_NO_MEMLIB
-               : UNCERTAIN_NONE;
-}
-
 evaluation_t evaluate(const setup_t *setup, size_t number)
 {
     if (word_size_has_job())
@@ -148,7 +126,7 @@ evaluation_t evaluate(const setup_t *setup, size_t number)
         e.traces = choose_traces(setup, &e.course);
         word_size_evaluate(setup, &e);
         e.trouble = e.bits == 0 && !compiler_works();
-        e.uncertainty = find_uncertainty(setup->options, &e);
+        e.uncertainty = evaluation_find_uncertainty(setup->options, &e);
     }
 
     if (e.error != NULL || (e.bits != 0 && !evaluation_passed(&e)) ||

@@ -66,6 +66,28 @@ bool evaluation_lacks_reference(const evaluation_t *e)
     return evaluation_passed(e) && evaluation_constants(e).relative && e->course.reference == 0;
 }
 
+uncertainty_t evaluation_find_uncertainty(const options_t *options, const evaluation_t *e)
+{
+    size_t slow = 0;
+    size_t wrong = 0;
+    for (const outcome_t *o = e->outcomes; o < e->outcomes + evaluation_outcome_count(e); o++)
+        if (o->kind == OUTCOME_NO_TIME ||
+            (o->kind == OUTCOME_FAILED && o->result.fault.kind == FAULT_SLOW))
+            slow++;
+        else
+            wrong += o->kind == OUTCOME_FAILED;
+    if (e->course.bits_unknown && options->bits == 0)
+        return UNCERTAIN_BITS;
+    if (slow != 0 && wrong == 0 && !options->budget_given)
+        return UNCERTAIN_BUDGET;
+    if (wrong != 0 && e->size_note.kind == SIZE_32_NOT_TRIED &&
+        (e->course.folder != NULL || options->class_path != NULL))
+        return UNCERTAIN_NO_32_BIT;
+    return wrong != 0 && e->conditions == CONDITIONS_NO_MEMLIB && !options->strict
+               ? UNCERTAIN_NO_MEMLIB
+               : UNCERTAIN_NONE;
+}
+
 bool evaluation_has_grade(const evaluation_t *e)
 {
     return !e->trouble && e->uncertainty == UNCERTAIN_NONE && evaluation_score(e).refused == 0 &&

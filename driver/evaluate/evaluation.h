@@ -128,6 +128,9 @@ bool evaluation_passed(const evaluation_t *e);
 /* Whether the allocator passed, but its score needs a reference speed that is not known. */
 bool evaluation_lacks_reference(const evaluation_t *e);
 
+/* The value for `e->uncertainty`, once the traces have run. */
+uncertainty_t evaluation_find_uncertainty(const options_t *options, const evaluation_t *e);
+
 /* Whether the score, which may be 0, is the one that the course would give. */
 bool evaluation_has_grade(const evaluation_t *e);
 

@@ -14,7 +14,7 @@
 static char *sample_paths[] = {"set/one.rep", "set/two.rep", NULL};
 static char *sample_argv[] = {"elsewhere/mdriver", NULL};
 static char *sample_peers[] = {"lib/libpeer.so", NULL};
-static char *sample_breaches[] = {"first breach", "second breach", NULL};
+static char *sample_violations[] = {"first violation", "second violation", NULL};
 
 __attribute__((unused)) static options_t options = {
     .argv = sample_argv, .peers = {sample_peers, 1}, .skip_team = true};
@@ -45,7 +45,7 @@ static evaluation_t e = {
 
 static inline void sample_breaks_rules(void)
 {
-    e.violations = (list_t){sample_breaches, 2};
+    e.violations = (list_t){sample_violations, 2};
 }
 
 /* The trace fails at "a 5 24" on line 9, with a heap of 400 bytes at 0x10000000. */
