@@ -9,7 +9,8 @@ without_numbers() { sed -E 's/0x[0-9a-f]+/0/g; s/[0-9][0-9.]*/0/g; s/ +/ /g; s/^
 examples_are_real() {
     [ "$CC$BITS$SANITIZE" = cc ] || skip 'the examples are from the default build'
     needs addr2line
-    ln -s "$mdriver" "$project/traces" "$project/examples" "$project/mm.c" .
+    cp "$mdriver" .
+    ln -s "$project/traces" "$project/examples" "$project/mm.c" .
     sed -n '/^```console$/,/^```$/p' "$project/$1" | grep -v '^```' >examples.txt
     sed -n 's/^\$ \(make && \)*\(sed .*\|\.\/mdriver .*\)/\2/p' examples.txt >commands
     sh commands 2>&1 | without_numbers >printed
