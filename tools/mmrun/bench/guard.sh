@@ -1,7 +1,8 @@
 #!/bin/sh
 # usage: guard.sh MMRUN
-# Times three programs that allocate heavily, and prints a Markdown table. The times alone and under
-# the guard are the best of five runs, taken alternately; valgrind's is one run.
+# Times three programs that allocate heavily, and prints a Markdown table of how much longer they
+# take under mmrun and valgrind. The times alone and under mmrun are the best of five runs, taken
+# alternately; valgrind's is one run.
 set -e
 # shellcheck source=tools/mmrun/bench/programs.sh
 . "$(dirname "$0")/programs.sh"
@@ -13,8 +14,8 @@ milliseconds() {
     echo $((($(date +%s%N) - start) / 1000000))
 }
 
-echo '| Program | Alone (ms) | mmrun (ms) | valgrind (ms) | mmrun / alone | valgrind / mmrun |'
-echo '|---|--:|--:|--:|--:|--:|'
+echo '| Time, where the program alone is 1 | mmrun | valgrind |'
+echo '|---|--:|--:|'
 for name in perl sqlite3 python3; do
     times=$(
         milliseconds "program_$name" valgrind --log-file=/dev/null
@@ -27,6 +28,5 @@ for name in perl sqlite3 python3; do
         NR == 1 { valgrind = $1; next }
         NR % 2 == 0 && (!alone || $1 < alone) { alone = $1 }
         NR % 2 == 1 && (!mmrun || $1 < mmrun) { mmrun = $1 }
-        END { printf "| %s | %d | %d | %d | %.2f | %.1f |\n", name, alone, mmrun, valgrind,
-              mmrun / alone, valgrind / mmrun }'
+        END { printf "| %s | %.2f | %.0f |\n", name, mmrun / alone, valgrind / alone }'
 done

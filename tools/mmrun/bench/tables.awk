@@ -52,7 +52,7 @@ function table(heading, figure, format,    a, p, count, sum, mean) {
 }
 
 END {
-    table("Time (ms)", time, "%.0f")
+    table("CPU time (ms)", time, "%.0f")
     print ""
     table("Peak resident size (MiB)", peak, "%.1f")
 }
