@@ -19,14 +19,16 @@
  *     free        | size, FREE  | back link | next link | .................. | size |
  *
  * Only a free block has a footer. The PREV_FREE flag in the next block's header shows that it is
- * there. A free block is always coalesced with its free neighbours, and with the wilderness.
+ * there. "Free block" always means a block that is marked FREE. Such a block has been coalesced
+ * with its free neighbours, and with the wilderness.
  *
  * BINS are the textbook's segregated free lists: 64 doubly linked lists, each for a range of sizes.
  * malloc takes the best fit that a short search finds, and splits it.
  *
- * QUICK LISTS. A class is a payload size in double words. free pushes a block on its class's quick
- * list, which is singly linked, and malloc pops it from there. Large blocks share the last list.
- * The block stays marked as allocated until a flush, which empties the lists and coalesces.
+ * QUICK LISTS. A class is a size in double words: a request for 17 to 24 bytes is in class 3. free
+ * pushes a block on its class's quick list, which is singly linked, and malloc pops it from there.
+ * Large blocks share the last list. The block does not become a free block yet. It stays marked as
+ * allocated until a flush, which empties the lists and coalesces.
  *
  * RUNS. A header adds a third to a 24-byte object. So a small class that is often requested gets
  * runs: allocated blocks that are divided into equal slots, which have no headers. A run's offset
@@ -94,25 +96,27 @@ typedef uint32_t word_t;
 /* A position in the heap, in bytes from its start. It fits in a word. */
 typedef size_t offset_t;
 
-/* Sizes are in bytes. */
+/* LISTS and RUN_CLASSES are counts. The other values are in bytes. */
 enum {
     NONE = 0, /* the offset that means "no block" */
     WORD = sizeof(word_t),
-    DWORD = MM_ALIGNMENT,     /* a double word */
-    MIN_BLOCK = 4 * WORD,     /* a header, two links and a footer */
-    FIRST_BLOCK = 4 * WORD,   /* comes after a scratch word, two list heads and its own header */
-    LISTS = 64,               /* the number of bins, and also of quick lists */
-    RUN_BYTES = MM_RUN_BYTES, /* the space for slots in a run */
+    DWORD = MM_ALIGNMENT,         /* a double word */
+    MIN_BLOCK = 4 * WORD,         /* a header, two links and a footer */
+    FIRST_BLOCK = 4 * WORD,       /* after one spare word, two list heads and its own header */
+    LISTS = 64,                   /* the number of bins, and also of quick lists */
+    LARGE_BLOCK = LISTS * DWORD,  /* the smallest block on the last quick list */
+    RUN_BYTES = MM_RUN_BYTES,     /* the space for slots in a run */
     RUN_SIZE = RUN_BYTES + DWORD, /* a run's block size, with its header and trailer */
-    MAX_SLOT = RUN_BYTES > 512 ? 15 * DWORD : RUN_BYTES / 4, /* larger slots would save little */
-    RUN_CLASSES = MAX_SLOT / DWORD + 1,
+    MAX_SLOT = RUN_BYTES > 512 ? 15 * DWORD : RUN_BYTES / 4, /* the largest slot */
+    RUN_CLASSES = MAX_SLOT / DWORD + 1, /* higher classes get no runs: they would gain little */
 };
 
-/* The flags in a header's low bits. GROWN marks a large allocated block that grow() has enlarged.
- * In a free block, the same bit is HAS_SMALLER: see "Bins". */
+/* The flags in a header's low bits. GROWN marks a large block that realloc has enlarged. In a free
+ * block, the same bit is HAS_SMALLER, which is used only in a full heap: see pair_blocks. */
 enum { FREE = 1, PREV_FREE = 2, GROWN = 4, HAS_SMALLER = 4, FLAGS = DWORD - 1 };
 
-/* The tables hold pairs of words, and then the run map. Each word but `demand` is a list head.
+/* The tables start with the heads of the bins and quick lists. Then each small class has the head
+ * of its list of runs, and a counter (see `demand`). The run map comes last.
  *     | bin, quick list | ... LISTS times | runs, demand | ... RUN_CLASSES times | run map | */
 enum { RUN_TABLE = LISTS * DWORD, RUN_MAP = RUN_TABLE + RUN_CLASSES * DWORD };
 
@@ -354,7 +358,8 @@ static INLINE void move_to(offset_t head, offset_t block)
 }
 
 /* The offset of the head of a free block's own list of smaller blocks, which pair_blocks builds.
- * Only a block that is marked HAS_SMALLER has such a list. */
+ * Only a block that is marked HAS_SMALLER has such a list. On a first reading, skip this,
+ * pair_blocks and search_whole_bin: they matter only when the short search fails. */
 static INLINE offset_t smaller_head(offset_t block)
 {
     return block + 2 * WORD;
@@ -402,7 +407,7 @@ static INLINE offset_t find_fit(size_t size)
 {
     const size_t own = bin_of(size);
     const uint64_t nonempty = bin_mask >> own;
-    const size_t tries = min(MIN_TRIES + size / DWORD / LISTS, MAX_TRIES);
+    const size_t tries = min(MIN_TRIES + size / LARGE_BLOCK, MAX_TRIES);
     const offset_t fit = nonempty & 1 ? best_in_bin(own, size, tries) : NONE;
     if (fit != NONE || nonempty <= 1)
         return fit;
@@ -429,7 +434,8 @@ static OUT_OF_LINE void pair_blocks(offset_t head)
 
 /* After find_fit has failed, searches the whole bin and moves every fit to the front. Returns one,
  * or NONE. The search is skipped while over budget, which keeps the average cost constant. If the
- * heap is full it runs even then, and shortens the bin with pair_blocks for the next search. */
+ * heap is full (mem_sbrk has failed) it runs even then, and shortens the bin with pair_blocks for
+ * the next search. */
 static INLINE offset_t search_whole_bin(size_t size, bool heap_is_full)
 {
     offset_t fit = NONE;
@@ -451,10 +457,11 @@ static INLINE offset_t search_whole_bin(size_t size, bool heap_is_full)
 /* ================================= Splitting and coalescing =================================== */
 
 /* The heap grows by at least 1/N of its size. Larger steps would save calls of mem_sbrk, but might
- * stay unused. Here and below, N stands for the value of the DIVISOR. */
+ * stay unused. In the comment on any constant named ..._DIVISOR, N is that constant's value. */
 enum { GROWTH_DIVISOR = 1024 };
 
-/* Writes a free block's header and footer, and puts it in a bin. The caller sets PREV_FREE. */
+/* Writes a free block's header and footer, and puts it in a bin. The caller sets PREV_FREE in the
+ * next block. */
 static INLINE void make_free(offset_t block, size_t size)
 {
     set_header(block, size | FREE);
@@ -572,7 +579,8 @@ static INLINE char *quick_head(size_t list)
 }
 
 /* The class for a request. Up to MAX_SLOT + DWORD, the request is rounded up to double words, as a
- * slot needs. A larger request always gets a block, whose payload has one more word than that.
+ * slot needs. A larger request always gets a block, and a block of class c holds c double words
+ * plus one word.
  * Size 0, and sizes so large that the sum overflows, give class 0. */
 static INLINE size_t class_for(size_t request)
 {
@@ -626,8 +634,11 @@ static INLINE void flush_large(void)
 
 /* A run's free slots go on their class's quick list, so the fast paths never use the run itself. A
  * flush moves them to a singly linked list inside their run; they are then called returned slots.
- * The last slot on that list needs no link, so it holds the run's node in a doubly linked list of
- * the class's runs that have returned slots. The trailer, after the slots, has three bytes: */
+ *
+ * Each class also has a doubly linked list of its runs that have returned slots. A run's node (its
+ * two links) is stored in its last returned slot, which needs no link of its own.
+ *
+ * The trailer, after the slots, has three bytes: */
 enum {
     RETURNED_COUNT = RUN_BYTES, /* the number of returned slots; if 0, the next two are unused */
     FIRST_RETURNED, /* the first slot on the list, in double words from the start of the run */
@@ -689,10 +700,10 @@ static INLINE offset_t returned_slot(offset_t run, size_t which)
 static INLINE void start_run(offset_t run, size_t cls)
 {
     REQUIRE(run % RUN_SIZE == 0 && size_of(run) == RUN_SIZE);
-    const size_t size = cls * DWORD;
+    const size_t slot_size = cls * DWORD;
     offset_t slot = run;
-    for (; slot + 2 * size <= run + RUN_BYTES; slot += size)
-        set_word(slot, slot + size);
+    for (; slot + 2 * slot_size <= run + RUN_BYTES; slot += slot_size)
+        set_word(slot, slot + slot_size);
     set_word(slot, load(quick_head(cls)));
     store(quick_head(cls), run);
     *byte_at(run + RETURNED_COUNT) = 0;
@@ -763,10 +774,10 @@ enum { NEXT_GROUP, GROUP_CLASS }; /* the bytes of a group's trailer */
 
 enum {
     SPARSE_PERCENT = 70,   /* a run is sparse if this percentage of its slots is returned */
-    PRESSURE_DIVISOR = 8,  /* if over 1/N of the heap is returned, break up other runs too */
+    PRESSURE_DIVISOR = 8,  /* if returned slots take over 1/N of the heap, break up others too */
     BREAKUP_DIVISOR = 32,  /* one pass frees returned slots that total about 1/N of the heap */
     DELAY_DIVISOR = 16,    /* breakup_delay is 1/N of the size of the examined runs */
-    RETURNED_DIVISOR = 64, /* a heap that can grow waits until 1/N of it is returned, */
+    RETURNED_DIVISOR = 64, /* if the heap can grow, returned slots must first take 1/N of it, */
     RETURNED_BYTES = 8192  /* plus this, which matters in a small heap */
 };
 
@@ -832,7 +843,8 @@ static OUT_OF_LINE void free_in_group(uint8_t *link, offset_t from, offset_t to)
 }
 
 /* Breaks up a run if that gives a free block of `size` bytes, counting the run's free neighbours.
- * The whole run first becomes one group. Then each sequence of returned slots is freed from it. */
+ * With size 0, it always does. The whole run first becomes one group. Then each sequence of
+ * returned slots is freed from it. */
 static INLINE void break_up_run(offset_t run, size_t cls, size_t size)
 {
     const size_t slot_size = cls * DWORD;
@@ -968,7 +980,7 @@ enum {
  * while they are still in the cache. */
 enum { EARLY_FLUSH = RUN_BYTES > 512 ? 256 << 10 : 0 };
 
-static size_t freed_dwords;  /* freed since the last flush; a large block counts as only LISTS */
+static size_t freed_dwords;  /* freed since the last flush, counting at most LARGE_BLOCK for each */
 static uint64_t freed_lists; /* a bit for each quick list that free has pushed on since then */
 static offset_t flushed_at;  /* the heap's size at the last flush */
 
@@ -1021,9 +1033,9 @@ static OUT_OF_LINE void flush(uint64_t lists)
 }
 
 /* Whether growing the heap by this much always justifies a flush first. */
-static INLINE bool is_huge(size_t size)
+static INLINE bool is_huge(size_t growth)
 {
-    return size > heap_end / HUGE_DIVISOR;
+    return growth > heap_end / HUGE_DIVISOR;
 }
 
 /* Whether to flush before the heap grows for `size` bytes. Normally enough must have been freed,
@@ -1091,9 +1103,9 @@ static INLINE offset_t from_new_space(size_t size)
 /* ======================================== Placement =========================================== */
 
 enum {
-    RUN_DEMAND = RUN_BYTES > 512 ? 128 : 3, /* the demand at which a class gets its first run, */
-    ENTRIES_PER_DEMAND = 16, /* plus one for this many entries that the map would have to add */
-    DEMAND_PER_RUN = 64,     /* each multiple of this demand adds a run to an allocation, */
+    RUN_DEMAND = RUN_BYTES > 512 ? 128 : 3, /* the demand at which a class gets its first run */
+    ENTRIES_PER_DEMAND = 16, /* that demand rises by 1 for this many new entries in the run map */
+    DEMAND_PER_RUN = 64,     /* for this much demand, a class gets one more run at a time, */
     MAX_RUNS = 8,            /* up to this many; more would save little time */
     ROOM_FOR_RUN = 2 * RUN_SIZE - DWORD, /* a free block this large holds a run at any offset */
     SMALL_FREE_DIVISOR = 256, /* if over 1/N of the heap is free, use small free blocks first */
@@ -1103,7 +1115,8 @@ enum {
 
 /* Tries to find a free block of `size` bytes so that the heap need not grow: by a flush, by
  * breaking up runs, and by searching a whole bin. Each step runs only if it is due, but a full heap
- * always flushes and searches. Runs are broken up for `useful_size`. Returns the block, or NONE. */
+ * always flushes and searches. A run that is not sparse is broken up only if that gives a free
+ * block of `useful_size` bytes. Returns the block, or NONE. */
 static INLINE offset_t make_room(size_t size, size_t useful_size, bool heap_is_full)
 {
     offset_t fit = NONE;
@@ -1184,8 +1197,8 @@ static INLINE offset_t find_fit_for_run(void)
 static INLINE bool should_use_block(size_t cls, offset_t fit)
 {
     const size_t size = fit != NONE ? size_of(fit) : 0;
-    const size_t allowed = fit != NONE ? size : heap_end / SMALL_FREE_DIVISOR;
-    if ((fit != NONE && size <= LARGE_FREE_BLOCK) || binned_bytes <= allowed + RUN_SIZE)
+    const size_t threshold = fit != NONE ? size : heap_end / SMALL_FREE_DIVISOR;
+    if ((fit != NONE && size <= LARGE_FREE_BLOCK) || binned_bytes <= threshold + RUN_SIZE)
         return false;
     const offset_t small = find_fit(class_block_size(cls));
     return small != NONE && size_of(small) < ROOM_FOR_RUN;
@@ -1248,7 +1261,8 @@ static OUT_OF_LINE void *malloc_large(size_t request)
  * a block. Class 0 has no blocks, and uses those of class 1.
  *
  * An empty list in a class above MAX_SLOT suggests that sizes vary. The lists of those classes then
- * waste space by delaying coalescing. That matters most in a small heap, so it empties them. */
+ * waste space by delaying coalescing. So in a small heap, where that matters most, this function
+ * empties them. */
 static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
 {
     if (cls == 0 && request > MAX_REQUEST)
@@ -1267,7 +1281,7 @@ static OUT_OF_LINE void *malloc_small(size_t request, size_t cls)
     } else if (add_runs(cls)) {
         return pop(cls);
     } else {
-        size = block_size_for(request); /* the class has runs, so fit only this request */
+        size = block_size_for(request); /* the class will use slots, so fit only this request */
     }
     return allocate(size, request);
 }
@@ -1396,9 +1410,9 @@ static OUT_OF_LINE void *shrink(void *ptr, size_t request)
     return ptr;
 }
 
-/* Enlarges a block: in place if it can, or else by moving it. A failed move may have freed its
- * neighbours, so it then tries in place again. Only blocks large enough for the last quick list are
- * marked GROWN, because mm_malloc checks for the flag only on that list. */
+/* Enlarges a block: in place if it can, or else by moving it. Even a failed move may flush, which
+ * can free the block's neighbours, so it then tries in place again. Only large blocks are marked
+ * GROWN. From the other quick lists, mm_malloc would reuse a block without clearing the flag. */
 static OUT_OF_LINE void *grow(offset_t block, size_t request)
 {
     const size_t size = block_size_for(request);
@@ -1407,7 +1421,7 @@ static OUT_OF_LINE void *grow(offset_t block, size_t request)
         ptr = relocate(address_of(block), request, with_slack(block, size) - WORD);
     if (ptr == NULL)
         ptr = grow_into_neighbours(block, size);
-    if (ptr != NULL && size >= LISTS * DWORD)
+    if (ptr != NULL && size >= LARGE_BLOCK)
         set_header(offset_of(ptr), header(offset_of(ptr)) | GROWN);
     return ptr;
 }
@@ -1453,7 +1467,7 @@ static INLINE void free_to_list(void *ptr, size_t cls)
     if (cls == 0) {
         cls = class_of_block(offset_of(ptr));
         if (cls >= last_list) {
-            freed_dwords += LISTS;
+            freed_dwords += LARGE_BLOCK / DWORD;
             push(last_list, ptr);
             return;
         }
@@ -1519,8 +1533,9 @@ void *mm_calloc(size_t count, size_t size)
     return ptr != NULL ? memset(ptr, 0, count * size) : NULL;
 }
 
-/* Allocates at a multiple of `alignment`. It asks for enough extra bytes to reach such an address,
- * and for too many to get a slot. Then it frees the unused part at each end. */
+/* Allocates at a multiple of `alignment`. It asks for enough extra bytes to reach such an address.
+ * It also asks for more than MAX_SLOT, so that it gets a block, which can be split. Then it frees
+ * the unused part at each end. */
 void *mm_aligned_alloc(size_t alignment, size_t size)
 {
     if (alignment == 0 || (alignment & (alignment - 1)) != 0) {

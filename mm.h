@@ -46,8 +46,8 @@ extern team_t team;
  * It detects a write that makes a header, a footer, a link or the tables inconsistent. It cannot
  * detect:
  *   - a write inside a payload, allocated or freed, that changes no link;
- *   - a write that leaves the heap consistent, such as one that changes only a usage count or the
- *     GROWN flag, or makes a quick list skip some blocks;
+ *   - a write that leaves the heap consistent, such as one that changes only a hint about where
+ *     to place blocks, or makes a list of recently freed blocks skip some of them;
  *   - a leak;
  *   - a second free of a block that was allocated again in between. */
 int mm_check(void);
@@ -63,8 +63,8 @@ void *mm_aligned_alloc(size_t alignment, size_t size);
  * the same until the block is resized or freed. NULL gives 0. */
 size_t mm_usable_size(const void *ptr);
 
-/* Returns the sum of mm_usable_size over all live blocks. It flushes the quick lists and walks the
- * heap, so it is slow and may change where later blocks are placed. */
+/* Returns the sum of mm_usable_size over all live blocks. It coalesces all freed blocks and walks
+ * the heap, so it is slow and may change where later blocks are placed. */
 size_t mm_used_bytes(void);
 
 /* Prints every block and list on standard error. From gdb: call (void)mm_dump() */
