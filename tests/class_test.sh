@@ -88,9 +88,22 @@ a_solution_whose_free_starts_with_a_block_is_chosen_again_in_a_regrade() {
 an_export_beside_a_stray_file_still_has_a_row_for_each_student() {
     mkdir -p class/export/submission_1 class/export/submission_2
     bump | tee class/export/submission_1/mm.c >class/export/submission_2/mm.c
-    touch class/notes.txt
+    mkdir class/flat class/zoe
+    bump | tee class/flat/ann_101_201_mm.c class/flat/bo_102_202_mm.c >class/zoe/zoe_103_203_mm.c
+    touch class/notes.txt class/zoe/zoe_103_204_report.pdf
     grade 1 class
-    rows_are 'submission_1,passed;submission_2,passed;notes.txt,not built;'
+    rows_are 'export/submission_1,passed;export/submission_2,passed;flat/ann_101_201_mm.c,passed;flat/bo_102_202_mm.c,passed;notes.txt,not built;zoe,passed;'
+}
+
+a_folder_of_traces_or_of_students_gets_no_grade() {
+    classic_handout
+    mkdir -p class/ann class/bo
+    bump | tee class/ann/mm.c >class/bo/mm.c
+    evaluate 2 --course lab -g class
+    lacks out perfidx
+    has err 'class has no mm.c, but has these allocators: ann/mm.c, bo/mm.c.*--class'
+    evaluate 2 --course lab -g lab/traces
+    lacks out perfidx
 }
 
 a_wrong_operand_stops_the_run() {
@@ -258,6 +271,7 @@ in_new_folder each_folder_of_an_export_is_searched
 in_new_folder a_solution_is_chosen_over_a_starter
 in_new_folder a_solution_whose_free_starts_with_a_block_is_chosen_again_in_a_regrade
 in_new_folder an_export_beside_a_stray_file_still_has_a_row_for_each_student
+in_new_folder a_folder_of_traces_or_of_students_gets_no_grade
 in_new_folder a_wrong_operand_stops_the_run
 in_new_folder a_class_is_graded_by_only_one_handout
 in_new_folder the_gradebook_is_utf_8_and_has_the_team

@@ -60,7 +60,7 @@ static void the_course_is_sent(void)
     e.course.trace_folder = "traces";
     e.course.traces = (list_t){sample_paths, 2};
     e.course.scored = e.course.ndebug = e.course.has_team = true;
-    e.course.clang = e.course.later = e.course.needs_team = true;
+    e.course.clang = e.course.since_2014 = e.course.needs_team = true;
     e.course.flags = (list_t){sample_peers, 1};
     e.course.memlib = "memlib";
     e.course.reference = 9;
@@ -70,7 +70,7 @@ static void the_course_is_sent(void)
     CHECK(same(got.course.folder, "folder") && same(got.course.trace_folder, "traces"));
     CHECK(same_list(&got.course.traces, &e.course.traces) && got.course.constants.alignment == 16);
     CHECK(got.course.scored && got.course.ndebug && got.course.has_team);
-    CHECK(got.course.clang && got.course.later && got.course.needs_team &&
+    CHECK(got.course.clang && got.course.since_2014 && got.course.needs_team &&
           got.course.reference == 9);
     CHECK(same_list(&got.course.flags, &e.course.flags) && same(got.course.memlib, "memlib"));
     CHECK(got.course.bits == 32 && got.course.globals == GLOBALS_ANY);

@@ -236,6 +236,9 @@ void *mm_malloc(size_t n) { char *p = mem_sbrk($1); $2; return p; }" >lab/mm.c
     huge n ''
     evaluate 0 --json --reference 1 lab
     json '.traces[2] | .valid and .peak_bytes == 14000000016 and .heap_bytes == 14000000016'
+    printf '0\n2\n2\n9\na 0 40000000000\na 1 40000000000\n' >over.rep
+    evaluate 2 --reference 1 lab -f over.rep
+    has err 'over.rep:6: .*no allocator can run this trace'
     huge '(uint32_t)n' ''
     evaluate 1 lab
     has out '^ERROR \[trace 2, line 5\]: mm_malloc\(5000000000\) .*outside the heap'
@@ -369,6 +372,11 @@ a_payload_around_a_live_one_fails_although_the_course_misses_it() {
     evaluate 1 lab
     has out '^ERROR .*overlaps block 1'
     has out 'does not check for this'
+    printf 'a 0 8\na 1 8\na 2 80\nf 0\na 3 64\n' >lab/traces/a.rep # now it also ends inside block 2
+    solution '' 'if (size == 64) return (char *)mem_heap_lo() + 8;'
+    evaluate 1 lab
+    has out '^ERROR .*overlaps block 2'
+    lacks out 'does not check for this'
 }
 
 a_trace_that_cannot_fit_the_heap_limit_gives_no_grade() {
@@ -383,7 +391,7 @@ a_trace_that_cannot_fit_the_heap_limit_gives_no_grade() {
 a_classic_driver_may_have_another_highest_score() {
     handout_with_memlib
     solution '' ''
-    echo 'const char *line = "Perf index = %.0f/50";' >lab/mdriver.c
+    echo 'const char *line = "Perf index = %.0f/30 + %.0f/20 = %.0f/50";' >lab/mdriver.c
     evaluate 0 lab
     has out '^Perf index = .* = 42/50$'
 }
@@ -408,25 +416,55 @@ a_word_size_that_cannot_be_read_gives_no_grade() {
     has out '^perfidx:84$'
 }
 
+an_unknown_condition_matters_only_if_it_changes_a_setting() {
+    handout_with_memlib
+    solution '' ''
+    mv lab/Makefile base.mk
+    with_branch() { printf 'include ../base.mk\nifeq ($(shell id),0)\nelse ifeq ($(shell who),)\n%s\nendif\n%s\n' "$@" >lab/Makefile; }
+    with_branch '$(warning -m32 needs a library)' ''
+    evaluate 0 -g lab
+    has out '^perfidx:84$'
+    with_branch 'CFLAGS += -DDEBUG' ''
+    evaluate 2 -g lab
+    has err 'no grade .*Replace the call'
+    with_branch 'N = 32' 'CFLAGS += -m64 -m$(N)'
+    exits 2 "$mdriver" -g lab
+    has err 'no grade .*Give --bits'
+}
+
+a_formatter_in_the_makefile_is_not_the_compiler() {
+    needs clang
+    [ "$CC$SANITIZE" = cc ] && ! cc --version | grep -q clang || skip 'needs gcc as the default compiler'
+    handout_with_memlib
+    solution '' '' 'int __clang__;'
+    printf 'mm.o: mm.c\n\tclang-format -i mm.c\n\t$(CC) $(CFLAGS) -c mm.c\n' >>lab/Makefile
+    evaluate 0 lab
+}
+
 a_missing_32_bit_driver_gives_no_grade_in_a_class() {
     [ "$native" = 64 ] || skip 'needs a 64-bit build'
     mkdir alone class
     cp "$mdriver" alone && touch alone/mdriver-32 # an empty file cannot run
     bump_that 'if (sizeof(void *) == 8) abort();' >class/a.c
+    bump '_Static_assert(sizeof(void *) == 4, "");' >class/b.c
     exits 1 alone/mdriver --class class --json "$sample"
-    json '.[0].status == "failed" and .[0].perf_index == null'
+    json 'map([.status, .perf_index]) == [["failed", null], ["not built", null]]'
     has err 'no grade for a.c, because .*32-bit'
     exits 1 alone/mdriver --class class --json --bits 64 "$sample"
     json '.[0].perf_index == 0'
 }
 
-a_bad_array_size_is_the_students_error_without_clang() {
+an_array_size_that_gcc_rejects_without_clang() {
     mkdir bin
     printf '#!/bin/sh\nexit 127\n' >bin/clang && chmod +x bin/clang
     needs gcc
     bump 'int count = 4; int heads[count];' >a.c
     exits 1 env PATH="$PWD/bin:$PATH" CC=gcc "$mdriver" --bits "$native" --json a.c "$sample"
     json '.perf_index == 0 and (.error | test("variably modified"))'
+    mkdir class && mv a.c class # in a gradebook, the result must not depend on what is installed
+    exits 1 env PATH="$PWD/bin:$PATH" CC=gcc "$mdriver" --bits "$native" --json --class class "$sample"
+    json '.[0].perf_index == null'
+    has err 'no grade .*Install clang'
 }
 
 an_error_in_a_header_is_not_a_missing_macro() {
@@ -442,8 +480,10 @@ in_new_folder a_trace_that_cannot_fit_the_heap_limit_gives_no_grade
 in_new_folder a_classic_driver_may_have_another_highest_score
 in_new_folder the_makefiles_macros_and_compiler_are_used
 in_new_folder a_word_size_that_cannot_be_read_gives_no_grade
+in_new_folder an_unknown_condition_matters_only_if_it_changes_a_setting
+in_new_folder a_formatter_in_the_makefile_is_not_the_compiler
 in_new_folder a_missing_32_bit_driver_gives_no_grade_in_a_class
-in_new_folder a_bad_array_size_is_the_students_error_without_clang
+in_new_folder an_array_size_that_gcc_rejects_without_clang
 in_new_folder an_error_in_a_header_is_not_a_missing_macro
 in_new_folder a_write_past_the_break_is_latent
 in_new_folder relying_on_a_zeroed_heap_is_latent

@@ -31,6 +31,13 @@ an_early_return_is_named_and_not_the_last_one() {
     says "^Cause: mm_malloc returned NULL.* in $(at mm_malloc 'return NULL')"
 }
 
+the_only_return_is_named_and_not_the_line_before_it() {
+    fails 's/^int mm_init(void)$/int mm_init(void) {\n if (mem_heapsize())\n mem_sbrk(8);\n mem_sbrk(16); \/\/ return 1;\n return -7;\n}\nint unused(void)/'
+    says "^Cause: mm_init .* in mm_init .[a-z.]*:[0-9]+.: return -7;"
+    fails 's/^int mm_init(void)$/int mm_init(void) {\n return -7;\n}\nint unused(void)/'
+    says "^Cause: mm_init .* in mm_init .[a-z.]*:[0-9]+.: return -7;"
+}
+
 a_fit_that_is_too_small() {
     requests 'a 0 40' 'a 1 40' 'f 0' 'a 2 400'
     fails 's/>= asize)$/>= 24)/'
@@ -130,6 +137,7 @@ for compiler in gcc clang; do
     check with_compiler $compiler the_correct_file_passes_without_a_warning
     check with_compiler $compiler a_link_that_is_tested_and_then_used
     check with_compiler $compiler an_early_return_is_named_and_not_the_last_one
+    check with_compiler $compiler the_only_return_is_named_and_not_the_line_before_it
     check with_compiler $compiler a_fit_that_is_too_small
     check with_compiler $compiler a_footer_that_is_not_written
     check with_compiler $compiler a_pointer_kept_in_32_bits

@@ -4,28 +4,28 @@
 #include "check.h"
 #include "driver/course/makefile.h"
 
-static makefile_status_t status;
+static makefile_result_t result;
 
-/* Returns the words that start with a dash, which the caller frees. Sets `status`. */
+/* Returns the words that start with a dash, which the caller frees. Sets `result`. */
 static char *flags_of(const char *text)
 {
     static const char INCLUDED[] = "CFLAGS += -Os\n";
     char folder[] = "/tmp/makefile-XXXXXX";
     char *const path = path_join(must_have(mkdtemp(folder)), "Makefile");
-    list_t words = {0};
     list_t flags = {0};
     char *const included = path_join(folder, "flags.mk");
     write_file(included, INCLUDED, strlen(INCLUDED));
-    CHECK(makefile_read(folder, &words) == MAKEFILE_MISSING);
+    CHECK(!makefile_read(folder, 0, &result));
+    list_free(&result.words);
     write_file(path, text, strlen(text));
-    status = makefile_read(folder, &words);
-    for (size_t i = 0; i < words.count; i++)
-        if (*words.items[i] == '-')
-            list_add(&flags, words.items[i]);
+    CHECK(makefile_read(folder, 0, &result));
+    for (size_t i = 0; i < result.words.count; i++)
+        if (*result.words.items[i] == '-')
+            list_add(&flags, result.words.items[i]);
     char *const joined = list_join(&flags, " ");
     CHECK(remove(path) == 0 && remove(included) == 0 && remove(folder) == 0);
     list_free(&flags);
-    list_free(&words);
+    list_free(&result.words);
     free(included);
     free(path);
     return joined;
@@ -44,7 +44,7 @@ static void each_makefile_gives_its_flags(void)
         {"OLD_FLAGS = -m32\nCFLAGS = -g", "-g"},
         {"CFLAGS = -g\nall: CFLAGS += -O3\ndebug: CFLAGS += -O0\n", "-g -O3"},
         {"CFLAGS = -g\nmm.o: mm.c\n\tgcc -O1 -c mm.c\nother.o:\n\tgcc -m32", "-O1 -c"},
-        {"%.o: %.c\n\t$(CC) -O1\nmm.o: mm.h\nmdriver: $(OBJS)\n\t$(CC) -m32 -o $@", "-m32 -o -O1"},
+        {"%.o: %.c\n\t$(CC) -O1\nmm.o: mm.h\nmdriver: $(OBJS)\n\t$(CC) -m32 -o $@", "-m32 -O1"},
         {"ifdef DEBUG\nCFLAGS = -O0\nelse\nCFLAGS = -O2\nendif\nCFLAGS += -g", "-O2 -g"},
         {"B = 32\nifeq ($(B), 32)\n  CFLAGS = -m32\nelse\n  CFLAGS = -m64\nendif", "-m32"},
         {"ifneq (a,a)\nifndef B\nCFLAGS = -a\nelse\nCFLAGS = -b\nendif\nendif\nCPPFLAGS = -c",
@@ -57,12 +57,19 @@ static void each_makefile_gives_its_flags(void)
         {"ifneq ($(shell uname -s),)\nCFLAGS = -m32\nendif", "-m32"},
         {"CFLAGS = -g\n-include absent.mk flags.mk\ninclude = -a", "-g -Os"},
         {"include Makefile\nCFLAGS = -g", "-g"},
-        {"ifeq ($(shell id),0)\nLIBS = -lm\nendif\nCFLAGS = -m32", "-m32"},
+        {"ifneq ($(filter debug,$(MAKECMDGOALS)),)\nCFLAGS = -O0\nendif", ""},
+        {"CFLAGS = $(filter -O% -g,-a -O1 -g) $(findstring -b,-a) $(findstring -c,x-cx)",
+         "-O1 -g -c"},
+        {"A = a  b\nifeq ($(strip $(A) ),a b)\nCFLAGS = -a\nendif", "-a"},
+        {"ifeq ($(wildcard absent *.mk),flags.mk)\nCFLAGS = -a\nendif", "-a"},
+        {"CFLAGS = -g\nmdriver: mdriver.c mm.o\n\t$(CC) -DDEBUG mdriver.c mm.o", "-g"},
+        {"CFLAGS = -O0\nmdriver: mdriver.c mm.c\n\t$(CC) -O3 -DA $^", "-O3 -DA"},
         {"CFLAGS = $(CFLAGS)", ""},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         char *const flags = flags_of(CASES[i][0]);
-        if (strcmp(flags, CASES[i][1]) != 0 || status != MAKEFILE_READ)
+        if (strcmp(flags, CASES[i][1]) != 0 || result.size_unknown ||
+            result.unknown_conditions != 0)
             check_failed("case", (int)i, flags);
         free(flags);
     }
@@ -72,12 +79,11 @@ static void a_word_size_that_depends_on_a_function_is_unknown(void)
 {
     static const char *const CASES[] = {
         "CFLAGS = $(if $(WIDE),,-m32)",
-        "BITS := $(shell getconf LONG_BIT)\nifeq ($(BITS),64)\nCFLAGS = -m32\nendif",
-        "N = -m32\nifeq ($(shell id),0)\nelse\nifndef X\nCFLAGS = $(N)\nendif\nendif",
+        "CFLAGS = -m$(shell getconf LONG_BIT)",
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         free(flags_of(CASES[i]));
-        CHECK(status == MAKEFILE_SIZE_UNKNOWN);
+        CHECK(result.size_unknown);
     }
 }
 

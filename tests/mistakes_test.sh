@@ -107,6 +107,14 @@ realloc_frees_without_copying() {
     says '^Cause: .*mm_realloc .*never (copied that payload with|called) memcpy or memmove'
 }
 
+a_copy_that_includes_the_header_counts_as_a_copy() {
+    trace=$tmp/moves.rep
+    printf '%s\n' 'a 0 100' 'a 1 100' 'r 0 900' >"$trace"
+    fails '/memcpy(/s/.*/size_t tag = *header(moved); memcpy(header(moved), header(bp), 100 + TAG); *header(moved) = tag; *(char *)moved = 0;/'
+    says '^Cause: mm_realloc wrote 1 byte .* that realloc has to keep'
+    lacks said 'never copied'
+}
+
 a_loop_that_never_advances() {
     timeout=0.2
     fails 's/^        index++;/        ;/'
@@ -214,6 +222,7 @@ check a_missing_test_for_null
 check coalesce_keeps_the_wrong_start
 check the_heap_grows_too_little
 check realloc_frees_without_copying
+check a_copy_that_includes_the_header_counts_as_a_copy
 check a_loop_that_never_advances
 check a_block_listed_twice
 check endless_recursion

@@ -13,7 +13,7 @@ tables_hold_the_right_figures() {
 	many /usr/lib/libtcmalloc_minimal.so.4 99000 1024
 	END
     exits 0 awk -v threaded=many -f tools/mmrun/bench/tables.awk "$tmp/runs"
-    has out '^\| Time \(ms\) \| glibc \| tcmalloc \|$'
+    has out '^\| CPU time \(ms\) \| glibc \| tcmalloc \|$'
     has out '^\| one \| 1 \| 2 \|$'
     has out '^\| one \| 2.0 \| 1.0 \|$'
     has out 'mean, against glibc.* \| \*\*1.000\*\* \| \*\*4.000\*\* \|$'

@@ -272,9 +272,9 @@ static const char *warnings(void)
 
 static void the_word_size_warning_counts_failures_at_each_size(void)
 {
-    e.size_note = (size_note_t){SIZE_BETTER_AS_32, 0, 0};
+    e.size_note = (word_size_note_t){SIZE_BETTER_AS_32, 0, 0};
     CHECK(has(warnings(), "lab/mm.c builds as 32-bit"));
-    e.size_note = (size_note_t){SIZE_BETTER_AS_32, 1, 1};
+    e.size_note = (word_size_note_t){SIZE_BETTER_AS_32, 1, 1};
     CHECK(has(warnings(), "passes as 32-bit.* two.rep "));
     e.size_note.failures = 2;
     sample_fails(0, FAULT_NULL);

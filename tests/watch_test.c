@@ -277,7 +277,8 @@ static void a_wrong_payload_is_given_with_its_source(void)
     first_call = store_16_at_8;
     target = 12;
     diagnose(THREE, return_what_a_word_says);
-    CHECK(is(last, ACCESS_RETURN, 10, 16) && is(&clues.source, ACCESS_READ, 10, 8));
+    CHECK(is(last, ACCESS_RETURN, 10 | SITE_NEXT_RETURN, 16) &&
+          is(&clues.source, ACCESS_READ, 10, 8));
     CHECK(clues.block.kind == BLOCK_UNKNOWN); /* this allocator has no headers */
 }
 

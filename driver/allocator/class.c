@@ -1,6 +1,7 @@
 #include "class.h"
 
 #include <err.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,41 +21,61 @@ static void list_entries(const char *folder, const char *export, list_t *names)
     list_free(&all);
 }
 
-/* Whether this is a name that Moodle or Gradescope gives to one student's folder. */
+static bool matches(const char *pattern, const char *name)
+{
+    return fnmatch(pattern, name, 0) == 0;
+}
+
+/* Whether this is a name that Moodle, Gradescope, Canvas or Autolab gives to a submission. */
 static bool is_submission_name(const char *name)
 {
-    return strstr(name, "_assignsubmission_") != NULL ||
-           strncmp(name, "submission_", strlen("submission_")) == 0;
+    return matches("*_assignsubmission_*", name) || matches("submission_[0-9]*", name) ||
+           matches("*_[0-9][0-9][0-9]*_[0-9][0-9][0-9]*_*", name) || matches("*@*_[0-9]*_*", name);
+}
+
+/* Two such names are for one student if they are equal up to the end of their first number. */
+static bool is_same_student(const char *a, const char *b)
+{
+    const size_t text = strcspn(a, "0123456789");
+    return strncmp(a, b, text + strspn(a + text, "0123456789") + 1) == 0;
 }
 
 /* Whether an entry is a folder that contains the submissions, rather than being a submission. That
- * needs the names of a course system as evidence, unless it is the only entry. */
+ * needs a course system's names for two students as evidence, unless it is the only entry. */
 static bool is_outer_folder(const char *path, bool is_only_entry)
 {
     list_t names = {0};
-    if (folder_has(path, "mm.c") || is_submission_name(path_name(path)) ||
-        !folder_list(path, &names))
+    if (folder_has(path, "mm.c") || !folder_list(path, &names))
         return false;
-    size_t submissions = 0;
-    for (size_t i = 0; i < names.count; i++)
-        submissions += is_submission_name(names.items[i]);
+    const char *first = NULL;
+    bool has_two = false;
+    for (size_t i = 0; i < names.count && !has_two; i++)
+        if (is_submission_name(names.items[i])) {
+            first = first != NULL ? first : names.items[i];
+            has_two = !is_same_student(first, names.items[i]);
+        }
     list_free(&names);
-    return is_only_entry || submissions > 1;
+    return has_two || (is_only_entry && !is_submission_name(path_name(path)));
 }
 
+/* A row's name starts with `prefix`. That has the outer folders which are beside other entries,
+ * since such a folder's name may be a student's or a section's. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the outer folders are
-static void add_entries(const char *folder, const char *export, list_t *names, list_t *paths)
+static void add_entries(const char *folder, const char *prefix, const char *export, list_t *names,
+                        list_t *paths)
 {
     list_t entries = {0};
     list_entries(folder, export, &entries);
     for (size_t i = 0; i < entries.count; i++) {
         char *const path = path_join(folder, entries.items[i]);
+        char *const name = path_join(prefix, entries.items[i]);
         if (is_outer_folder(path, entries.count == 1)) {
-            add_entries(path, export, names, paths);
+            add_entries(path, entries.count == 1 ? prefix : name, export, names, paths);
         } else {
-            list_add(names, entries.items[i]);
+            list_add(names, name);
             list_add(paths, path);
         }
+        free(name);
         free(path);
     }
     list_free(&entries);
@@ -71,7 +92,7 @@ void class_list(const char *export, list_t *names, list_t *paths)
         scratch_exit_on_problem();
         errx(EXIT_TROUBLE, "%s %s", export, error);
     }
-    add_entries(folder, export, names, paths);
+    add_entries(folder, "", export, names, paths);
     if (names->count == 0)
         errx(EXIT_TROUBLE, "%s contains no submissions", export);
     free(folder);

@@ -240,11 +240,16 @@ bool compile_use_clang(build_t *build)
 
 /* CMU builds with clang, which lets a const give the size of a global array. So clang is tried if
  * the handout's Makefile names it, or if there is no Makefile. */
+bool compile_should_try_clang(const course_t *course, const char *errors)
+{
+    return strstr(errors, "variably modified") != NULL &&
+           (course->clang || course->flags.count == 0);
+}
+
 static bool retry_with_clang(survey_t *survey)
 {
     const course_t *const course = survey->build->course;
-    if (strstr(survey->errors, "variably modified") == NULL ||
-        (!course->clang && course->flags.count != 0))
+    if (!compile_should_try_clang(course, survey->errors))
         return false;
     if (!compile_use_clang(survey->build)) {
         if (course->clang)

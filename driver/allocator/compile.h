@@ -24,6 +24,9 @@ typedef struct {
 /* Makes the build use clang if that is installed, and returns whether it is. */
 bool compile_use_clang(build_t *build);
 
+/* Whether a file for which gcc gave these errors should be compiled again with clang. */
+bool compile_should_try_clang(const course_t *course, const char *errors);
+
 /* Finds the version of the lab's headers with which the file compiles, and the symbols that it
  * defines. After a success, further calls do nothing. compile_object and compile_library call this
  * themselves. Returns NULL, or the compiler's errors, which the caller frees. */

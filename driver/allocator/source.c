@@ -46,6 +46,11 @@ static char *check_text(const source_t *source)
     return error;
 }
 
+bool source_is_unclear(const char *path, const char *entry)
+{
+    return entry == NULL && path_is_folder(path) && !folder_has(path, "mm.c");
+}
+
 char *source_find(const char *path, const char *entry, const char *handout, source_t *source)
 {
     if (path == NULL) {
@@ -62,7 +67,8 @@ char *source_find(const char *path, const char *entry, const char *handout, sour
                              : entry != NULL ? !path_ends(path, ".c")
                                              : path_is_archive(path);
     if (must_search) {
-        char *const error = submission_search(path, handout, source);
+        char *const error =
+            submission_search(path, handout, source_is_unclear(path, entry), source);
         if (error != NULL)
             return error;
     } else if (is_folder) {

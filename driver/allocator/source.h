@@ -17,6 +17,10 @@ typedef struct {
     bool changed; /* it is built in, and its file has changed since make ran */
 } source_t;
 
+/* Whether `path` is a folder without an mm.c that the user gave as an allocator. They may have
+ * meant it for -t or --class. */
+bool source_is_unclear(const char *path, const char *entry);
+
 /* Finds the allocator at `path`, or the built-in allocator if `path` is NULL. `entry` is the
  * submission's name under --class, or else NULL. `handout` is the folder from --course, or NULL.
  * Returns NULL, or an error message that the caller frees. Call source_free in both cases. */

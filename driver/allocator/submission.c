@@ -178,18 +178,30 @@ static char *no_allocator_error(const search_t *search, const char *name)
     return error;
 }
 
-char *submission_search(const char *path, const char *handout, source_t *source)
+/* Whether the allocators are under different entries of the submission. They are in name order. */
+static bool are_in_several_entries(const list_t *allocators)
+{
+    const char *const first = allocators->items[0];
+    return strncmp(first, allocators->items[allocators->count - 1], strcspn(first, "/") + 1) != 0;
+}
+
+char *submission_search(const char *path, const char *handout, bool may_be_class, source_t *source)
 {
     search_t search = {.handout = handout, .unpacked = scratch_folder("unpacked")};
     walk(&search, path, "", 0);
-    char *const error = search.best_path == NULL ? no_allocator_error(&search, source->name) : NULL;
+    char *error = search.best_path == NULL ? no_allocator_error(&search, source->name) : NULL;
     source->path = search.best_path;
     if (search.best_name != NULL && *search.best_name != '\0') {
         free(source->file);
         source->file = path_join(source->name, search.best_name);
     }
     char *const all = list_summary(&search.allocators);
-    if (search.allocators.count > 1)
+    if (may_be_class && error == NULL && are_in_several_entries(&search.allocators))
+        error =
+            must_format("%s has no mm.c, but has these allocators: %s. Give one of them, or use "
+                        "--class for a folder of submissions",
+                        source->name, all);
+    else if (search.allocators.count > 1)
         source->note = must_format("chose %s from these files: %s", search.best_name, all);
     else if (search.best_name != NULL && search.error != NULL)
         source->note = must_format("chose %s; %s%s", search.best_name, source->name, search.error);

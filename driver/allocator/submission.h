@@ -6,7 +6,8 @@
 
 /* `path` is a file, a folder or an archive, and `handout` may be NULL. Sets the source's file, path
  * and note. Returns NULL, or an error message that says what was found instead, which the caller
- * frees. */
-char *submission_search(const char *path, const char *handout, source_t *source);
+ * frees. With `may_be_class`, it is also an error if several entries of the folder have allocators.
+ */
+char *submission_search(const char *path, const char *handout, bool may_be_class, source_t *source);
 
 #endif

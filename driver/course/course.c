@@ -1,6 +1,7 @@
 #include "course.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,9 +82,9 @@ static void read_driver(const char *folder, constants_t *c)
                   : has_word(text, "tput_geom") ? MEAN_GEOMETRIC
                                                 : MEAN_OF_ALL_REQUESTS;
     const char *const line = strstr(text, "\"Perf index");
-    const char *const slash = line != NULL ? line + 1 + strcspn(line + 1, "/\"") : "";
-    if (*slash == '/' && strtod(slash + 1, NULL) > 0)
-        c->out_of = strtod(slash + 1, NULL);
+    for (const char *at = line != NULL ? line + 1 : ""; *at != '"' && *at != '\0'; at++)
+        if (*at == '/' && strtod(at + 1, NULL) > 0) /* the total comes last */
+            c->out_of = strtod(at + 1, NULL);
     free(text);
 }
 
@@ -170,19 +171,20 @@ static bool changes_meaning(const char *flag)
            strcmp(flag, "-fsigned-char") == 0 || strcmp(flag, "-funsigned-char") == 0;
 }
 
-static void read_makefile(course_t *course)
+/* Whether a command's word is clang or clang-14, and not a tool such as clang-format. */
+static bool is_clang(const char *word)
 {
-    list_t words = {0};
-    const makefile_status_t status = makefile_read(course->folder, &words);
-    if (status == MAKEFILE_MISSING) {
-        course->bits = course->constants.heap_address != 0 ? 64 : 0;
-        return;
-    }
+    const char *const name = path_name(word + (*word == '@'));
+    return strcmp(name, "clang") == 0 || fnmatch("clang-[0-9]*", name, 0) == 0;
+}
+
+static void use_command(const list_t *words, course_t *course)
+{
     const char *optimisation = "-O0";
     const char *standard = NULL;
     course->bits = 64;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *const word = words.items[i];
+    for (size_t i = 0; i < words->count; i++) {
+        const char *const word = words->items[i];
         if (strncmp(word, "-O", strlen("-O")) == 0)
             optimisation = word;
         else if (strncmp(word, "-std=", strlen("-std=")) == 0 || strcmp(word, "-ansi") == 0)
@@ -190,16 +192,40 @@ static void read_makefile(course_t *course)
         else if (strcmp(word, "-m32") == 0 || strcmp(word, "-m64") == 0)
             course->bits = word[2] == '3' ? 32 : 64;
         course->ndebug = course->ndebug || has_word(word, "-DNDEBUG");
-        course->clang = course->clang || has_word(word, "clang");
+        course->clang = course->clang || is_clang(word);
     }
     list_add_each(&course->flags, optimisation, standard, NULL);
-    for (size_t i = 0; i < words.count; i++)
-        if (changes_meaning(words.items[i]) && !list_has(&course->flags, words.items[i]))
-            list_add(&course->flags, words.items[i]);
-    course->bits_unknown = status == MAKEFILE_SIZE_UNKNOWN;
+    for (size_t i = 0; i < words->count; i++)
+        if (changes_meaning(words->items[i]) && !list_has(&course->flags, words->items[i]))
+            list_add(&course->flags, words->items[i]);
+}
+
+/* If the Makefile has conditions that cannot be evaluated, it is read with each combination of
+ * their values. A setting is known only if all of these readings agree on it. */
+static void read_makefile(course_t *course)
+{
+    const course_t before = {.ndebug = course->ndebug};
+    for (uint32_t guesses = 0, conditions = 0; guesses >> conditions == 0; guesses++) {
+        makefile_result_t result;
+        if (!makefile_read(course->folder, guesses, &result)) {
+            course->bits = course->constants.heap_address != 0 ? 64 : 0;
+            return;
+        }
+        course_t reading = before;
+        use_command(&result.words, &reading);
+        if (guesses == 0)
+            use_command(&result.words, course);
+        course->bits_unknown |= result.size_unknown || reading.bits != course->bits;
+        course->flags_unknown |= reading.clang != course->clang ||
+                                 reading.ndebug != course->ndebug ||
+                                 !list_equals(&reading.flags, &course->flags);
+        while (conditions < result.unknown_conditions && conditions < MAKEFILE_GUESSES)
+            conditions++;
+        list_free(&reading.flags);
+        list_free(&result.words);
+    }
     if (course->bits_unknown)
         course->bits = 0;
-    list_free(&words);
 }
 
 static char *read_without_blanks(const char *path)
@@ -249,9 +275,9 @@ static void read_other_settings(course_t *course)
     course->memlib = read_without_blanks(memlib);
     free(memlib);
     const bool has_list = folder_has(folder, "list.c");
-    course->later =
+    course->since_2014 =
         c->weighted || !course->scored || file_has_word(folder, "memlib.c", "0x800000000");
-    if (c->heap_address == 0 && course->later)
+    if (c->heap_address == 0 && course->since_2014)
         c->heap_address = LATER_HEAP_ADDRESS;
     course->ndebug = has_list;
     course->globals = has_list                          ? GLOBALS_ANY
@@ -394,11 +420,12 @@ void course_serialize(stream_t stream, course_t *course)
     serialize_text(stream, &course->trace_folder);
     SERIALIZE(stream, course->bits);
     SERIALIZE(stream, course->bits_unknown);
+    SERIALIZE(stream, course->flags_unknown);
     serialize_list(stream, &course->flags);
     serialize_text(stream, &course->memlib);
     SERIALIZE(stream, course->ndebug);
     SERIALIZE(stream, course->clang);
-    SERIALIZE(stream, course->later);
+    SERIALIZE(stream, course->since_2014);
     SERIALIZE(stream, course->reference);
     SERIALIZE(stream, course->has_team);
     SERIALIZE(stream, course->needs_team);

@@ -18,11 +18,12 @@ typedef struct {
     char *trace_folder; /* its TRACEDIR */
     uint32_t bits;      /* the word size that it builds for, or 0 if either is allowed */
     bool bits_unknown;  /* `bits` is 0 because the driver cannot evaluate its Makefile */
+    bool flags_unknown; /* for the same reason, `flags`, `ndebug` or `clang` may be wrong */
     list_t flags;       /* its -O flag, then those that affect the code; empty with no Makefile */
     char *memlib;       /* the text of its memlib.c without blanks, or NULL */
     bool ndebug;        /* it builds with assertions off */
     bool clang;         /* its Makefile names clang */
-    bool later;         /* it is a "later" lab: a version from 2014 or after */
+    bool since_2014;    /* it is a "later" lab: a version from 2014 or after */
     double reference;   /* its reference allocator's requests per second on this CPU, or 0 */
     bool has_team;
     bool needs_team;   /* its driver does not link unless the allocator defines `team` */

@@ -1,7 +1,9 @@
 /* This parser supports variables, conditionals, rules and included files, which is all that courses
- * use to set their flags. The only function call that it evaluates is $(shell uname ...). */
+ * use to set their flags. It evaluates only the functions in call_function. */
 #include "makefile.h"
 
+#include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,7 +22,6 @@ enum { LINK = 1, FIRST_OBJECT, TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS }
 typedef struct {
     bool skipping; /* the current branch is false */
     bool done;     /* no later branch can be true */
-    bool unknown;  /* its condition, or an outer one, depends on an UNKNOWN result */
 } conditional_t;
 
 typedef struct {
@@ -28,10 +29,12 @@ typedef struct {
     list_t names, values;   /* the variables; a later entry overrides an earlier one */
     list_t target_settings; /* assignments specific to TARGETS, which override all others */
     list_t recipes[TARGET_COUNT];
+    list_t link_inputs; /* the prerequisites of mdriver */
     bool in_rule[TARGET_COUNT];
     conditional_t conditionals[MAX_DEPTH + 1]; /* entry 0 is for lines outside any conditional */
     size_t depth;
-    bool size_unknown;
+    uint32_t guesses; /* see makefile_read */
+    makefile_result_t *result;
     size_t expansions, files;
 } makefile_t;
 
@@ -62,16 +65,79 @@ static const char *value_of(const makefile_t *m, const char *name)
     return NULL;
 }
 
-/* The result of a function call, such as "shell uname -m". */
-static const char *call_function(const char *call)
+static list_t words_of(const char *text)
 {
-    static struct utsname system;
+    list_t words = {0};
+    char *const copy = must_copy(text);
+    for (char *rest = copy, *word; (word = strsep(&rest, " \t")) != NULL;)
+        list_add_lines(&words, word);
+    free(copy);
+    return words;
+}
+
+static void add_matching_files(const makefile_t *m, const char *pattern, list_t *found)
+{
+    char *const path = *pattern == '/' ? must_copy(pattern) : path_join(m->folder, pattern);
+    glob_t files = {0};
+    glob(path, 0, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        list_add(found, files.gl_pathv[i] + strlen(path) - strlen(pattern));
+    globfree(&files);
+    free(path);
+}
+
+/* `patterns` is changed, because make's % is fnmatch's *. */
+static void add_matching_words(char *patterns, const char *text, list_t *found)
+{
+    for (char *at = patterns; (at = strchr(at, '%')) != NULL;)
+        *at = '*';
+    list_t all = words_of(patterns);
+    list_t words = words_of(text);
+    for (size_t w = 0; w < words.count; w++)
+        for (size_t i = 0; i < all.count; i++)
+            if (fnmatch(all.items[i], words.items[w], 0) == 0) {
+                list_add(found, words.items[w]);
+                break;
+            }
+    list_free(&words);
+    list_free(&all);
+}
+
+/* Evaluates a call, such as "shell uname -m", whose arguments have been expanded. This changes
+ * `call`. The caller frees the result. */
+static char *call_function(const makefile_t *m, char *call)
+{
+    const char *const unknown = strstr(call, "-m32") != NULL ? UNKNOWN_SIZE : UNKNOWN;
+    if (strstr(call, UNKNOWN) != NULL)
+        return must_copy(unknown);
+    const char *const name = strsep(&call, " ");
+    list_t words = words_of(call);
+    char *const stripped = list_join(&words, " ");
+    char *const first = strsep(&call, ",");
+    const bool is_shell = strcmp(name, "shell") == 0;
+    struct utsname system;
     uname(&system);
-    if (strcmp(call, "shell uname") == 0 || strcmp(call, "shell uname -s") == 0)
-        return system.sysname;
-    if (strcmp(call, "shell uname -m") == 0)
-        return system.machine;
-    return strstr(call, "-m32") != NULL ? UNKNOWN_SIZE : UNKNOWN;
+    list_t found = {0};
+    if (is_shell && (strcmp(stripped, "uname") == 0 || strcmp(stripped, "uname -s") == 0))
+        list_add(&found, system.sysname);
+    else if (is_shell && strcmp(stripped, "uname -m") == 0)
+        list_add(&found, system.machine);
+    else if (strcmp(name, "strip") == 0)
+        list_add(&found, stripped);
+    else if (strcmp(name, "findstring") == 0 && call != NULL)
+        list_add(&found, strstr(call, first) != NULL ? first : "");
+    else if (strcmp(name, "filter") == 0 && call != NULL)
+        add_matching_words(first, call, &found);
+    else if (strcmp(name, "wildcard") == 0)
+        for (size_t i = 0; i < words.count; i++)
+            add_matching_files(m, words.items[i], &found);
+    else
+        list_add(&found, unknown);
+    char *const result = list_join(&found, " ");
+    list_free(&found);
+    list_free(&words);
+    free(stripped);
+    return result;
 }
 
 /* Expands variable references. The last one is replaced first, so that nested references work. */
@@ -83,11 +149,12 @@ static char *expand(makefile_t *m, const char *given)
         const bool bracket = at[1] == '(' || at[1] == '{';
         const size_t length = bracket ? strcspn(at + 2, ")}") : 0;
         char *const name = must_have(strndup(at + 1 + bracket, length));
-        const char *const value =
-            strchr(name, ' ') != NULL ? call_function(name) : value_of(m, name);
+        char *const result = strchr(name, ' ') != NULL ? call_function(m, name) : NULL;
+        const char *const value = result != NULL ? result : value_of(m, name);
         const char *const rest = at + strnlen(at, bracket ? length + 3 : 2);
         char *const next =
             must_format("%.*s%s%s", (int)(at - text), text, value != NULL ? value : "", rest);
+        free(result);
         free(name);
         free(text);
         text = next;
@@ -147,15 +214,15 @@ static bool sides_are_equal(const char *text)
 }
 
 /* Evaluates an ifdef, ifndef, ifeq or ifneq line. */
-static bool condition_is_true(makefile_t *m, const char *line, conditional_t *conditional)
+static bool condition_is_true(makefile_t *m, const char *line)
 {
     char *const text = expand(m, line + strcspn(line, " \t("));
     char *const name = trimmed(text, strlen(text));
     const char *const value = value_of(m, name);
-    const bool is_true = starts(line, "ifdef") || starts(line, "ifndef")
-                             ? value != NULL && *value != '\0'
-                             : sides_are_equal(text);
-    conditional->unknown = conditional->unknown || strstr(text, UNKNOWN) != NULL;
+    bool is_true = starts(line, "ifdef") || starts(line, "ifndef") ? value != NULL && *value != '\0'
+                                                                   : sides_are_equal(text);
+    if (strstr(value != NULL ? value : text, UNKNOWN) != NULL)
+        is_true = m->guesses >> m->result->unknown_conditions++ % MAKEFILE_GUESSES & 1;
     free(name);
     free(text);
     return is_true == (line[2] != 'n');
@@ -170,7 +237,7 @@ static conditional_t *innermost(makefile_t *m)
 static void start_branch(makefile_t *m, const char *condition)
 {
     conditional_t *const c = innermost(m);
-    c->skipping = c->done || (is_condition(condition) && !condition_is_true(m, condition, c));
+    c->skipping = c->done || (is_condition(condition) && !condition_is_true(m, condition));
     c->done = c->done || !c->skipping;
 }
 
@@ -180,7 +247,7 @@ static bool follow_conditionals(makefile_t *m, const char *line)
     const conditional_t outer = *innermost(m);
     if (is_condition(line)) {
         m->depth++;
-        *innermost(m) = (conditional_t){.done = outer.skipping, .unknown = outer.unknown};
+        *innermost(m) = (conditional_t){.done = outer.skipping};
         start_branch(m, line);
     } else if (starts(line, "else") && m->depth != 0) {
         line += strlen("else");
@@ -188,9 +255,6 @@ static bool follow_conditionals(makefile_t *m, const char *line)
     } else if (starts(line, "endif")) {
         m->depth -= m->depth != 0;
     } else {
-        char *const text = outer.unknown ? expand(m, line) : NULL;
-        m->size_unknown = m->size_unknown || (text != NULL && strstr(text, "-m32") != NULL);
-        free(text);
         return outer.skipping;
     }
     return true;
@@ -208,6 +272,8 @@ static void read_rule(makefile_t *m, char *line)
             m->in_rule[i] = m->in_rule[i] || strcmp(target, TARGETS[i]) == 0;
     if (sets_variable && memchr(m->in_rule, true, sizeof m->in_rule) != NULL)
         list_add(&m->target_settings, after);
+    else if (m->in_rule[LINK])
+        list_add(&m->link_inputs, after);
     free(targets);
 }
 
@@ -261,37 +327,71 @@ static bool read_lines(makefile_t *m, const char *name)
 }
 // NOLINTEND(misc-no-recursion)
 
-static void add_words(makefile_t *m, const list_t *recipe, const char *otherwise, list_t *words)
+static list_t expand_lines(makefile_t *m, const list_t *lines, const char *otherwise)
 {
-    char *const lines = list_join(recipe, " ");
+    char *const joined = list_join(lines, " ");
     m->expansions = 0;
-    char *const text = expand(m, recipe->count != 0 ? lines : otherwise);
-    m->size_unknown = m->size_unknown || strstr(text, UNKNOWN_SIZE) != NULL;
-    for (char *rest = text, *word; (word = strsep(&rest, " \t")) != NULL;)
-        if (strstr(word, UNKNOWN) == NULL)
-            list_add_lines(words, word);
+    char *const text = expand(m, lines->count != 0 ? joined : otherwise);
+    const list_t words = words_of(text);
     free(text);
-    free(lines);
+    free(joined);
+    return words;
 }
 
-makefile_status_t makefile_read(const char *folder, list_t *words)
+static bool names_file(const list_t *words, const char *name)
 {
-    makefile_t m = {.folder = folder};
+    for (size_t i = 0; i < words->count; i++)
+        if (strcmp(path_name(words->items[i]), name) == 0)
+            return true;
+    return false;
+}
+
+/* Adds to the result the words that start with `prefix`. */
+static void add_words(makefile_t *m, const list_t *words, const char *prefix)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const char *const word = words->items[i];
+        if (strstr(word, UNKNOWN_SIZE) != NULL || strcmp(word, "-m" UNKNOWN) == 0)
+            m->result->size_unknown = true;
+        else if (strstr(word, UNKNOWN) == NULL && strncmp(word, prefix, strlen(prefix)) == 0)
+            list_add(&m->result->words, word);
+    }
+}
+
+static void find_command(makefile_t *m)
+{
+    size_t object = TARGET_COUNT - 1;
+    while (object > FIRST_OBJECT && m->recipes[object].count == 0)
+        object--;
+    list_t compile = expand_lines(m, &m->recipes[object], "$(COMPILE.c)");
+    list_t link = expand_lines(m, &m->recipes[LINK], "");
+    list_t inputs = expand_lines(m, &m->link_inputs, "");
+    list_add_list(&inputs, &link);
+    const bool link_compiles = link.count != 0 && !names_file(&inputs, "mm.o") &&
+                               (names_file(&inputs, "mm.c") || names_file(&inputs, "*.c"));
+    add_words(m, &link, link_compiles ? "" : "-m");
+    if (!link_compiles)
+        add_words(m, &compile, "");
+    list_free(&inputs);
+    list_free(&link);
+    list_free(&compile);
+}
+
+bool makefile_read(const char *folder, uint32_t guesses, makefile_result_t *result)
+{
+    *result = (makefile_result_t){0};
+    makefile_t m = {.folder = folder, .guesses = guesses, .result = result};
     assign(&m, "COMPILE.c = $(CC) $(CFLAGS) $(CPPFLAGS)");
     const bool found =
         read_lines(&m, "GNUmakefile") || read_lines(&m, "makefile") || read_lines(&m, "Makefile");
     for (size_t i = 0; i < m.target_settings.count; i++)
         assign(&m, m.target_settings.items[i]);
-
-    size_t object = TARGET_COUNT - 1;
-    while (object > FIRST_OBJECT && m.recipes[object].count == 0)
-        object--;
-    add_words(&m, &m.recipes[LINK], "", words);
-    add_words(&m, &m.recipes[object], "$(COMPILE.c)", words);
+    find_command(&m);
     for (size_t i = 0; i < TARGET_COUNT; i++)
         list_free(&m.recipes[i]);
+    list_free(&m.link_inputs);
     list_free(&m.target_settings);
     list_free(&m.values);
     list_free(&m.names);
-    return !found ? MAKEFILE_MISSING : m.size_unknown ? MAKEFILE_SIZE_UNKNOWN : MAKEFILE_READ;
+    return found;
 }

@@ -12,6 +12,10 @@
 /* An instruction, as its offset in the library; or 0 for none. */
 typedef uint32_t site_t;
 
+/* A return statement has no hook of its own. With this flag, a site stands for the first one that
+ * comes after it in the source. */
+enum { SITE_NEXT_RETURN = 1 << 30 };
+
 typedef enum {
     VARIANT_COUNTED,           /* unoptimised, with hooks at accesses and function calls */
     VARIANT_INSTRUMENTED,      /* the same, with hooks at every branch too */

@@ -1,10 +1,20 @@
 #include "symbols.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/os/process.h"
+
+/* Whether a line has a return statement with a value. This removes the line's comment. */
+static bool returns_value(char *line)
+{
+    for (char *slash = line; (slash = strchr(slash, '/')) != NULL; slash++)
+        if (slash[1] == '/' || slash[1] == '*')
+            slash[1] = '\0';
+    return fnmatch("*return[ (]*;*", line, 0) == 0;
+}
 
 static void read_text(const char *path, symbol_t *symbol)
 {
@@ -13,10 +23,17 @@ static void read_text(const char *path, symbol_t *symbol)
         return;
     char *line = NULL;
     size_t capacity = 0;
-    for (uint32_t number = 1; number <= symbol->line && getline(&line, &capacity, file) >= 0;
-         number++)
-        if (number == symbol->line)
-            snprintf(symbol->text, sizeof symbol->text, "%s", line + strspn(line, " \t"));
+    symbol_t candidate = *symbol;
+    for (candidate.line = 1; getline(&line, &capacity, file) >= 0; candidate.line++) {
+        if (candidate.line < symbol->line)
+            continue;
+        snprintf(candidate.text, sizeof candidate.text, "%s", line + strspn(line, " \t"));
+        const bool is_return = returns_value(line);
+        if (candidate.line == symbol->line || is_return)
+            *symbol = candidate;
+        if (!(symbol->site & SITE_NEXT_RETURN) || is_return || *line == '}') /* the function ends */
+            break;
+    }
     free(line);
     fclose(file);
 }
@@ -45,7 +62,7 @@ void symbols_find(const source_t *source, const char *library, symbol_t *symbols
     list_add_each(&command, "addr2line", "-f", "-e", library, NULL);
     for (size_t i = 0; i < count; i++) {
         symbols[i] = (symbol_t){.site = symbols[i].site, .function = "?", .file = "?"};
-        list_take(&command, must_format("%#" PRIx32, symbols[i].site));
+        list_take(&command, must_format("%#" PRIx32, symbols[i].site & ~(site_t)SITE_NEXT_RETURN));
     }
     char *answer = NULL;
     list_t lines = {0}; /* two for each site */

@@ -56,9 +56,10 @@ static struct {
     bool writes_only;
     size_t loop_depth; /* 1 + the smallest call depth seen in an endless loop, or 0 */
     bool just_left;
-    site_t before_step;     /* if the last hook was for a step, the site before it; or else 0 */
-    site_t before_exit;     /* the value of before_step when a function last returned */
-    word_t resized;         /* the payload that was passed to realloc; `value` is not used */
+    bool has_returned;  /* the outermost function has returned, so later steps are the adapter's */
+    site_t before_step; /* if the last hook was for a step, the site before it; or else 0 */
+    site_t before_exit; /* the value of before_step when a function last returned */
+    word_t resized;     /* the payload that was passed to realloc; `value` is not used */
     uintptr_t tracked_byte; /* the current address of the byte that realloc will lose, or 0 */
     const access_t *test;   /* set only in a child from perturb_branch: the target access */
 } w;
@@ -530,7 +531,8 @@ static void on_copy(const void *pc, void *to, const void *from, size_t size)
     }
     begin_access(pc, ACCESS_COPY, from, size);
     const size_t tracked = w.tracked_byte - (uintptr_t)from;
-    const bool payload = w.resized.size != 0 && from == w.resized.at;
+    const bool payload = w.resized.size != 0 &&
+                         (from == w.resized.at || (uintptr_t)w.resized.at - (uintptr_t)from < size);
     if (payload)
         shared->seen.last_copy = describe(0);
     if (payload || tracked < size) /* stop tracking a byte that the payload's copy leaves out */
@@ -555,10 +557,10 @@ static void on_overlap(const void *pc, void *to, const void *from, size_t size)
 static void on_step(const void *pc)
 {
     const site_t site = shared->site;
-    if (!w.just_left) {
+    if (!w.just_left && !w.has_returned) {
         begin_hook(pc, ACCESS_STEP);
         w.before_step = site;
-    } else if (shared->seen.depth == 0 && w.before_exit != 0) {
+    } else if (w.just_left && w.has_returned && w.before_exit != 0) {
         shared->site = w.before_exit;
     }
     w.just_left = false;
@@ -587,6 +589,7 @@ static void on_leave(const void *function)
     shared->site =
         --shared->seen.depth != 0 ? shared->stack[shared->seen.depth % STACK_RING] : site;
     w.just_left = true;
+    w.has_returned = shared->seen.depth == 0;
     stop_endless_loop(true);
 }
 
@@ -617,6 +620,7 @@ static void begin_call(void)
     watch_result_t *const seen = &shared->seen;
     choose_hooks();
     w.steps = w.loop_depth = 0;
+    w.has_returned = false;
     w.earlier_writes = w.writes;
     seen->last.moment = moment_now();
     seen->last.end.serial = seen->last.end.payload = 0;
@@ -640,7 +644,8 @@ static void *end_call(void *payload, size_t inside)
     const site_t site = shared->site;
     w.steps = 0;
     begin_access(NULL, ACCESS_RETURN, payload, 0);
-    shared->site = site;
+    const bool is_result_wrong = w.failure->fault.kind != FAULT_DAMAGE;
+    shared->site = site != 0 && is_result_wrong ? site | SITE_NEXT_RETURN : site;
     seen->last.end = (call_end_t){w.serial, (uintptr_t)payload, w.digest};
     w.resized = (word_t){0};
     w.tracked_byte = 0;

@@ -89,7 +89,8 @@ static bool find_source_and_course(const setup_t *setup, size_t number, evaluati
     e->course = setup->course;
     e->error = source_find(operand, entry, options->course, &e->source);
     if (e->error != NULL) {
-        e->trouble = operand == NULL || access(operand, R_OK) != 0;
+        e->trouble =
+            operand == NULL || access(operand, R_OK) != 0 || source_is_unclear(operand, entry);
         return false;
     }
     if (options->debug)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "driver/os/compiler.h"
+
 double outcome_util(const outcome_t *outcome)
 {
     const wide_t heap_bytes = outcome->heap_bytes;
@@ -20,7 +22,7 @@ size_t evaluation_outcome_count(const evaluation_t *e)
 
 constants_t evaluation_constants(const evaluation_t *e)
 {
-    return e->traces.searched != NULL ? course_our_constants() : e->course.constants;
+    return sets_is_substitute(&e->traces) ? course_our_constants() : e->course.constants;
 }
 
 static totals_t totals_of(const evaluation_t *e, const constants_t *constants, size_t who)
@@ -76,12 +78,17 @@ uncertainty_t evaluation_find_uncertainty(const options_t *options, const evalua
             slow++;
         else
             wrong += o->kind == OUTCOME_FAILED;
+    const bool is_graded = e->course.folder != NULL || options->class_path != NULL;
+    if (e->course.flags_unknown)
+        return UNCERTAIN_FLAGS;
+    if (is_graded && e->error != NULL && compile_should_try_clang(&e->course, e->error) &&
+        !compiler_is_clang((compiler_t){"clang", ""}))
+        return UNCERTAIN_NO_CLANG;
     if (e->course.bits_unknown && options->bits == 0)
         return UNCERTAIN_BITS;
     if (slow != 0 && wrong == 0 && !options->budget_given)
         return UNCERTAIN_BUDGET;
-    if (wrong != 0 && e->size_note.kind == SIZE_32_NOT_TRIED &&
-        (e->course.folder != NULL || options->class_path != NULL))
+    if ((wrong != 0 || e->error != NULL) && e->size_note.kind == SIZE_32_NOT_TRIED && is_graded)
         return UNCERTAIN_NO_32_BIT;
     return wrong != 0 && e->conditions == CONDITIONS_NO_MEMLIB && !options->strict
                ? UNCERTAIN_NO_MEMLIB

@@ -19,8 +19,10 @@ typedef enum {
     OUTCOME_SKIPPED, /* the trace exceeds our limits and has weight 0 */
 } outcome_kind_t;
 
-/* With a handout, a trace runs twice: under the course's conditions, and with the strict checks.
- * This says how the first run relates to the fault in the outcome's result. */
+/* With a handout, a trace runs twice. It first runs under the course's conditions: as the course's
+ * driver would run it, on the handout's memlib.c. Then it runs with the strict checks, which are
+ * this driver's own. A bug that only the strict checks find is called latent. This type says how
+ * the first run relates to the fault in the outcome's result. */
 typedef enum {
     /* It fails at the same request; also used if there is no fault or no such run. */
     COURSE_AGREES,
@@ -60,7 +62,7 @@ typedef struct {
     /* The number of traces that fail as 64-bit, and the index of the first; both are 0 if it was
      * not built as 64-bit. */
     uint32_t failures, first_failure;
-} size_note_t;
+} word_size_note_t;
 
 /* A reason why a result may differ from the one that the course would give. */
 typedef enum {
@@ -69,6 +71,8 @@ typedef enum {
     UNCERTAIN_NO_32_BIT, /* it failed as 64-bit, and may pass on a machine that has 32-bit */
     UNCERTAIN_NO_MEMLIB, /* it failed the strict checks, and the course's conditions are unknown */
     UNCERTAIN_BITS,      /* the word size that the Makefile builds for is unknown */
+    UNCERTAIN_FLAGS,     /* the Makefile's compiler or its other flags are unknown */
+    UNCERTAIN_NO_CLANG, /* gcc rejects an array size that clang may accept, and there is no clang */
 } uncertainty_t;
 
 typedef struct {
@@ -79,7 +83,7 @@ typedef struct {
     char *error;    /* why it was not built */
     char *warnings; /* a summary of the compiler's warnings, or NULL */
     bool trouble;   /* `error` was caused by the user or the machine, not by the allocator */
-    size_note_t size_note;
+    word_size_note_t size_note;
     uncertainty_t uncertainty;
     enum {
         CONDITIONS_STRICT,
@@ -131,7 +135,8 @@ bool evaluation_lacks_reference(const evaluation_t *e);
 /* The value for `e->uncertainty`, once the traces have run. */
 uncertainty_t evaluation_find_uncertainty(const options_t *options, const evaluation_t *e);
 
-/* Whether the score, which may be 0, is the one that the course would give. */
+/* Whether the score, which may be 0, can be used as a grade. docs/courses.md lists the cases where
+ * it cannot. */
 bool evaluation_has_grade(const evaluation_t *e);
 
 void evaluation_save(const char *path, evaluation_t *e);

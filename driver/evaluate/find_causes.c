@@ -107,7 +107,8 @@ static void with_trace(step_t *step, search_t *search, uint32_t number)
     trace_free(&trace);
 }
 
-/* Keeps the clues of the first failure, unless this failure's clues have a cause. */
+/* Diagnoses one failure. Its clues replace those of an earlier failure only if they name a cause.
+ */
 static void find_clues(search_t *search, uint32_t number, const trace_t *trace)
 {
     run_t *const run = search->run;
@@ -131,17 +132,18 @@ static uint64_t rank_of(const evaluation_t *e, uint32_t number)
     return (uint64_t)at.pass << 60 | (uint64_t)at.op << 24 | number;
 }
 
+/* Tries up to MAX_TRIES failures, earliest first, until one has a known cause. */
 static void explain_one(search_t *search)
 {
     const evaluation_t *const e = search->run->e;
     bool has_failed = false; /* if so, latent bugs are not explained */
     for (uint32_t i = 0; i < e->traces.paths.count; i++)
         has_failed = has_failed || e->outcomes[i].kind == OUTCOME_FAILED;
-    uint64_t least = 0;
+    uint64_t min_rank = 0;
     for (size_t tries = 0; tries < MAX_TRIES; tries++) {
         uint32_t next = UINT32_MAX;
         for (uint32_t i = 0; i < e->traces.paths.count; i++)
-            if (can_be_repeated(&e->outcomes[i]) && rank_of(e, i) >= least &&
+            if (can_be_repeated(&e->outcomes[i]) && rank_of(e, i) >= min_rank &&
                 outcome_is_latent(&e->outcomes[i]) != has_failed &&
                 (next == UINT32_MAX || rank_of(e, i) < rank_of(e, next)))
                 next = i;
@@ -150,7 +152,7 @@ static void explain_one(search_t *search)
         with_trace(find_clues, search, next);
         if (search->explained != NULL && search->explained->clues->cause != CAUSE_NONE)
             return;
-        least = rank_of(e, next) + 1;
+        min_rank = rank_of(e, next) + 1;
     }
 }
 

@@ -25,12 +25,13 @@ static bool is_linked_in(const run_t *run)
     return same;
 }
 
-/* Not with --heap, because the handout's memlib has its own limit. Not with --no-fork, because a
- * debugger should stop at each request in only one run. */
+/* Whether to run the traces under the course's conditions too. That is not done with --heap,
+ * because the handout's memlib has its own limit. Nor is it done with --no-fork, because a debugger
+ * should stop at each request in only one run. */
 static bool wants_course_conditions(const run_t *run)
 {
     const options_t *const options = run->setup->options;
-    return !course_uses_this_driver(&run->e->course) && run->e->traces.searched == NULL &&
+    return !course_uses_this_driver(&run->e->course) && !sets_is_substitute(&run->e->traces) &&
            options->heap_limit == 0 && !options->no_fork;
 }
 
@@ -126,16 +127,20 @@ bool run_load_trace(const run_t *run, size_t number, trace_t *trace, remark_t *r
     if (!trace_load(e->traces.sources.items[number], options, reading, trace, remark))
         return false;
     /* Substitute traces do not use the course's heap limit, whatever their names. */
-    if (e->traces.searched == NULL)
+    if (!sets_is_substitute(&e->traces))
         trace->course_limit = course_heap_limit(&e->course, e->traces.paths.items[number]);
-    if (e->traces.kind == SET_NAMED || options->heap_limit != 0 || trace->course_limit == 0 ||
-        trace->peak_bytes < trace->course_limit)
+    /* A trace that the user named may run on our heap instead, unless its sizes are too large. */
+    const uint64_t limit = trace->huge_sizes != NULL ? e->course.constants.heap_limit
+                           : e->traces.kind == SET_NAMED || options->heap_limit != 0
+                               ? 0
+                               : trace->course_limit;
+    if (limit == 0 || trace->peak_bytes < limit)
         return true;
     remark->line = trace->peak_line;
     snprintf(remark->text, sizeof remark->text,
              "%" PRIu64 " bytes are live here, so no allocator can run this trace within the "
              "course's heap limit of %" PRIu64 " bytes",
-             trace->peak_bytes, trace->course_limit);
+             trace->peak_bytes, limit);
     trace_free(trace);
     return false;
 }

@@ -34,7 +34,7 @@ typedef struct {
     char *library, *folder;
     /* Includes the handout's memlib; NULL unless the course's conditions apply. */
     char *course_library;
-    plan_t plan; /* the plan for a plain rerun */
+    plan_t plan; /* the default settings for running a trace: no output, deadline or timing */
 } run_t;
 
 run_t run_new(const setup_t *setup, evaluation_t *e);

@@ -1,6 +1,7 @@
 /* Every trace runs with the strict checks. With a handout, the traces first run under the course's
  * conditions too. That run gives the grade, and a fault that only the strict checks find is a
- * latent bug. */
+ * latent bug. It still counts as a failure under --strict, if --check found it, or if a payload is
+ * also damaged under the course's conditions. */
 #include "run_traces.h"
 
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static result_t *run_as_course(const run_t *run, plan_t plan, fill_t fill)
                                  .heap_limit = course->constants.heap_limit < SIZE_MAX
                                                    ? (size_t)course->constants.heap_limit
                                                    : SIZE_MAX,
-                                 .heap_per_trace = course->later,
+                                 .heap_per_trace = course->since_2014,
                                  .starts = plan.show_output ? announce : NULL,
                                  .context = run};
     plan.library = run->course_library;
@@ -70,11 +71,12 @@ static result_t *run_as_course(const run_t *run, plan_t plan, fill_t fill)
     return results;
 }
 
-/* The classic driver fills a payload with one byte value, which hides some damage, such as zeros
- * written to block 0. This runs the traces again with FILL_NOISE to find such damage. */
+/* The classic (original CS:APP) driver fills a payload with one byte value, which hides some
+ * damage, such as zeros written to block 0. This runs the traces again with FILL_NOISE to find such
+ * damage. */
 static bool is_damaged_with_noise(runner_t *runner, size_t number)
 {
-    if (runner->run->e->course.later) /* the first run already used FILL_NOISE */
+    if (runner->run->e->course.since_2014) /* the first run already used FILL_NOISE */
         return false;
     if (runner->with_noise == NULL)
         runner->with_noise =
@@ -88,7 +90,7 @@ static bool course_ignores(const run_t *run, const result_t *result)
 {
     const block_t *const returned = &result->block;
     const block_t *const live = &result->fault.affected_block;
-    if (run->e->course.later)
+    if (run->e->course.since_2014)
         return false;
     if (result->fault.kind == FAULT_OVERLAP)
         return returned->address < live->address &&
@@ -178,7 +180,8 @@ static runner_t start(const run_t *run, pass_t last_pass, bool show_output)
     runner.plan.show_output = show_output;
     if (run->course_library == NULL)
         return runner;
-    runner.as_course = run_as_course(run, runner.plan, run->e->course.later ? FILL_NOISE : FILL_ID);
+    runner.as_course =
+        run_as_course(run, runner.plan, run->e->course.since_2014 ? FILL_NOISE : FILL_ID);
     runner.plan.show_output = false;
     bool spent = false;
     for (size_t i = 0; i < run->e->traces.paths.count; i++) {

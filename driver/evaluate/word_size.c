@@ -114,7 +114,7 @@ static bool has_hung(const evaluation_t *e)
 static bool is_better_as_32_bit(const options_t *options, evaluation_t *e)
 {
     failures_t to_beat = run_failures(e);
-    const size_note_t note = {SIZE_BETTER_AS_32, to_beat.count, to_beat.trace};
+    const word_size_note_t note = {SIZE_BETTER_AS_32, to_beat.count, to_beat.trace};
     if (e->bits == 0)
         to_beat.count = (uint32_t)e->traces.paths.count + 1;
     int status = run_as_32_bit(options, (job_32_t){.to_beat = to_beat, .hung = has_hung(e)}, e);
@@ -150,7 +150,7 @@ void word_size_evaluate(const setup_t *setup, evaluation_t *e)
     const options_t *const options = setup->options;
     const uint32_t bits = options->bits != 0 ? options->bits : e->course.bits;
     const bool tries_other =
-        options->bits == 0 && NATIVE_BITS == 64 && !options->no_fork && !e->course.later;
+        options->bits == 0 && NATIVE_BITS == 64 && !options->no_fork && !e->course.since_2014;
     if (bits == 32 && NATIVE_BITS == 64) {
         int status = run_as_32_bit(options, (job_32_t){.to_beat.count = ANY_FAILURES}, e);
         if (status == EXIT_SUCCESS && tries_other && may_need_other_size(e) &&

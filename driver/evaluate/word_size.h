@@ -1,6 +1,6 @@
-/* Evaluates an allocator at the right word size. A process has only one word size, so 32-bit runs
- * take place in mdriver-32, which is the same program built with -m32. mdriver-32 gets this
- * driver's command line, and a file that describes its job. */
+/* Evaluates an allocator at the right word size (32-bit or 64-bit). A process has only one word
+ * size, so 32-bit runs take place in mdriver-32, which is the same program built with -m32.
+ * mdriver-32 gets this driver's command line, and a file that describes its job. */
 #ifndef DRIVER_WORD_SIZE_H
 #define DRIVER_WORD_SIZE_H
 

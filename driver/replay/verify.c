@@ -72,6 +72,15 @@ static bool is_unused(verifier_t *v, wide_t address, wide_t size)
     return true;
 }
 
+/* After an overlap, names a live payload that contains an end of the block, if there is one. The
+ * classic driver finds only such overlaps. Returns false. */
+static bool prefer_ends(verifier_t *v, const block_t *block, size_t kept)
+{
+    if (is_unused(v, block->address + kept, 1))
+        is_unused(v, block->address + block->size - 1, 1);
+    return false;
+}
+
 /* Checks a block's address, and marks its bytes after the first `kept` as taken. */
 static bool occupy(verifier_t *v, const block_t *block, size_t kept)
 {
@@ -84,13 +93,14 @@ static bool occupy(verifier_t *v, const block_t *block, size_t kept)
     if (offset > end || block->size > end - offset)
         return fail(v, FAULT_OUTSIDE);
     if (v->taken == NULL)
-        return is_unused(v, block->address, block->size);
+        return is_unused(v, block->address, block->size) || prefer_ends(v, block, 0);
 
     uint8_t *const first = v->taken + offset / v->alignment + units(v, kept);
     const size_t count = units(v, (size_t)block->size) - units(v, kept);
     const uint8_t *const clash = memchr(first, true, count);
     if (clash != NULL)
-        return is_unused(v, v->result->heap_start + (size_t)(clash - v->taken) * v->alignment, 1);
+        return is_unused(v, v->result->heap_start + (size_t)(clash - v->taken) * v->alignment, 1) ||
+               prefer_ends(v, block, kept);
     memset(first, true, count);
     return true;
 }

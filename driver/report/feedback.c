@@ -72,7 +72,7 @@ static void use_authors_paths(evaluation_t *e)
         replace(&e->traces.paths.items[i],
                 path_join("traces", path_name(e->traces.paths.items[i])));
     replace(&e->traces.folder, must_copy("traces"));
-    if (e->traces.searched != NULL)
+    if (sets_is_substitute(&e->traces))
         replace(&e->traces.searched, must_copy("traces"));
 }
 

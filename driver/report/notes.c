@@ -81,7 +81,7 @@ void notes_print_courses(const evaluation_t *all, size_t count)
 static void warn_about_set(list_t *notes, const trace_set_t *set)
 {
     char *const names = list_join(&set->missing, ", ");
-    if (set->searched != NULL)
+    if (sets_is_substitute(set))
         add_once(notes, must_format("warning: the handout's traces are not in %s (see -t), so this "
                                     "is not the course's score",
                                     set->searched));
@@ -126,7 +126,7 @@ static void warn_about_traces(list_t *notes, const options_t *options, const eva
 
 static char *word_size_warning(const evaluation_t *e)
 {
-    const size_note_t note = e->size_note;
+    const word_size_note_t note = e->size_note;
     const char *const file = e->source.file;
     const score_t score = evaluation_score(e);
     if (note.kind == SIZE_32_NOT_TRIED)
@@ -160,7 +160,12 @@ static const char *const UNCERTAINTIES[] = {
     [UNCERTAIN_NO_MEMLIB] = "the handout has no usable memlib.c to show whether the course's "
                             "driver would find this bug. Give --strict to count every bug",
     [UNCERTAIN_BITS] = "the handout's Makefile calls a function to decide on -m32, and the driver "
-                       "cannot evaluate it. Give --bits 32 or --bits 64"};
+                       "cannot evaluate it. Give --bits 32 or --bits 64",
+    [UNCERTAIN_FLAGS] =
+        "the handout's Makefile calls a function to choose the compiler or its "
+        "flags, and the driver cannot evaluate it. Replace the call with its result",
+    [UNCERTAIN_NO_CLANG] = "gcc rejects the size of an array, and no Makefile says which compiler "
+                           "the course uses. Install clang, which accepts more such sizes"};
 
 static void warn_about_build(list_t *notes, const options_t *options, const evaluation_t *e)
 {

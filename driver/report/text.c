@@ -129,7 +129,7 @@ static void print_run(const options_t *options, const evaluation_t *e, const sco
         print_team(e);
     if (e->traces.kind != SET_NAMED)
         printf("Using %s in %s%s\n", words_set(e->traces.kind), e->traces.folder,
-               e->traces.searched != NULL ? ", scored by the default formula" : "");
+               sets_is_substitute(&e->traces) ? ", scored by the default formula" : "");
     print_failures(options, e);
     if (options->shrink_path != NULL)
         print_shrunk(options->shrink_path, e);

@@ -19,9 +19,15 @@ typedef struct {
     char *searched;
 } trace_set_t;
 
+/* Whether these traces replace those that were wanted but not found. */
+static inline bool sets_is_substitute(const trace_set_t *set)
+{
+    return set->searched != NULL;
+}
+
 static inline bool sets_is_gradable(const trace_set_t *set)
 {
-    return set->missing.count == 0 && set->searched == NULL;
+    return set->missing.count == 0 && !sets_is_substitute(set);
 }
 
 /* Adds a file. A pipe can be read only once, so it is copied now. */

@@ -10,7 +10,10 @@
     __builtin_choose_expr(MDRIVER_IS(call, type),                                                  \
                           __builtin_choose_expr(MDRIVER_IS(call, type), call, 0) test, otherwise)
 
-static _Bool mdriver_init(void)
+/* A wrapper is not instrumented, so a failure is reported at a line of the allocator. */
+#define MDRIVER_WRAPPER __attribute__((__unused__, __no_instrument_function__)) static
+
+MDRIVER_WRAPPER _Bool mdriver_init(void)
 {
     return MDRIVER_ANSWER(mm_init(), int, >= 0,
                           MDRIVER_ANSWER(mm_init(), _Bool, != 0, (mm_init(), 1)));
@@ -21,18 +24,18 @@ static _Bool mdriver_init(void)
 #define MDRIVER_EITHER(function, type, stand_in)                                                   \
     __builtin_choose_expr(MDRIVER_IS(function, type), function, stand_in)
 
-__attribute__((unused)) static void *mdriver_malloc(__SIZE_TYPE__ mdriver_size)
+MDRIVER_WRAPPER void *mdriver_malloc(__SIZE_TYPE__ mdriver_size)
 {
     return mm_malloc(mdriver_size);
 }
 
-__attribute__((unused)) static void mdriver_free(void *mdriver_ptr)
+MDRIVER_WRAPPER void mdriver_free(void *mdriver_ptr)
 {
     mm_free(mdriver_ptr);
 }
 
 #ifdef MDRIVER_HAS_mm_realloc
-__attribute__((unused)) static void *mdriver_realloc(void *mdriver_ptr, __SIZE_TYPE__ mdriver_size)
+MDRIVER_WRAPPER void *mdriver_realloc(void *mdriver_ptr, __SIZE_TYPE__ mdriver_size)
 {
     return mm_realloc(mdriver_ptr, mdriver_size);
 }
@@ -66,7 +69,7 @@ __attribute__((unused)) static void *mdriver_realloc(void *mdriver_ptr, __SIZE_T
 #define MDRIVER_SECOND mdriver_malloc
 #endif
 
-__attribute__((unused)) static _Bool mdriver_check(void)
+MDRIVER_WRAPPER _Bool mdriver_check(void)
 {
     return __builtin_choose_expr(MDRIVER_USABLE(MDRIVER_FIRST), MDRIVER_PASSES(MDRIVER_FIRST),
                                  MDRIVER_PASSES(MDRIVER_SECOND));
