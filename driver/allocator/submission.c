@@ -196,7 +196,7 @@ char *submission_search(const char *path, const char *handout, bool may_be_class
         source->file = path_join(source->name, search.best_name);
     }
     char *const all = list_summary(&search.allocators);
-    if (may_be_class && error == NULL && are_in_several_entries(&search.allocators))
+    if (may_be_class && search.allocators.count > 1 && are_in_several_entries(&search.allocators))
         error =
             must_format("%s has no mm.c, but has these allocators: %s. Give one of them, or use "
                         "--class for a folder of submissions",
