@@ -14,13 +14,14 @@
 #include "pool.h"
 #include "tools/mmrun/settings.h"
 
-/* The heap is mapped ahead in steps. Populating a page in advance is cheaper than a page fault, and
- * huge pages save a large heap many TLB misses. The last step may never be used, so a step is small
- * compared with the heap. */
+/* The heap is mapped ahead in steps, since populating pages in advance is cheaper than page faults.
+ * The last step may never be used, so a step is small compared with the heap. A large heap grows by
+ * whole huge pages, so that the system can use them. It does not ask for them, because on a virtual
+ * machine that gives unused memory back to its host, new huge pages cost more than they save. */
 enum {
     SMALL_STEP = 64 << 10,
     HUGE_PAGE = 2 << 20,
-    HUGE_PAGES_FROM = 16 * HUGE_PAGE,
+    LARGE_HEAP = 32 * HUGE_PAGE,
 };
 
 Arena arena;
@@ -58,8 +59,7 @@ static bool map_up_to(size_t size)
 {
     if (size <= mapped)
         return true;
-    const bool huge = mapped >= HUGE_PAGES_FROM;
-    const size_t step = huge ? HUGE_PAGE : SMALL_STEP;
+    const size_t step = mapped >= LARGE_HEAP ? HUGE_PAGE : SMALL_STEP;
     const size_t least = whole_pages(size - mapped);
     const size_t length = roundup(mapped + least, step) - mapped;
     if (map_more(length)) {
@@ -67,8 +67,7 @@ static bool map_up_to(size_t size)
          * is not populated. A failure of madvise is harmless. */
         const int before = errno;
         if (length <= step)
-            madvise(arena.start + mapped - length, length,
-                    huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
+            madvise(arena.start + mapped - length, length, MADV_POPULATE_WRITE);
         errno = before;
         return true;
     }
