@@ -162,6 +162,17 @@ memory_check_if_native() {
 check plain memory_check_if_native small_blocks_make_room_for_large_ones
 check plain memory_check_if_native small_blocks_are_trimmed
 
+resident_size_is_at_most_a_quarter_above_glibcs() {
+    compile memory memory.c
+    exits 0 "$program" unused_buffers "$@"
+    glibc=$(cat "$tmp/out")
+    memory_check unused_buffers "$@"
+    [ "$(cat "$tmp/out")" -le $((glibc * 5 / 4)) ] || fail "$(cat "$tmp/out") bytes, and $glibc on glibc"
+}
+check plain resident_size_is_at_most_a_quarter_above_glibcs 2000 8 0
+check plain resident_size_is_at_most_a_quarter_above_glibcs 3000 100 0
+check plain resident_size_is_at_most_a_quarter_above_glibcs 500 32 200
+
 memory_check_if_64_bit() {
     needs_64_bits
     [ "$1" != heap_past_4_gib ] || grep -q mm_aligned_alloc mm.c || skip "needs a native mm.c"

@@ -43,6 +43,19 @@ SCENARIO(untouched)
     assert(resident() < count * size / 5);
 }
 
+/* Allocates arguments[0] buffers of arguments[1] KiB, and writes only the first byte of each. After
+ * each buffer it fills arguments[2] small blocks. Prints its resident size. */
+SCENARIO(unused_buffers)
+{
+    prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
+    for (int i = 0; i < atoi(arguments[0]); i++) {
+        memset(malloc((size_t)atoi(arguments[1]) * KIB), 1, 1);
+        for (int j = 0; j < atoi(arguments[2]); j++)
+            memset(malloc(200), 1, 200);
+    }
+    printf("%zu\n", resident());
+}
+
 SCENARIO(untouched_after_realloc)
 {
     char *block = calloc(100, MIB);

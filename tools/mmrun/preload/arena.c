@@ -14,14 +14,17 @@
 #include "pool.h"
 #include "tools/mmrun/settings.h"
 
-/* The heap is mapped ahead in steps, since populating pages in advance is cheaper than page faults.
- * The last step may never be used, so a step is small compared with the heap. A large heap grows by
- * whole huge pages, so that the system can use them. It does not ask for them, because on a virtual
- * machine that gives unused memory back to its host, new huge pages cost more than they save. */
+/* The heap is mapped ahead in steps. If the program uses nearly all its pages, each step is also
+ * populated, since that is cheaper than page faults. The last step may never be used, so a step is
+ * small compared with the heap. A large heap that is being populated grows by whole huge pages, so
+ * that the system can use them. It does not ask for them, because on a virtual machine that gives
+ * unused memory back to its host, new huge pages cost more than they save. */
 enum {
     SMALL_STEP = 64 << 10,
     HUGE_PAGE = 2 << 20,
     LARGE_HEAP = 32 * HUGE_PAGE,
+    SAMPLE = SMALL_STEP, /* the bytes at the end of each HUGE_PAGE that are never populated */
+    SMALLEST_PAGE = 4 << 10,
 };
 
 Arena arena;
@@ -55,19 +58,44 @@ static bool map_more(size_t length)
     return got == end;
 }
 
+/* Whether the program has touched more than 7/8 of the pages in the samples. The newest sample is
+ * left out, because its blocks may not have been allocated or filled yet. */
+static bool most_pages_are_used(void)
+{
+    static size_t sampled_to, pages, touched;
+    const size_t count = SAMPLE / whole_pages(1);
+    while (arena.size / HUGE_PAGE >= sampled_to / HUGE_PAGE + 2) {
+        sampled_to += HUGE_PAGE;
+        unsigned char is_resident[SAMPLE / SMALLEST_PAGE];
+        if (mincore(arena.start + sampled_to - SAMPLE, SAMPLE, is_resident) == 0)
+            for (size_t i = 0; i < count; i++)
+                touched += is_resident[i] & 1;
+        pages += count;
+    }
+    return touched * 8 > pages * 7;
+}
+
+/* Populates the last `length` bytes that were mapped, except for a sample. Failure is harmless. */
+static void populate(size_t length)
+{
+    const size_t sample = mapped % HUGE_PAGE == 0 ? SAMPLE : 0;
+    if (length > sample)
+        madvise(arena.start + mapped - length, length - sample, MADV_POPULATE_WRITE);
+}
+
 static bool map_up_to(size_t size)
 {
     if (size <= mapped)
         return true;
-    const size_t step = mapped >= LARGE_HEAP ? HUGE_PAGE : SMALL_STEP;
+    const int before = errno;
+    const bool should_populate = most_pages_are_used();
+    const size_t step = should_populate && mapped >= LARGE_HEAP ? HUGE_PAGE : SMALL_STEP;
     const size_t least = whole_pages(size - mapped);
     const size_t length = roundup(mapped + least, step) - mapped;
     if (map_more(length)) {
-        /* Growth by more than one step is for a large block, whose pages may never be used, so it
-         * is not populated. A failure of madvise is harmless. */
-        const int before = errno;
-        if (length <= step)
-            madvise(arena.start + mapped - length, length, MADV_POPULATE_WRITE);
+        /* Growth by more than one step is for a large block, whose pages may never be used. */
+        if (should_populate && length <= step)
+            populate(length);
         errno = before;
         return true;
     }
