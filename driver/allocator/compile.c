@@ -182,7 +182,8 @@ static bool try_headers(survey_t *survey, const char *own_headers, int version)
     list_t command = compiler_command(build->compiler);
     list_add_list(&command, &build->flags);
     list_add_each(&command, "-w", "-fmax-errors=100", "-O0", "-g", "-fno-builtin",
-                  "-fno-sanitize=all", "-c", survey->copy, "-o", build->plain_object, NULL);
+                  "-fno-sanitize=all", "-fno-lto", "-c", survey->copy, "-o", build->plain_object,
+                  NULL);
     if (build->is_clang)
         list_add(&command, "-femit-all-decls"); /* otherwise clang leaves out unused statics */
     char *output = NULL;

@@ -6,7 +6,8 @@ set -e
 object=$1
 export LC_ALL=C source="$2"
 entries=$(readelf --debug-dump=info "$object" 2>/dev/null)
-symbols=$(nm --line-numbers "$object" 2>/dev/null)
+# Without --target, nm first loads every linker plugin, which can take ten times as long as its work.
+symbols=$(nm --target=default --line-numbers "$object" 2>/dev/null)
 
 # Reports global and static arrays, structs and unions, looking through typedefs and qualifiers.
 aggregates() {
