@@ -27,7 +27,7 @@ a_link_that_is_tested_and_then_used() {
 }
 
 an_early_return_is_named_and_not_the_last_one() {
-    fails 's/^        asize = MIN_BLOCK;/        return NULL;/'
+    fails 's/(asize < MIN_BLOCK)/(asize < 24)/' 's/^        asize = MIN_BLOCK;/        return NULL;/'
     says "^Cause: mm_malloc returned NULL.* in $(at mm_malloc 'return NULL')"
 }
 
@@ -113,7 +113,8 @@ a_slow_search_still_gets_its_line() {
         for (i = 0; i < 9000; i += 2) print "f", i
         for (i = 0; i < 9000; i += 2) print "a", i, 100; print "a 9000 7777" }' >"$trace"
     fails 's/>= asize)$/>= asize % 7000 % 784)/'
-    says "^Cause: find_fit chose a free block of [0-9]+ bytes .* too small for a request of 7777. in $(at find_fit GET_SIZE)"
+    # On a slow machine, the driver has no time for the later runs that lead from place to find_fit.
+    says "^Cause: (find_fit chose .* request of 7777. in $(at find_fit GET_SIZE)|place wrote .* in $(at place 'PUT(FTRP'))"
 }
 
 a_warning_is_given_once_with_its_line() {

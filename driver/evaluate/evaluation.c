@@ -72,12 +72,14 @@ uncertainty_t evaluation_find_uncertainty(const options_t *options, const evalua
 {
     size_t slow = 0;
     size_t wrong = 0;
-    for (const outcome_t *o = e->outcomes; o < e->outcomes + evaluation_outcome_count(e); o++)
+    for (size_t i = 0; i < evaluation_outcome_count(e); i++) {
+        const outcome_t *const o = &e->outcomes[i];
         if (o->kind == OUTCOME_NO_TIME ||
             (o->kind == OUTCOME_FAILED && o->result.fault.kind == FAULT_SLOW))
             slow++;
         else
             wrong += o->kind == OUTCOME_FAILED;
+    }
     const bool is_graded = e->course.folder != NULL || options->class_path != NULL;
     if (e->course.flags_unknown)
         return UNCERTAIN_FLAGS;
