@@ -407,7 +407,7 @@ the_makefiles_macros_and_compiler_are_used() {
 }
 
 a_word_size_that_cannot_be_read_gives_no_grade() {
-    needs_32_bits
+    needs_64_bits
     handout_with_memlib
     solution '' ''
     printf 'ifeq ($(shell getconf LONG_BIT),64)\nCFLAGS += -m32\nendif\n' >>lab/Makefile

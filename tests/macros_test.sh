@@ -109,12 +109,13 @@ a_global_counter_that_fails_in_the_timed_pass() {
 
 a_slow_search_still_gets_its_line() {
     trace=$tmp/slow.rep
-    awk 'BEGIN { for (i = 0; i < 9000; i++) print "a", i, 40
-        for (i = 0; i < 9000; i += 2) print "f", i
-        for (i = 0; i < 9000; i += 2) print "a", i, 100; print "a 9000 7777" }' >"$trace"
+    blocks=9000
+    [ -z "$SANITIZE" ] || blocks=3000 # a sanitizer makes each step of the search slower
+    awk -v n=$blocks 'BEGIN { for (i = 0; i < n; i++) print "a", i, 40
+        for (i = 0; i < n; i += 2) print "f", i
+        for (i = 0; i < n; i += 2) print "a", i, 100; print "a", n, 7777 }' >"$trace"
     fails 's/>= asize)$/>= asize % 7000 % 784)/'
-    # On a slow machine, the driver has no time for the later runs that lead from place to find_fit.
-    says "^Cause: (find_fit chose .* request of 7777. in $(at find_fit GET_SIZE)|place wrote .* in $(at place 'PUT(FTRP'))"
+    says "^Cause: find_fit chose a free block of [0-9]+ bytes .* too small for a request of 7777. in $(at find_fit GET_SIZE)"
 }
 
 a_warning_is_given_once_with_its_line() {
